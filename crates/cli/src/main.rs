@@ -1,0 +1,49 @@
+//! The `rflab` command: arguments, files and messages. The mathematics is in the library crates.
+
+mod experiments;
+mod matrix;
+mod output;
+mod pde;
+mod plot;
+mod regression;
+mod spectra;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use rflab_lab::process::Pool;
+
+/// Random feature methods and kernel ridge regression, measured.
+#[derive(Parser)]
+#[command(name = "rflab", version, allow_negative_numbers = true)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    pool: Pool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Experiments(experiments::Command),
+    #[command(flatten)]
+    Spectra(spectra::Command),
+    #[command(flatten)]
+    Matrix(matrix::Command),
+    #[command(flatten)]
+    Pde(pde::Command),
+    #[command(flatten)]
+    Regression(regression::Command),
+}
+
+fn main() -> ExitCode {
+    let Arguments { command, pool } = Arguments::parse();
+    pool.run(|| match command {
+        Command::Experiments(command) => command.run(),
+        Command::Spectra(command) => command.run(),
+        Command::Matrix(command) => command.run(),
+        Command::Pde(command) => command.run(),
+        Command::Regression(command) => command.run(),
+    })
+}

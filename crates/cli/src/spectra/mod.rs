@@ -1,0 +1,13 @@
+//! `prolate`, `spectrum` and `leverage`.
+
+use anyhow::Result;
+use rflab_lab::process::Status;
+
+#[derive(clap::Subcommand)]
+pub enum Command {}
+
+impl Command {
+    pub fn run(self) -> Result<Status> {
+        match self {}
+    }
+}

@@ -1,0 +1,94 @@
+//! Dense linear algebra in doubles.
+//!
+//! This is the only module that calls faer's solvers, and none of its functions is generic, so they
+//! are compiled once. Use [`product`] in place of faer's `*`, which takes its threads from a global.
+
+mod cholesky;
+mod qr;
+mod spectral;
+pub mod staged;
+
+pub use cholesky::Cholesky;
+pub use faer::{Mat, MatMut, MatRef};
+pub use qr::{PivotedQr, least_squares};
+pub use spectral::{Eigen, Svd, eigenvalues, singular_values};
+
+use faer::Accum;
+use faer::linalg::matmul::{matmul, triangular};
+use faer::linalg::triangular_solve;
+use triangular::BlockStructure;
+
+use crate::Threads;
+
+/// Why a factorisation failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    /// An entry is infinite or NaN.
+    #[error("a matrix has an entry that is not finite")]
+    NotFinite,
+    /// An iteration ran out of steps.
+    #[error("an eigenvalue iteration did not converge")]
+    NoConvergence,
+    /// Cholesky's method met a pivot that is not positive.
+    #[error("a matrix is not positive definite, at pivot {0}")]
+    NotPositiveDefinite(usize),
+}
+
+fn check_finite(a: MatRef<f64>) -> Result<(), Error> {
+    if a.is_all_finite() { Ok(()) } else { Err(Error::NotFinite) }
+}
+
+/// A slice as a matrix of one column.
+pub fn column(values: &[f64]) -> MatRef<'_, f64> {
+    MatRef::from_column_major_slice(values, values.len(), 1)
+}
+
+/// A B.
+pub fn product(a: MatRef<f64>, b: MatRef<f64>, threads: Threads) -> Mat<f64> {
+    let mut result = Mat::zeros(a.nrows(), b.ncols());
+    matmul(result.as_mut(), Accum::Replace, a, b, 1.0, threads.faer());
+    result
+}
+
+/// A x.
+pub fn apply(a: MatRef<f64>, x: &[f64]) -> Vec<f64> {
+    product(a, column(x), Threads::One).col_as_slice(0).to_vec()
+}
+
+/// sum += factor · A B.
+pub fn add_product(sum: MatMut<f64>, factor: f64, a: MatRef<f64>, b: MatRef<f64>, threads: Threads) {
+    matmul(sum, Accum::Add, a, b, factor, threads.faer());
+}
+
+/// sum += factor · AᵀA, in the lower triangle alone.
+pub fn add_gram(sum: MatMut<f64>, factor: f64, a: MatRef<f64>, threads: Threads) {
+    let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
+    triangular::matmul(sum, lower, Accum::Add, a.transpose(), full, a, full, factor, threads.faer());
+}
+
+/// Copies the lower triangle into the upper one.
+pub fn mirror_lower(mut a: MatMut<f64>) {
+    for j in 0..a.ncols() {
+        for i in 0..j {
+            a[(i, j)] = a[(j, i)];
+        }
+    }
+}
+
+/// AᵀA.
+pub fn gram(a: MatRef<f64>, threads: Threads) -> Mat<f64> {
+    let mut result = Mat::zeros(a.ncols(), a.ncols());
+    add_gram(result.as_mut(), 1.0, a, threads);
+    mirror_lower(result.as_mut());
+    result
+}
+
+/// Replaces B by L⁻¹B, for the lower triangle L of `lower`.
+pub fn solve_lower(lower: MatRef<f64>, b: MatMut<f64>, threads: Threads) {
+    triangular_solve::solve_lower_triangular_in_place(lower, b, threads.faer());
+}
+
+/// Replaces B by R⁻¹B, for the upper triangle R of `upper`.
+pub fn solve_upper(upper: MatRef<f64>, b: MatMut<f64>, threads: Threads) {
+    triangular_solve::solve_upper_triangular_in_place(upper, b, threads.faer());
+}

@@ -1,0 +1,1 @@
+//! Least squares on ill-conditioned matrices, for rows that arrive in stages.

@@ -1,0 +1,1 @@
+//! Sine, cosine, exponential and tanh in forms that vectorise.

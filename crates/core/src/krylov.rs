@@ -1,0 +1,1 @@
+//! Krylov methods for operators that are known only by their action.

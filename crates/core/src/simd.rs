@@ -1,0 +1,31 @@
+//! Vector instructions, chosen at run time.
+
+use multiversion::multiversion;
+
+/// Runs `work` compiled for the widest vector instructions that this processor has.
+///
+/// Only inlined code is compiled so: mark the closure and all that it calls `#[inline(always)]`.
+/// Rust never reorders arithmetic, so every instruction set gives the same bits.
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl+avx2+fma", "x86_64+avx2+fma"))]
+pub fn vectorised<R, F: FnOnce() -> R>(work: F) -> R {
+    work()
+}
+
+/// The inner product, summed in a fixed order that vectorises. Call it inside [`vectorised`].
+#[inline(always)]
+pub fn dot(x: &[f64], y: &[f64]) -> f64 {
+    assert_eq!(x.len(), y.len());
+    let ((x_blocks, x_rest), (y_blocks, y_rest)) = (x.as_chunks::<16>(), y.as_chunks::<16>());
+    let mut sums = [0.0; 16];
+    for (x, y) in x_blocks.iter().zip(y_blocks) {
+        for lane in 0..16 {
+            sums[lane] += x[lane] * y[lane];
+        }
+    }
+    for half in [8, 4, 2, 1] {
+        for lane in 0..half {
+            sums[lane] += sums[lane + half];
+        }
+    }
+    x_rest.iter().zip(y_rest).fold(sums[0], |sum, (x, y)| sum + x * y)
+}

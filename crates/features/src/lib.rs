@@ -1,0 +1,1 @@
+//! Random Fourier and tanh features: sampling, ridge approximation and Sobolev norms.

@@ -1,0 +1,1 @@
+//! Formulas in x, y and z.

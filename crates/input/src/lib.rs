@@ -1,0 +1,5 @@
+//! Readers of what users write: formulas, problem files and tables.
+
+pub mod formula;
+pub mod problem;
+pub mod table;

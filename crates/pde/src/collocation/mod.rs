@@ -1,0 +1,1 @@
+//! The feature matrix of RFM Section 5, and its singular values.

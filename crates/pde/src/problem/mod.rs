@@ -1,0 +1,1 @@
+//! An elliptic operator with its data and boundary conditions.

@@ -1,0 +1,1 @@
+//! The discretisations of RFM Section 4, on exact quadratures.

@@ -1,0 +1,1 @@
+//! Kernel ridge regression, Mercer spectra and Hilbert scales.

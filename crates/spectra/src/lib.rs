@@ -1,0 +1,1 @@
+//! Spectra of kernel operators to full relative accuracy.

@@ -1,0 +1,1 @@
+//! RFM Sections 2 and 3: approximation by random features.

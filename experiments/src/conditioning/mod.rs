@@ -1,0 +1,1 @@
+//! RFM Section 5: singular values and condition numbers.

@@ -1,0 +1,1 @@
+//! KRR: learning rates of kernel ridge regression.

@@ -1,0 +1,7 @@
+//! One numerical experiment for each theorem of two papers.
+
+pub mod approximation;
+pub mod conditioning;
+pub mod krr;
+pub mod pde;
+pub mod spectra;

@@ -1,0 +1,1 @@
+//! RFM Section 4: boundary value and eigenvalue problems.

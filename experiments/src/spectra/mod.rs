@@ -1,0 +1,1 @@
+//! RFM Appendices B and C: spectra of kernel operators.
