@@ -1,1 +1,189 @@
-//! Krylov methods for operators that are known only by their action.
+//! Extreme eigenvalues, norms and least squares of operators that are known only by their action.
+
+use crate::dense::{Eigen, Error, Mat};
+use crate::random::Stream;
+use crate::simd::{dot, vectorised};
+
+/// Called with (x, y), it overwrites y with A x.
+pub type Operator<'a> = &'a mut dyn FnMut(&[f64], &mut [f64]);
+
+/// An eigenvalue or a singular value, with its vector.
+#[derive(Clone, Debug)]
+pub struct Pair {
+    /// The value.
+    pub value: f64,
+    /// The eigenvector or the right singular vector, of length 1.
+    pub vector: Vec<f64>,
+}
+
+/// The largest eigenvalue of a symmetric A, with a residual under `tolerance` · ‖A‖.
+///
+/// The value's error is at most the residual, and about its square over the gap to the next value.
+pub fn largest_eigenvalue(size: usize, a: Operator, tolerance: f64) -> Result<Pair, Error> {
+    lanczos(size, a, tolerance, [End::Largest]).map(|[pair]| pair)
+}
+
+/// The smallest and the largest eigenvalue of a symmetric A, as by [`largest_eigenvalue`].
+pub fn extreme_eigenvalues(size: usize, a: Operator, tolerance: f64) -> Result<[Pair; 2], Error> {
+    lanczos(size, a, tolerance, [End::Smallest, End::Largest])
+}
+
+/// The largest singular value of an A of the shape (rows, columns), from the eigenvalues of AᵀA.
+pub fn largest_singular_value(
+    (rows, columns): (usize, usize),
+    a: Operator,
+    transposed: Operator,
+    tolerance: f64,
+) -> Result<Pair, Error> {
+    let mut image = vec![0.0; rows];
+    let mut normal = |x: &[f64], y: &mut [f64]| {
+        a(x, &mut image);
+        transposed(&image, y);
+    };
+    let Pair { value, vector } = largest_eigenvalue(columns, &mut normal, tolerance)?;
+    Ok(Pair { value: value.max(0.0).sqrt(), vector })
+}
+
+#[derive(Clone, Copy)]
+enum End {
+    Smallest,
+    Largest,
+}
+
+/// Lanczos's method with full reorthogonalisation, from a fixed random start.
+fn lanczos<const N: usize>(
+    size: usize,
+    a: Operator,
+    tolerance: f64,
+    ends: [End; N],
+) -> Result<[Pair; N], Error> {
+    assert!(size > 0, "an operator on no dimensions has no eigenvalue");
+    let mut stream = Stream::new(0, &["lanczos"]);
+    let mut next: Vec<f64> = (0..size).map(|_| stream.normal()).collect();
+    normalise(&mut next);
+    let (mut basis, mut diagonal, mut beside) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut next_test, mut largest_entry) = (4, 0f64);
+    loop {
+        let mut image = vec![0.0; size];
+        a(&next, &mut image);
+        basis.push(next);
+        let steps = basis.len();
+        // The recurrence first; one pass over the whole basis then removes only rounding errors.
+        let along_last = orthogonalise(&mut image, &basis[steps.saturating_sub(2)..]);
+        diagonal.push(along_last + orthogonalise(&mut image, &basis));
+        let rest = normalise(&mut image);
+        largest_entry = largest_entry.max(diagonal[steps - 1].abs()).max(rest);
+        let exhausted = steps == size || rest <= 8.0 * f64::EPSILON * largest_entry;
+        if exhausted || steps == next_test {
+            let unit = largest_entry.max(f64::MIN_POSITIVE);
+            let entry = |i: usize, j: usize| match i.wrapping_sub(j) {
+                0 => diagonal[j] / unit,
+                1 => beside[j] / unit,
+                _ => 0.0,
+            };
+            let Eigen { values, vectors } = Eigen::new(Mat::from_fn(steps, steps, entry).as_ref())?;
+            let allowed = tolerance * unit * values[0].abs().max(values[steps - 1].abs());
+            let places = ends.map(|end| if matches!(end, End::Largest) { 0 } else { steps - 1 });
+            if exhausted || places.iter().all(|&k| rest * vectors[(steps - 1, k)].abs() <= allowed) {
+                return Ok(places.map(|k| {
+                    let mut vector = vec![0.0; size];
+                    for (direction, &share) in basis.iter().zip(vectors.col_as_slice(k)) {
+                        add_multiple(&mut vector, share, direction);
+                    }
+                    Pair { value: unit * values[k], vector }
+                }));
+            }
+            next_test += 2 + steps / 6;
+        }
+        beside.push(rest);
+        next = image;
+    }
+}
+
+/// Where [`lsqr`] stopped.
+#[derive(Clone, Debug)]
+pub struct Iterate {
+    /// The last x.
+    pub solution: Vec<f64>,
+    /// The number of steps, each with one product by A and one by Aᵀ.
+    pub iterations: usize,
+    /// Whether the tolerance was met.
+    pub converged: bool,
+}
+
+/// Minimises ‖A x − b‖ by the method LSQR of Paige and Saunders, from x = 0.
+///
+/// For r = b − A x it stops when ‖r‖ ≤ `tolerance` · ‖b‖ or ‖Aᵀr‖ ≤ `tolerance` · ‖A‖ ‖r‖, or after
+/// `most_iterations`. The longest column of the bidiagonal matrix stands for ‖A‖.
+pub fn lsqr(
+    columns: usize,
+    a: Operator,
+    transposed: Operator,
+    b: &[f64],
+    tolerance: f64,
+    most_iterations: usize,
+) -> Iterate {
+    let (mut u, mut v) = (b.to_vec(), vec![0.0; columns]);
+    let b_norm = normalise(&mut u);
+    transposed(&u, &mut v);
+    let mut alpha = normalise(&mut v);
+    let (mut new_u, mut new_v, mut direction) = (u.clone(), v.clone(), v.clone());
+    let (mut residual, mut pivot, mut a_norm) = (b_norm, alpha, 0f64);
+    let mut state = Iterate { solution: vec![0.0; columns], iterations: 0, converged: alpha == 0.0 };
+    while !state.converged && state.iterations < most_iterations && residual.is_finite() {
+        a(&v, &mut new_u);
+        add_multiple(&mut new_u, -alpha, &u);
+        let beta = normalise(&mut new_u);
+        a_norm = a_norm.max(alpha.hypot(beta));
+        transposed(&new_u, &mut new_v);
+        add_multiple(&mut new_v, -beta, &v);
+        alpha = normalise(&mut new_v);
+        std::mem::swap(&mut u, &mut new_u);
+        std::mem::swap(&mut v, &mut new_v);
+        // A rotation takes beta out of the bidiagonal matrix.
+        let length = pivot.hypot(beta);
+        let (cosine, sine) = (pivot / length, beta / length);
+        add_multiple(&mut state.solution, cosine * residual / length, &direction);
+        let carried = sine * alpha / length;
+        direction.iter_mut().zip(&v).for_each(|(entry, v)| *entry = v - carried * *entry);
+        (residual, pivot) = (sine * residual, -cosine * alpha);
+        state.iterations += 1;
+        state.converged = residual <= tolerance * b_norm || pivot.abs() <= tolerance * a_norm;
+    }
+    state
+}
+
+/// y += factor · x.
+fn add_multiple(y: &mut [f64], factor: f64, x: &[f64]) {
+    vectorised(
+        #[inline(always)]
+        || y.iter_mut().zip(x).for_each(|(y, x)| *y += factor * x),
+    );
+}
+
+fn inner(x: &[f64], y: &[f64]) -> f64 {
+    vectorised(
+        #[inline(always)]
+        || dot(x, y),
+    )
+}
+
+/// Takes from x its part along each unit vector in turn, and returns the size of the last part.
+fn orthogonalise(x: &mut [f64], basis: &[Vec<f64>]) -> f64 {
+    let mut part = 0.0;
+    for direction in basis {
+        part = inner(x, direction);
+        add_multiple(x, -part, direction);
+    }
+    part
+}
+
+/// Scales x to length 1 unless it is zero, and returns the length that it had.
+fn normalise(x: &mut [f64]) -> f64 {
+    let length = inner(x, x).sqrt();
+    if length > 0.0 {
+        let inverse = 1.0 / length;
+        x.iter_mut().for_each(|entry| *entry *= inverse);
+    }
+    length
+}
