@@ -1,0 +1,223 @@
+//! Smooth closed curves, held as Fourier series.
+
+use std::f64::consts::TAU;
+use std::ops::Range;
+
+use super::{Bounds, Fault, Point, along, difference, distance, dot};
+
+/// The most samples that a curve may need. A quarter as many harmonics are kept.
+const MAX_SAMPLES: usize = 4096;
+
+/// A smooth closed curve in the plane, as a function of the share s ∈ [0, 1] of one turn.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Curve {
+    center: Point,
+    /// The factors of cos 2πks and sin 2πks, from k = 1.
+    harmonics: Vec<[Point; 2]>,
+    /// Points from s = 0 to 1, between which both coordinates are monotone.
+    knots: Vec<(f64, Point)>,
+    /// For each axis, the stretches of knots along which that coordinate is monotone.
+    runs: [Vec<Range<usize>>; 2],
+}
+
+impl Curve {
+    /// The curve t ↦ `position(t)`, for t from 0 to 2π, in either orientation, resolved to rounding.
+    pub fn new(position: impl Fn(f64) -> [f64; 2]) -> Result<Self, Fault> {
+        let sample = |t: f64| match position(t) {
+            [x, y] if x.is_finite() && y.is_finite() => Ok([x, y, 0.0]),
+            _ => Err(Fault::CurveNotFinite(t)),
+        };
+        let mut count = 32;
+        while count <= MAX_SAMPLES {
+            let samples = (0..count).map(|j| sample(TAU * j as f64 / count as f64));
+            let samples = samples.collect::<Result<Vec<_>, _>>()?;
+            let bounds = Bounds::around(samples.iter().copied());
+            let noise = f64::EPSILON * bounds.reach();
+            if distance(samples[0], sample(TAU)?) > 1e-9 * bounds.radius() + 8.0 * noise {
+                return Err(Fault::CurveNotClosed);
+            }
+            let (center, mut harmonics) = fourier_series(&samples);
+            let kept =
+                harmonics.iter().rposition(|pair| pair.as_flattened().iter().any(|c| c.abs() > 2.0 * noise));
+            harmonics.truncate(kept.ok_or(Fault::Empty)? + 1);
+            let curve = Self { center, harmonics, knots: Vec::new(), runs: Default::default() };
+            // A high harmonic can pass for a low one on the grid, but not between its points.
+            let fits = |s: f64| sample(TAU * s).is_ok_and(|x| distance(x, curve.at(s)) < 1e3 * noise);
+            if curve.harmonics.len() <= count / 4 && [0.137, 0.4142, 0.7321].into_iter().all(fits) {
+                return Ok(curve.with_knots());
+            }
+            count *= 2;
+        }
+        Err(Fault::CurveNotSmooth)
+    }
+
+    /// A circle, anticlockwise.
+    pub fn circle(center: Point, radius: f64) -> Self {
+        let harmonics = vec![[[radius, 0.0, 0.0], [0.0, radius, 0.0]]];
+        Self { center, harmonics, knots: Vec::new(), runs: Default::default() }.with_knots()
+    }
+
+    /// The highest harmonic.
+    pub fn degree(&self) -> usize {
+        self.harmonics.len()
+    }
+
+    /// The point at s.
+    pub fn at(&self, s: f64) -> Point {
+        self.jet(s)[0]
+    }
+
+    /// The point at s, and its first and second derivatives in s.
+    pub fn jet(&self, s: f64) -> [Point; 3] {
+        let (step_sin, step_cos) = (TAU * s).sin_cos();
+        let (mut sin, mut cos, mut rate) = (step_sin, step_cos, TAU);
+        let [mut offset, mut velocity, mut acceleration] = [[0.0; 3]; 3];
+        for [a, b] in &self.harmonics {
+            for axis in 0..2 {
+                let term = a[axis] * cos + b[axis] * sin;
+                offset[axis] += term;
+                velocity[axis] += rate * (b[axis] * cos - a[axis] * sin);
+                acceleration[axis] -= rate * rate * term;
+            }
+            (sin, cos, rate) = (sin * step_cos + cos * step_sin, cos * step_cos - sin * step_sin, rate + TAU);
+        }
+        [along(self.center, 1.0, offset), velocity, acceleration]
+    }
+
+    /// The area enclosed: positive if the curve runs anticlockwise.
+    pub fn signed_area(&self) -> f64 {
+        let term = |([a, b], k): (&[Point; 2], i32)| f64::from(k) * (a[0] * b[1] - a[1] * b[0]);
+        TAU / 2.0 * self.harmonics.iter().zip(1..).map(term).sum::<f64>()
+    }
+
+    /// The same curve, run backwards.
+    pub fn reversed(&self) -> Self {
+        let harmonics = self.harmonics.iter().map(|&[a, b]| [a, b.map(|c| -c)]).collect();
+        Self { harmonics, ..self.clone() }.with_knots()
+    }
+
+    /// The same curve, with `origin` moved to zero.
+    pub fn relative_to(&self, origin: Point) -> Self {
+        Self { center: difference(self.center, origin), ..self.clone() }.with_knots()
+    }
+
+    /// Values of s from 0 to 1 with their points. Both coordinates are monotone between them.
+    pub fn knots(&self) -> &[(f64, Point)] {
+        &self.knots
+    }
+
+    /// Each s at which the coordinate `axis` passes `level`.
+    pub fn crossings(&self, axis: usize, level: f64) -> impl Iterator<Item = f64> {
+        self.brackets(axis, level).map(move |knot| self.root(knot, axis, level))
+    }
+
+    /// Whether the curve encloses x.
+    pub fn encloses(&self, x: Point) -> bool {
+        let passes_right =
+            |&knot: &usize| match (self.knots[knot].1[0] > x[0], self.knots[knot + 1].1[0] > x[0]) {
+                (first, second) if first == second => first,
+                _ => self.at(self.root(knot, 1, x[1]))[0] > x[0],
+            };
+        self.brackets(1, x[1]).filter(passes_right).count() % 2 == 1
+    }
+
+    /// The s of the point nearest to x.
+    pub fn nearest(&self, x: Point) -> f64 {
+        let gaps: Vec<f64> = self.knots.iter().map(|knot| distance(knot.1, x)).collect();
+        let least = gaps.iter().copied().fold(f64::INFINITY, f64::min);
+        let slope = |s: f64| {
+            let [position, velocity, acceleration] = self.jet(s);
+            let gap = difference(position, x);
+            (dot(gap, velocity), dot(velocity, velocity) + dot(gap, acceleration))
+        };
+        let mut best = (f64::INFINITY, 0.0);
+        for (pair, gaps) in self.knots.windows(2).zip(gaps.windows(2)) {
+            if gaps[0].min(gaps[1]) <= least + distance(pair[0].1, pair[1].1) {
+                let (low, high) = (pair[0].0, pair[1].0);
+                let s = if slope(low).0 < 0.0 && slope(high).0 > 0.0 { root(slope, low, high) } else { low };
+                let gap = distance(self.at(s), x);
+                best = if gap < best.0 { (gap, s) } else { best };
+            }
+        }
+        best.1
+    }
+
+    /// The knots after which the coordinate `axis` passes `level`.
+    fn brackets(&self, axis: usize, level: f64) -> impl Iterator<Item = usize> {
+        self.runs[axis].iter().filter_map(move |run| {
+            let above = |knot: &(f64, Point)| knot.1[axis] > level;
+            let first = above(&self.knots[run.start]);
+            (first != above(&self.knots[run.end]))
+                .then(|| run.start + self.knots[run.clone()].partition_point(|knot| above(knot) == first) - 1)
+        })
+    }
+
+    fn root(&self, knot: usize, axis: usize, level: f64) -> f64 {
+        let ((low, first), (high, second)) = (self.knots[knot], self.knots[knot + 1]);
+        let sign = (second[axis] - first[axis]).signum();
+        let height = |s: f64| {
+            let [position, velocity, _] = self.jet(s);
+            (sign * (position[axis] - level), sign * velocity[axis])
+        };
+        root(height, low, high)
+    }
+
+    fn with_knots(mut self) -> Self {
+        let count = (16 * self.degree()).clamp(128, 2 * MAX_SAMPLES);
+        let jets: Vec<_> = (0..=count).map(|j| j as f64 / count as f64).map(|s| (s, self.jet(s))).collect();
+        let mut knots: Vec<_> = jets.iter().map(|(s, jet)| (*s, jet[0])).collect();
+        knots[count].1 = knots[0].1;
+        for (pair, axis) in jets.windows(2).flat_map(|pair| [(pair, 0), (pair, 1)]) {
+            let (before, after) = (pair[0].1[1][axis], pair[1].1[1][axis]);
+            if before.signum() != after.signum() {
+                let turning = |s: f64| {
+                    let [_, velocity, acceleration] = self.jet(s);
+                    (after.signum() * velocity[axis], after.signum() * acceleration[axis])
+                };
+                let s = root(turning, pair[0].0, pair[1].0);
+                if s - pair[0].0 > 1e-9 && pair[1].0 - s > 1e-9 {
+                    knots.push((s, self.at(s)));
+                }
+            }
+        }
+        knots.sort_by(|a, b| a.0.total_cmp(&b.0));
+        self.runs = [0, 1].map(|axis| {
+            let rises = |knot: usize| knots[knot + 1].1[axis] > knots[knot].1[axis];
+            let last = knots.len() - 1;
+            let ends: Vec<_> =
+                (0..=last).filter(|&k| k == 0 || k == last || rises(k) != rises(k - 1)).collect();
+            ends.windows(2).map(|pair| pair[0]..pair[1]).collect()
+        });
+        Self { knots, ..self }
+    }
+}
+
+/// The mean of equally spaced samples, and their harmonics below half their count.
+fn fourier_series(samples: &[Point]) -> (Point, Vec<[Point; 2]>) {
+    let (count, share) = (samples.len(), 1.0 / samples.len() as f64);
+    let offsets: Vec<_> = samples.iter().map(|&x| difference(x, samples[0])).collect();
+    let turns: Vec<_> = (0..count).map(|j| (TAU * j as f64 * share).sin_cos()).collect();
+    let harmonic = |k: usize| {
+        offsets.iter().enumerate().fold([[0.0; 3]; 2], |[a, b], (j, &x)| {
+            let (sin, cos) = turns[(j * k) & (count - 1)];
+            [along(a, 2.0 * share * cos, x), along(b, 2.0 * share * sin, x)]
+        })
+    };
+    (along(samples[0], 0.5, harmonic(0)[0]), (1..count / 2).map(harmonic).collect())
+}
+
+/// The zero of a function that rises through it, by Newton's method held in a bracket.
+fn root(value_and_slope: impl Fn(f64) -> (f64, f64), mut low: f64, mut high: f64) -> f64 {
+    let mut s = (low + high) / 2.0;
+    for _ in 0..60 {
+        let (value, slope) = value_and_slope(s);
+        *(if value > 0.0 { &mut high } else { &mut low }) = s;
+        let newton = s - value / slope;
+        let next = if (low..=high).contains(&newton) { newton } else { (low + high) / 2.0 };
+        if (next - s).abs() <= f64::EPSILON {
+            return next;
+        }
+        s = next;
+    }
+    s
+}

@@ -1,0 +1,197 @@
+//! Coefficients and boundary conditions, as numbers or closures.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::geometry::Point;
+
+/// A matrix, row by row. Entries beyond the domain's dimension are zero.
+pub type Matrix = [Point; 3];
+
+/// A number that may depend on the place, and on the boundary also on the outward normal.
+#[derive(Clone)]
+pub struct Field(Kind);
+
+#[derive(Clone)]
+enum Kind {
+    Constant(f64),
+    Varying(Arc<dyn Fn(Point, Point) -> f64 + Send + Sync>),
+}
+
+impl Field {
+    /// A function of the place. For a constant use `Field::from`, which lets solvers know that it is one.
+    pub fn new(function: impl Fn(Point) -> f64 + Send + Sync + 'static) -> Self {
+        Self::with_normal(move |x, _| function(x))
+    }
+
+    /// A function of a place on the boundary, and of the outward unit normal there.
+    pub fn with_normal(function: impl Fn(Point, Point) -> f64 + Send + Sync + 'static) -> Self {
+        Self(Kind::Varying(Arc::new(function)))
+    }
+
+    /// The value at a point of the domain.
+    pub fn at(&self, x: Point) -> f64 {
+        self.on_wall(x, [0.0; 3])
+    }
+
+    /// The value at a point of the boundary.
+    pub fn on_wall(&self, x: Point, normal: Point) -> f64 {
+        match &self.0 {
+            Kind::Constant(value) => *value,
+            Kind::Varying(function) => function(x, normal),
+        }
+    }
+
+    /// The value, if the field was given as a number.
+    pub fn constant(&self) -> Option<f64> {
+        if let Kind::Constant(value) = self.0 { Some(value) } else { None }
+    }
+
+    /// Whether the field was given as the number zero.
+    pub fn is_zero(&self) -> bool {
+        self.constant() == Some(0.0)
+    }
+}
+
+impl From<f64> for Field {
+    fn from(value: f64) -> Self {
+        Self(Kind::Constant(value))
+    }
+}
+
+impl Default for Field {
+    fn default() -> Self {
+        0.0.into()
+    }
+}
+
+impl fmt::Debug for Field {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self.constant() {
+            Some(value) => value.fmt(formatter),
+            None => formatter.write_str("a function"),
+        }
+    }
+}
+
+/// Up to three components, padded with zeros.
+pub(super) fn vector(components: impl IntoIterator<Item: Into<Field>>) -> [Field; 3] {
+    let mut components = components.into_iter();
+    std::array::from_fn(|_| components.next().map(Into::into).unwrap_or_default())
+}
+
+/// The matrix A of −div(A ∇u), with its divergence.
+#[derive(Clone, Debug)]
+pub struct Diffusion {
+    entries: Entries,
+    divergence: [Field; 3],
+}
+
+#[derive(Clone, Debug)]
+enum Entries {
+    Scalar(Field),
+    Matrix(Box<[[Field; 3]; 3]>),
+}
+
+impl Diffusion {
+    /// A = a I, from a and the components of its gradient.
+    pub fn isotropic(a: Field, gradient: Vec<Field>) -> Self {
+        Self { entries: Entries::Scalar(a), divergence: vector(gradient) }
+    }
+
+    /// A from its rows, and the components Σᵢ ∂ᵢAᵢⱼ of its divergence. A constant A needs none.
+    pub fn matrix(rows: Vec<Vec<Field>>, divergence: Vec<Field>) -> Self {
+        let mut rows = rows.into_iter();
+        let entries = std::array::from_fn(|_| vector(rows.next().unwrap_or_default()));
+        Self { entries: Entries::Matrix(Box::new(entries)), divergence: vector(divergence) }
+    }
+
+    /// A at x, in this dimension.
+    pub fn at(&self, x: Point, dim: usize) -> Matrix {
+        let mut matrix = [[0.0; 3]; 3];
+        match &self.entries {
+            Entries::Scalar(a) => {
+                let a = a.at(x);
+                (0..dim).for_each(|i| matrix[i][i] = a);
+            }
+            Entries::Matrix(rows) => {
+                (0..dim).for_each(|i| (0..dim).for_each(|j| matrix[i][j] = rows[i][j].at(x)))
+            }
+        }
+        matrix
+    }
+
+    /// Σᵢ ∂ᵢAᵢⱼ at x.
+    pub fn divergence(&self, x: Point) -> Point {
+        self.divergence.each_ref().map(|component| component.at(x))
+    }
+
+    /// The one field of an isotropic diffusion, or the nine of a matrix.
+    pub fn fields(&self) -> &[Field] {
+        match &self.entries {
+            Entries::Scalar(a) => std::slice::from_ref(a),
+            Entries::Matrix(rows) => rows.as_flattened(),
+        }
+    }
+
+    /// Whether every entry was given as a number.
+    pub fn is_constant(&self) -> bool {
+        self.fields().iter().all(|field| field.constant().is_some())
+    }
+}
+
+impl From<f64> for Diffusion {
+    fn from(a: f64) -> Self {
+        Self::isotropic(a.into(), Vec::new())
+    }
+}
+
+/// Whether the symmetric part has positive pivots.
+pub(super) fn is_positive_definite(a: &Matrix, dim: usize) -> bool {
+    let mut rest: Matrix = std::array::from_fn(|i| std::array::from_fn(|j| (a[i][j] + a[j][i]) / 2.0));
+    (0..dim).all(|k| {
+        for i in k + 1..dim {
+            rest[i] = crate::geometry::along(rest[i], -rest[i][k] / rest[k][k], rest[k]);
+        }
+        rest[k][k] > 8.0 * f64::EPSILON * a[k][k].abs()
+    })
+}
+
+/// What holds on a piece of the boundary, where n is the outward normal.
+#[derive(Clone, Debug)]
+pub enum Condition {
+    /// u = value.
+    Dirichlet(Field),
+    /// (A ∇u)·n = value.
+    Neumann(Field),
+    /// (A ∇u)·n + α u = value.
+    Robin {
+        /// α.
+        alpha: Field,
+        /// The right side.
+        value: Field,
+    },
+}
+
+impl Condition {
+    /// u = value.
+    pub fn dirichlet(value: impl Into<Field>) -> Self {
+        Self::Dirichlet(value.into())
+    }
+
+    /// (A ∇u)·n = value.
+    pub fn neumann(value: impl Into<Field>) -> Self {
+        Self::Neumann(value.into())
+    }
+
+    /// (A ∇u)·n + α u = value.
+    pub fn robin(alpha: impl Into<Field>, value: impl Into<Field>) -> Self {
+        Self::Robin { alpha: alpha.into(), value: value.into() }
+    }
+
+    /// The right side.
+    pub fn value(&self) -> &Field {
+        let (Self::Dirichlet(value) | Self::Neumann(value) | Self::Robin { value, .. }) = self;
+        value
+    }
+}
