@@ -1,5 +1,7 @@
 //! Special functions in doubles.
 
+use std::f64::consts::{FRAC_PI_2, LN_2};
+
 use crate::dense::Mat;
 use crate::simd::vectorised;
 
@@ -76,17 +78,24 @@ pub fn legendre(x: f64) -> impl Iterator<Item = f64> {
 pub fn elliptic_ratio(z: f64) -> f64 {
     // Far out K(tanh z) = z + ln 2 and K(sech z) = π/2 to rounding, and sech z soon underflows.
     if z > 25.0 {
-        return std::f64::consts::FRAC_PI_2 / (z + std::f64::consts::LN_2);
+        return FRAC_PI_2 / (z + LN_2);
     }
-    arithmetic_geometric_mean(1.0, z.cosh().recip()) / arithmetic_geometric_mean(1.0, z.tanh())
+    complete_elliptic(z.tanh()).0 / complete_elliptic(z.cosh().recip()).0
 }
 
-/// The common limit of the arithmetic and geometric means of two positive numbers.
-pub fn arithmetic_geometric_mean(mut a: f64, mut b: f64) -> f64 {
-    while (a - b).abs() > 1e-9 * a && b > 0.0 {
-        (a, b) = ((a + b) / 2.0, (a * b).sqrt());
+/// The complete elliptic integrals K and E, by the arithmetic-geometric mean. The argument is the
+/// *complementary* modulus √(1 − k²), in (0, 1], which keeps its digits where K is large.
+pub fn complete_elliptic(complement: f64) -> (f64, f64) {
+    let (mut a, mut b) = (1.0, complement);
+    let (mut share, mut weight) = ((1.0 + b * b) / 2.0, 1.0);
+    loop {
+        let gap = (a - b) / 2.0;
+        share -= weight * gap * gap;
+        (a, b, weight) = ((a + b) / 2.0, (a * b).sqrt(), 2.0 * weight);
+        if gap <= 1e-9 * a || gap.is_nan() {
+            return (FRAC_PI_2 / a, FRAC_PI_2 / a * share);
+        }
     }
-    if b > 0.0 { (a + b) / 2.0 } else { b }
 }
 
 /// Hurwitz's ζ(s, q) = Σₖ (q + k)⁻ˢ, for s > 1 and q > 0, by the Euler–Maclaurin formula.

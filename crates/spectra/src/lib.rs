@@ -5,7 +5,9 @@ mod error;
 mod measure;
 pub mod operator;
 mod penalty;
+mod prolate;
 
 pub use error::{Error, Result};
 pub use measure::{Kernel, Measure};
 pub use penalty::{Penalty, required_features};
+pub use prolate::Prolate;
