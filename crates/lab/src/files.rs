@@ -2,31 +2,60 @@
 
 use std::fs;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
+use tempfile::TempPath;
 
 /// Writes a file under a temporary name beside it, and renames that.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || -> std::io::Result<()> {
-        let existing = fs::metadata(path).ok();
-        // A device or a pipe, such as /dev/stdout, must be written to: a rename would remove it.
-        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-            return fs::write(path, bytes);
-        }
-        let target = if existing.is_some() { path.canonicalize()? } else { std::path::absolute(path)? };
-        let mut temporary = tempfile::Builder::new()
-            .prefix(".rflab-")
-            .make_in(target.parent().unwrap_or(&target), |name| fs::File::create_new(name))?;
-        if let Some(existing) = existing {
-            temporary.as_file().set_permissions(existing.permissions())?;
-        }
-        temporary.write_all(bytes)?;
-        temporary.persist(target)?;
-        Ok(())
+    Staged::new(path, bytes)?.commit()
+}
+
+/// Replaces several files, in folders made as needed. None is renamed until all are written, so a
+/// full disk changes nothing.
+pub(crate) fn replace_all<'a>(files: impl Iterator<Item = (PathBuf, &'a [u8])>) -> Result<()> {
+    let stage = |(path, bytes): (PathBuf, &[u8])| {
+        path.parent().map(fs::create_dir_all).transpose().with_context(|| cannot_write(&path))?;
+        Staged::new(&path, bytes)
     };
-    write().with_context(|| format!("cannot write {}", path.display()))
+    files.map(stage).collect::<Result<Vec<_>>>()?.into_iter().try_for_each(Staged::commit)
+}
+
+/// A file's new bytes under a temporary name, which is deleted if this is dropped.
+struct Staged(Option<(TempPath, PathBuf)>);
+
+impl Staged {
+    fn new(path: &Path, bytes: &[u8]) -> Result<Self> {
+        let write = || -> std::io::Result<Self> {
+            let existing = fs::metadata(path).ok();
+            // A device or a pipe, such as /dev/stdout, must be written to: a rename would remove it.
+            if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+                return fs::write(path, bytes).map(|()| Self(None));
+            }
+            let target = if existing.is_some() { path.canonicalize()? } else { std::path::absolute(path)? };
+            let mut temporary = tempfile::Builder::new()
+                .prefix(".rflab-")
+                .make_in(target.parent().unwrap_or(&target), |name| fs::File::create_new(name))?;
+            if let Some(existing) = existing {
+                temporary.as_file().set_permissions(existing.permissions())?;
+            }
+            temporary.as_file_mut().write_all(bytes)?;
+            Ok(Self(Some((temporary.into_temp_path(), target))))
+        };
+        write().with_context(|| cannot_write(path))
+    }
+
+    fn commit(self) -> Result<()> {
+        self.0.map_or(Ok(()), |(temporary, target)| {
+            temporary.persist(&target).with_context(|| cannot_write(&target))
+        })
+    }
+}
+
+fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
 }
 
 /// The text of a file.

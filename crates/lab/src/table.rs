@@ -1,0 +1,223 @@
+//! Tables of measurements, whose columns state their meaning and their accuracy.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use rflab_core::Wide;
+use serde::{Deserialize, Serialize};
+
+use crate::files;
+
+/// How far a column can be trusted. It is printed no further, and a rerun is held to this.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Accuracy {
+    /// Text, a count or a setting.
+    Exact,
+    /// This many significant digits.
+    Digits(u8),
+    /// This many digits after the point: for slopes, logarithms and others that may be near zero.
+    Decimals(u8),
+    /// This many significant digits, but none below the given size: for errors that end in rounding
+    /// noise. A value under that size keeps one digit, as an order of magnitude.
+    DigitsAbove(u8, f64),
+}
+
+impl Accuracy {
+    fn print(self, value: f64) -> String {
+        match self {
+            Self::Exact => value.to_string(),
+            Self::Digits(digits) => significant(value, digits.into()),
+            // Adding zero turns −0 into 0.
+            Self::Decimals(decimals) => {
+                let decimals = usize::from(decimals);
+                format!("{:.decimals$}", format!("{value:.decimals$}").parse().unwrap_or(value) + 0.0)
+            }
+            Self::DigitsAbove(digits, floor) => {
+                let above = value.abs().log10().floor() - floor.log10().ceil() + 1.0;
+                significant(value, above.clamp(1.0, digits.into()) as usize)
+            }
+        }
+    }
+
+    /// Whether two cells could be roundings of one value: they differ by a unit of the last place at most.
+    pub(crate) fn agrees(self, left: &str, right: &str) -> bool {
+        let (Ok(x), Ok(y)) = (left.parse::<Wide>(), right.parse::<Wide>()) else { return left == right };
+        let last_place = |digits: u8| {
+            let larger = if x.abs() > y.abs() { x } else { y };
+            Wide::from(10.0).powf(larger.abs().log10().floor() + 1.0 - f64::from(digits))
+        };
+        let within = |unit: Wide| (x - y).abs() <= unit * 1.5;
+        x == y
+            || x.is_finite()
+                && y.is_finite()
+                && match self {
+                    Self::Exact => false,
+                    Self::Digits(digits) => within(last_place(digits)),
+                    Self::Decimals(decimals) => within(10f64.powi(-i32::from(decimals)).into()),
+                    Self::DigitsAbove(digits, floor) => {
+                        within(last_place(digits)) || within(10f64.powf(floor.log10().ceil()).into())
+                    }
+                }
+    }
+}
+
+impl Display for Accuracy {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Exact => write!(f, "exact"),
+            Self::Digits(digits) => write!(f, "{digits} digits"),
+            Self::Decimals(decimals) => write!(f, "{decimals} decimals"),
+            Self::DigitsAbove(digits, floor) => write!(f, "{digits} digits, or {floor:e}"),
+        }
+    }
+}
+
+/// A number with this many significant digits, in plain notation where that shows no other digit.
+pub(crate) fn significant(value: f64, digits: usize) -> String {
+    let scientific = Wide::from(value).to_digits(digits);
+    match scientific.split_once('e').and_then(|(_, tens)| tens.parse::<isize>().ok()) {
+        Some(tens) if (-3..digits as isize).contains(&tens) => {
+            format!("{value:.0$}", (digits as isize - 1 - tens) as usize)
+        }
+        _ => scientific,
+    }
+}
+
+/// What `run.json` says of a column.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Column {
+    pub name: String,
+    pub meaning: String,
+    pub accuracy: Accuracy,
+}
+
+/// A table whose cells are printed already. [`Table::of`] starts one.
+pub struct Table {
+    pub(crate) name: String,
+    pub(crate) meaning: String,
+    pub(crate) columns: Vec<Column>,
+    rows: Vec<Vec<String>>,
+    not_finite: Option<(usize, String)>,
+}
+
+impl Table {
+    /// Starts the table `NAME.csv`, with a row for each item. `meaning` says what one row is.
+    pub fn of<'a, Row>(name: &str, meaning: &str, items: &'a [Row]) -> TableBuilder<'a, Row> {
+        let rows = vec![Vec::new(); items.len()];
+        let table =
+            Self { name: name.into(), meaning: meaning.into(), columns: Vec::new(), rows, not_finite: None };
+        TableBuilder { table, items }
+    }
+
+    pub(crate) fn csv(&self) -> Result<Vec<u8>> {
+        if let Some((row, column)) = &self.not_finite {
+            bail!(
+                "{}.csv, row {}, column {column}: the measurement is not a finite number",
+                self.name,
+                row + 1
+            );
+        }
+        files::csv_bytes(
+            &self.columns.iter().map(|column| column.name.as_str()).collect::<Vec<_>>(),
+            &self.rows,
+        )
+    }
+
+    /// Adds a column. `None` stands for a number that is not finite.
+    fn push(&mut self, name: &str, meaning: &str, accuracy: Accuracy, cells: Vec<Option<String>>) {
+        self.columns.push(Column { name: name.into(), meaning: meaning.into(), accuracy });
+        if let Some(row) = cells.iter().position(Option::is_none) {
+            self.not_finite = Some((row, name.into()));
+        }
+        self.rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell.unwrap_or_default()));
+    }
+}
+
+/// A table that gains a column at each call. Names are in snake_case.
+pub struct TableBuilder<'a, Row> {
+    table: Table,
+    items: &'a [Row],
+}
+
+impl<'a, Row> TableBuilder<'a, Row> {
+    /// A column of text, counts or settings.
+    pub fn exact<T: Display>(mut self, name: &str, meaning: &str, cell: impl Fn(&'a Row) -> T) -> Self {
+        let cells = self.items.iter().map(|item| Some(cell(item).to_string())).collect();
+        self.table.push(name, meaning, Accuracy::Exact, cells);
+        self
+    }
+
+    /// A column of doubles. `None` leaves a cell empty; a number that is not finite fails the run.
+    pub fn number<T: Into<Option<f64>>>(
+        mut self,
+        name: &str,
+        meaning: &str,
+        accuracy: Accuracy,
+        cell: impl Fn(&'a Row) -> T,
+    ) -> Self {
+        let print = |value: f64| value.is_finite().then(|| accuracy.print(value));
+        let cells =
+            self.items.iter().map(|item| cell(item).into().map_or(Some(String::new()), print)).collect();
+        self.table.push(name, meaning, accuracy, cells);
+        self
+    }
+
+    /// A column that may leave the range of doubles, and its twin `log10_NAME`.
+    pub fn wide<T: Into<Option<Wide>>>(
+        mut self,
+        name: &str,
+        meaning: &str,
+        digits: u8,
+        cell: impl Fn(&'a Row) -> T,
+    ) -> Self {
+        let value = |item| cell(item).into();
+        let print = |value: Wide| value.is_finite().then(|| value.to_digits(digits.into()));
+        let cells = self.items.iter().map(|item| value(item).map_or(Some(String::new()), print)).collect();
+        self.table.push(name, meaning, Accuracy::Digits(digits), cells);
+        let (twin, meaning) = (format!("log10_{name}"), format!("the decimal logarithm of {name}"));
+        let logarithm = |item| value(item).filter(|value| *value > Wide::ZERO).map(Wide::log10);
+        self.number(&twin, &meaning, Accuracy::Decimals(digits.saturating_sub(1).min(10)), logarithm)
+    }
+}
+
+impl<Row> From<TableBuilder<'_, Row>> for Table {
+    fn from(builder: TableBuilder<Row>) -> Self {
+        builder.table
+    }
+}
+
+/// A table of results, read back as text.
+#[derive(Clone, Debug, Default)]
+pub struct Sheet {
+    /// The names of the columns.
+    pub header: Vec<String>,
+    /// The cells, row by row.
+    pub rows: Vec<Vec<String>>,
+}
+
+impl Sheet {
+    /// Reads a CSV file that a run wrote.
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::parse(files::read(path)?.as_bytes()).with_context(|| format!("cannot read {}", path.display()))
+    }
+
+    pub(crate) fn parse(bytes: &[u8]) -> Result<Self> {
+        let mut reader = csv::Reader::from_reader(bytes);
+        let header = reader.headers()?.iter().map(String::from).collect();
+        Ok(Self { header, rows: reader.deserialize().collect::<Result<_, _>>()? })
+    }
+
+    /// The cell of a row in the named column; empty if there is no such column.
+    pub fn cell<'a>(&self, row: &'a [String], column: &str) -> &'a str {
+        self.header.iter().position(|name| name == column).map_or("", |place| &row[place])
+    }
+
+    /// The rows that have all of these (column, cell) pairs.
+    pub fn matching<'a>(&'a self, wanted: &'a [(&str, &str)]) -> impl Iterator<Item = &'a [String]> {
+        let matches =
+            move |row: &&[String]| wanted.iter().all(|(column, cell)| self.cell(row, column) == *cell);
+        self.rows.iter().map(Vec::as_slice).filter(matches)
+    }
+}

@@ -1,0 +1,8 @@
+//! What the report says of the papers: their statements, and the layout of their tables.
+
+mod statements;
+
+use rflab_lab::report::Outline;
+
+/// The outline of the report.
+pub static OUTLINE: Outline = Outline { papers: &[statements::RFM, statements::KRR], tables: &[] };

@@ -1,0 +1,76 @@
+//! Every numbered statement of both papers, with what tests it.
+
+use rflab_lab::report::Coverage::{By, Untested};
+use rflab_lab::report::Paper;
+
+pub const RFM: Paper = Paper {
+    name: "RFM",
+    citation: "Ming and Yu, *Spectral Convergence of Random Feature Method in Multiple Dimensions*",
+    statements: &[
+        ("Proposition 2.1", Untested("an interpolation identity, quoted from Steinwart and Scovel")),
+        ("Definition 2.2", Untested("it defines leverage sampling, which Theorems 2.3 to 3.4 are run with")),
+        ("Theorem 2.3", By("rfm-theorem-2-3")),
+        ("Lemma 3.1", By("rfm-lemma-3-1")),
+        ("Theorem 3.2, Table 1", By("rfm-theorem-3-2")),
+        ("Table 2", By("rfm-table-2")),
+        ("Figure 1", By("rfm-figure-1")),
+        ("Proposition 3.3", By("rfm-proposition-3-3")),
+        ("Theorem 3.4, Table 1", By("rfm-theorem-3-4")),
+        ("Assumption 3.5", Untested("it names the classes of Lemma 3.6, and claims nothing")),
+        ("Lemma 3.6", By("rfm-lemma-3-6")),
+        ("Proposition 3.7", By("rfm-proposition-3-7")),
+        ("Assumption 4.1", Untested("it bounds the coefficients, and claims nothing")),
+        ("Theorem 4.2", By("rfm-theorem-4-2")),
+        ("Theorem 4.3", By("rfm-theorem-4-3")),
+        ("Assumption 4.4", Untested("it bounds the coefficients, and claims nothing")),
+        ("Theorem 4.5", By("rfm-theorem-4-5")),
+        ("Theorem 5.1", By("rfm-theorem-5-1")),
+        ("Theorem 5.2", By("rfm-theorem-5-2")),
+        ("The remedies at the end of Section 5", By("rfm-remedies")),
+        ("Lemma A.1", By("rfm-lemma-a-2")),
+        ("Lemma A.2", By("rfm-lemma-a-2")),
+        ("Lemma A.3", Untested("an operator inequality, quoted from Cordes")),
+        ("Proposition A.4", Untested("a Bernstein inequality, quoted from Minsker")),
+        ("Lemma B.1", By("rfm-lemma-b-1")),
+        ("Widom's laws, quoted in B.1", By("rfm-widom")),
+        ("Proposition B.2", By("rfm-proposition-b-2")),
+        ("Proposition B.3", Untested("the Fourier form of a kernel's space, quoted from Wendland")),
+        ("Proposition B.4", By("rfm-embeddings")),
+        ("Proposition B.5", Untested("an interpolation identity, quoted from Peetre")),
+        ("Proposition B.6", Untested("extension and restriction theorems, quoted from Wendland")),
+        ("Proposition B.7", By("rfm-embeddings")),
+        ("Proposition B.8", By("rfm-embeddings")),
+        ("Lemma B.9", By("rfm-lemma-b-9")),
+        ("Bound (B.17)", By("rfm-prolate")),
+        ("Lemmas C.1 to C.4", By("rfm-appendix-c")),
+        ("Proposition D.1", By("rfm-theorem-4-2")),
+        ("Lemma D.2", By("rfm-theorem-4-2")),
+        ("Lemmas E.1 to E.4", By("rfm-appendix-e")),
+    ],
+};
+
+/// Its appendices each count their lemmas from 1, so "B.1" is Lemma 1 of Appendix B.
+pub const KRR: Paper = Paper {
+    name: "KRR",
+    citation: "Talwai and Simchi-Levi, *Optimal Learning Rates for Kernel Ridge Regression with a Fourier \
+               Capacity Condition*",
+    statements: &[
+        ("Definitions 2.1 to 2.5", Untested("they claim nothing")),
+        ("Assumptions 1, 4 and 8*", By("krr-assumptions")),
+        ("Assumptions 2, 3, 5, 6* and 7*", Untested("the model of every experiment is built to meet them")),
+        ("Lemma 1", By("krr-lemma-1")),
+        ("Lemma 2", By("krr-lemma-2")),
+        ("Corollary 2.1", By("krr-assumptions")),
+        ("Lemma 3", By("krr-lemma-3")),
+        ("Lemma 4", By("krr-lemma-4")),
+        ("Corollary 4.1", By("krr-lemma-4")),
+        ("Theorem 5", By("krr-theorem-5")),
+        ("Lemma 6", By("krr-lemma-6")),
+        ("Theorem 7", By("krr-theorem-7")),
+        ("Lemma A.1", By("krr-lemma-1")),
+        ("Lemmas B.1 to B.3", By("krr-appendices")),
+        ("Lemmas C.1 and C.2", By("krr-appendices")),
+        ("Lemmas E.1 to E.3", By("krr-appendices")),
+        ("Lemma F.1", By("krr-lemma-2")),
+    ],
+};
