@@ -14,6 +14,7 @@ pub mod dense;
 pub mod elementary;
 pub mod fourier;
 pub mod krylov;
+pub mod precise;
 pub mod quadrature;
 pub mod random;
 pub mod simd;

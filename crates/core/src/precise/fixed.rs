@@ -1,0 +1,151 @@
+//! Blocks of numbers in fixed point.
+
+use std::array::from_fn;
+use std::ops::{Add, Neg, Sub};
+
+use super::Big;
+use super::kernel::{self, BASE, LANES, LIMB_BITS, Limb, nearest};
+use crate::Wide;
+use crate::simd::vectorised;
+
+/// [`LANES`] numbers under 2²³ by modulus, each with the same number of bits after the point.
+///
+/// Sums are exact. A [`Precision`] does the other operations.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fixed(pub(super) Vec<Limb>);
+
+impl Fixed {
+    /// These numbers exactly, or as far as the precision reaches. Lanes that are left over hold zero.
+    pub fn new(values: impl IntoIterator<Item = Wide>, precision: Precision) -> Self {
+        let mut limbs = vec![Limb::ZERO];
+        for (lane, value) in values.into_iter().enumerate().filter(|(_, value)| !value.is_zero()) {
+            assert!(value.exponent() < LIMB_BITS as i64, "a fixed-point number must be under 2^23");
+            let mut place = (-value.exponent()).max(0) as usize / LIMB_BITS;
+            let mut rest = (value * Wide::new(1.0, (place * LIMB_BITS) as i64)).to_f64();
+            while rest != 0.0 && place < precision.limbs {
+                limbs.resize(limbs.len().max(place + 1), Limb::ZERO);
+                limbs[place].0[lane] = nearest(rest);
+                rest = (rest - nearest(rest)) * BASE;
+                place += 1;
+            }
+        }
+        Self(limbs)
+    }
+
+    /// One number in every lane.
+    pub fn splat(value: impl Into<Wide>, precision: Precision) -> Self {
+        Self::new([value.into()], precision).broadcast(0)
+    }
+
+    /// A column of big floats, in blocks. The last block is padded with zeros.
+    pub fn column(values: &[Big], precision: Precision) -> Vec<Self> {
+        let block = |values: &[Big]| {
+            let mut limbs = vec![Limb::ZERO; precision.limbs];
+            for (lane, value) in values.iter().enumerate() {
+                limbs.iter_mut().enumerate().for_each(|(place, limb)| limb.0[lane] = value.limb(place));
+            }
+            // Those limbs are up to B, and this balances them.
+            Self(limbs).plus(0.0, &Self(Vec::new()))
+        };
+        values.chunks(LANES).map(block).collect()
+    }
+
+    /// The number of one lane, in every lane.
+    pub fn broadcast(&self, lane: usize) -> Self {
+        Self(self.0.iter().map(|limb| Limb([limb.0[lane]; LANES])).collect())
+    }
+
+    /// The number of one lane, to sixteen digits.
+    pub fn get(&self, lane: usize) -> Wide {
+        self.0.iter().rev().fold(Wide::ZERO, |rest, limb| rest / BASE + limb.0[lane])
+    }
+
+    /// −1 in the lanes that are negative, and 1 in the others. Under 2⁻⁷² either may come.
+    pub fn signs(&self) -> Self {
+        Self(vec![Limb(kernel::leading(&self.0, 4).map(f64::signum))])
+    }
+
+    /// self + factor · other exactly, for a whole factor up to 2²³.
+    pub fn plus(mut self, factor: f64, other: &Self) -> Self {
+        self.0.resize(self.0.len().max(other.0.len()), Limb::ZERO);
+        vectorised(
+            #[inline(always)]
+            || kernel::add_product(&mut self.0, &[factor], &other.0),
+        );
+        self
+    }
+}
+
+impl Add<&Fixed> for Fixed {
+    type Output = Self;
+    fn add(self, other: &Self) -> Self {
+        self.plus(1.0, other)
+    }
+}
+
+impl Sub<&Fixed> for Fixed {
+    type Output = Self;
+    fn sub(self, other: &Self) -> Self {
+        self.plus(-1.0, other)
+    }
+}
+
+impl Neg for &Fixed {
+    type Output = Fixed;
+    fn neg(self) -> Fixed {
+        Fixed(self.0.iter().map(|limb| Limb(from_fn(|lane| -limb.0[lane]))).collect())
+    }
+}
+
+/// How many bits follow the point. Each operation errs by a few units of the last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Precision {
+    pub(super) limbs: usize,
+}
+
+impl Precision {
+    /// At least this many bits.
+    pub fn bits(bits: usize) -> Self {
+        Self { limbs: 1 + bits.div_ceil(LIMB_BITS) }
+    }
+
+    /// The number of bits.
+    pub fn get(self) -> usize {
+        (self.limbs - 1) * LIMB_BITS
+    }
+
+    /// The memory of one number.
+    pub fn bytes(self) -> usize {
+        self.limbs * size_of::<f64>()
+    }
+
+    /// a b.
+    pub fn mul(self, a: &Fixed, b: &Fixed) -> Fixed {
+        self.mul_add(a, b, Fixed(Vec::with_capacity(self.limbs)))
+    }
+
+    /// a b + c.
+    pub fn mul_add(self, a: &Fixed, b: &Fixed, mut c: Fixed) -> Fixed {
+        // A short exact number, such as a product of doubles, stays short and cheap.
+        let length = c.0.len().max(a.0.len() + b.0.len() - 1).min(self.limbs);
+        c.0.resize(length, Limb::ZERO);
+        vectorised(
+            #[inline(always)]
+            || kernel::add_product(&mut c.0, &a.0, &b.0),
+        );
+        c
+    }
+
+    /// a / b, for |b| ≥ 0.4 in every lane.
+    pub fn div(self, a: &Fixed, b: &Fixed) -> Fixed {
+        Fixed(vectorised(
+            #[inline(always)]
+            || kernel::quotient(&a.0, &b.0, self.limbs),
+        ))
+    }
+
+    /// a, cut to this precision.
+    pub fn cut(self, a: &Fixed) -> Fixed {
+        Fixed(a.0[..self.limbs.min(a.0.len())].to_vec())
+    }
+}

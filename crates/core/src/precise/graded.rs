@@ -1,0 +1,166 @@
+//! The singular values of X D Yᵀ in doubles, where D spans any range and X and Y are well conditioned.
+//!
+//! Two QR steps bring it near to diagonal, and one-sided Jacobi rotations finish. Each vector keeps
+//! its power of two apart, so the scales are never formed.
+
+use crate::simd::{dot, vectorised};
+use crate::{Threads, Wide};
+
+/// Vectors are rotated in groups of this many, which stay in the cache.
+const GROUP: usize = 32;
+/// Fewer entries than this are not worth a second thread.
+const PARALLEL_ENTRIES: usize = 50_000;
+/// Jacobi's method converges quadratically, and takes 3 to 7 sweeps.
+const MOST_SWEEPS: usize = 40;
+
+/// The singular values of Σₖ scales[k] · left[k] right[k]ᵀ, descending, to about 1e-14 of each.
+///
+/// The scales must fall in modulus, or nearly so, as the pivots of complete pivoting do.
+pub fn graded_singular_values(
+    left: Vec<Vec<f64>>,
+    scales: &[Wide],
+    right: &[Vec<f64>],
+    threads: Threads,
+) -> Vec<Wide> {
+    let count = scales.len();
+    let threads =
+        if count * left.first().map_or(0, Vec::len) < PARALLEL_ENTRIES { Threads::One } else { threads };
+    let exponents: Vec<i64> = scales.iter().map(|scale| scale.exponent()).collect();
+
+    // X = Q R, and row i of R D Yᵀ is 2^exponents[i] · rows[i].
+    let triangle = triangular_factor(left, threads);
+    let rows = threads.map(count, |i| {
+        let mut row = vec![0.0; right[i].len()];
+        let weights = (i..count).map(|k| (scales[k] * Wide::new(triangle[i][k], -exponents[i])).to_f64());
+        for (weight, y) in weights.zip(&right[i..]).filter(|(weight, _)| weight.abs() > NEGLIGIBLE) {
+            vectorised(
+                #[inline(always)]
+                || add_multiple(&mut row, weight, y),
+            );
+        }
+        row
+    });
+
+    // Those rows are Rᵀ Qᵀ. The columns of the scaled Rᵀ couple only as strongly as their scales are close.
+    let mut vectors: Vec<Scaled> = (triangular_factor(rows, threads).into_iter().zip(&exponents))
+        .map(|(mut entries, &exponent)| {
+            for (entry, &other) in entries.iter_mut().zip(&exponents) {
+                *entry = Some(Wide::new(*entry, other - exponent).to_f64())
+                    .filter(|x| x.abs() > NEGLIGIBLE)
+                    .unwrap_or(0.0);
+            }
+            Scaled { square: dot(&entries, &entries), entries, exponent }
+        })
+        .collect();
+    (0..MOST_SWEEPS).find(|_| !sweep(&mut vectors, threads));
+
+    let mut values: Vec<Wide> = vectors.iter().map(|v| Wide::new(v.square.sqrt(), v.exponent)).collect();
+    values.sort_by(|a, b| b.total_cmp(a));
+    values
+}
+
+/// Parts of a vector under this are dropped, before they turn subnormal and slow.
+const NEGLIGIBLE: f64 = 1e-40;
+
+#[inline(always)]
+fn add_multiple(y: &mut [f64], factor: f64, x: &[f64]) {
+    for (y, x) in y.iter_mut().zip(x) {
+        *y += factor * x;
+    }
+}
+
+/// The rows of R in (the vectors as columns) = Q R, by modified Gram–Schmidt.
+fn triangular_factor(vectors: Vec<Vec<f64>>, threads: Threads) -> Vec<Vec<f64>> {
+    let count = vectors.len();
+    // Each vector, with its column of R so far.
+    let mut columns: Vec<(Vec<f64>, Vec<f64>)> =
+        vectors.into_iter().map(|v| (v, Vec::with_capacity(count))).collect();
+    let project = |basis: &[(Vec<f64>, Vec<f64>)], (vector, shares): &mut (Vec<f64>, Vec<f64>)| {
+        vectorised(
+            #[inline(always)]
+            || {
+                for (unit, _) in basis {
+                    let share = dot(unit, vector);
+                    add_multiple(vector, -share, unit);
+                    shares.push(share);
+                }
+            },
+        );
+    };
+    for start in (0..count).step_by(GROUP) {
+        let (group, later) = columns[start..].split_at_mut(GROUP.min(count - start));
+        for next in 0..group.len() {
+            let (basis, rest) = group.split_at_mut(next);
+            project(basis, &mut rest[0]);
+            let (vector, shares) = &mut rest[0];
+            let norm = dot(vector, vector).sqrt();
+            vector.iter_mut().for_each(|entry| *entry /= norm);
+            shares.push(norm);
+        }
+        threads.for_each(later, |_, column| project(group, column));
+    }
+    (0..count)
+        .map(|i| columns.iter().map(|(_, shares)| shares.get(i).copied().unwrap_or(0.0)).collect())
+        .collect()
+}
+
+/// 2^exponent · entries.
+struct Scaled {
+    entries: Vec<f64>,
+    exponent: i64,
+    /// |entries|².
+    square: f64,
+}
+
+/// Meets every pair once, and tells whether any was rotated. Pairs of groups on one antidiagonal
+/// share no vector, so threads can take them in any order.
+fn sweep(vectors: &mut [Scaled], threads: Threads) -> bool {
+    let mut groups: Vec<&mut [Scaled]> = vectors.chunks_mut(GROUP).collect();
+    let mut rotated = false;
+    for sum in 0..2 * groups.len() {
+        let (low, high) = ((sum + 1).saturating_sub(groups.len()), groups.len().min(sum + 1));
+        let mut ends = groups[low..high].iter_mut();
+        let mut pairs: Vec<_> =
+            std::iter::from_fn(|| Some((ends.next()?, ends.next_back(), false))).collect();
+        threads.for_each(&mut pairs, |_, (first, second, rotated)| {
+            vectorised(
+                #[inline(always)]
+                || {
+                    for next in 1..=first.len() {
+                        let (earlier, later) = first.split_at_mut(next);
+                        for other in second.as_mut().map_or(later, |second| &mut second[..]) {
+                            *rotated |= rotate(&mut earlier[next - 1], other);
+                        }
+                    }
+                },
+            );
+        });
+        rotated |= pairs.iter().any(|pair| pair.2);
+    }
+    rotated
+}
+
+/// Makes two vectors orthogonal, unless that would change neither norm by 1e-17 of itself.
+#[inline(always)]
+fn rotate(u: &mut Scaled, v: &mut Scaled) -> bool {
+    // After the second QR step, vectors whose scales differ by 2⁶⁰ are orthogonal to rounding.
+    let shift = v.exponent - u.exponent;
+    if shift < -60 {
+        return false;
+    }
+    let ratio = f64::from_bits(((1023 + 2 * shift) as u64) << 52);
+    let (inner, gap) = (dot(&u.entries, &v.entries), ratio * v.square - u.square);
+    let cosine_squared = inner * inner / (u.square * v.square);
+    if cosine_squared <= 1e-30 || cosine_squared * (ratio * v.square + u.square) <= 1e-17 * gap.abs() {
+        return false;
+    }
+    // The tangent is τ √ratio, and √ratio is the quotient of the scales.
+    let zeta = gap / (2.0 * inner);
+    let tau = zeta.signum() / (zeta.abs() + (ratio + zeta * zeta).sqrt());
+    let cosine = 1.0 / (1.0 + tau * tau * ratio).sqrt();
+    for (x, y) in u.entries.iter_mut().zip(&mut v.entries) {
+        (*x, *y) = (cosine * (*x - tau * ratio * *y), cosine * (*y + tau * *x));
+    }
+    (u.square, v.square) = (dot(&u.entries, &u.entries), dot(&v.entries, &v.entries));
+    true
+}
