@@ -4,12 +4,14 @@
 //! are compiled once. Use [`product`] in place of faer's `*`, which takes its threads from a global.
 
 mod cholesky;
+mod general;
 mod qr;
 mod spectral;
 pub mod staged;
 
 pub use cholesky::Cholesky;
 pub use faer::{Mat, MatMut, MatRef};
+pub use general::GeneralEigen;
 pub use qr::{PivotedQr, least_squares};
 pub use spectral::{Eigen, Svd, eigenvalues, singular_values};
 
