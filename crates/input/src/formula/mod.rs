@@ -1,1 +1,133 @@
-//! Formulas in x, y and z.
+//! Formulas in `x`, `y`, `z`, the normal `nx`, `ny`, `nz` and the parameter `t`, with exact derivatives.
+//!
+//! ```
+//! use rflab_input::formula::{Formula, Variable};
+//!
+//! let formula = Formula::parse("-x^2 + sin(pi*y)", &[Variable::X, Variable::Y])?;
+//! assert_eq!(formula.at([3.0, 0.0, 0.0]), -9.0);
+//! assert_eq!(formula.derivative(Variable::X).at([3.0, 0.0, 0.0]), -6.0);
+//! # Ok::<(), rflab_input::formula::Error>(())
+//! ```
+
+mod derivative;
+mod function;
+mod landmarks;
+mod parser;
+mod tape;
+
+use std::ops::{Add, Mul, Sub};
+
+pub use parser::{Error, MAX_DEPTH, MAX_LENGTH};
+use rflab_pde::geometry::Point;
+use rflab_pde::problem::Field;
+use tape::{Operator, Step, Tape};
+
+/// What a formula may depend on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "each has its name in formulas")]
+pub enum Variable {
+    X,
+    Y,
+    Z,
+    Nx,
+    Ny,
+    Nz,
+    T,
+}
+
+impl Variable {
+    /// `x`, `y` and `z`.
+    pub const COORDINATES: [Self; 3] = [Self::X, Self::Y, Self::Z];
+    /// `nx`, `ny` and `nz`.
+    pub const NORMAL: [Self; 3] = [Self::Nx, Self::Ny, Self::Nz];
+
+    fn name(self) -> &'static str {
+        ["x", "y", "z", "nx", "ny", "nz", "t"][self as usize]
+    }
+}
+
+/// A formula as a list of steps, in which a repeated part is computed once. The last step is its value.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Formula(Vec<Step>);
+
+impl Formula {
+    /// Reads a formula in these variables.
+    pub fn parse(text: &str, variables: &[Variable]) -> Result<Self, Error> {
+        parser::parse(text, variables)
+    }
+
+    /// The value, if it depends on no variable.
+    pub fn constant(&self) -> Option<f64> {
+        self.0.last().and_then(Step::number)
+    }
+
+    /// The value at a point.
+    pub fn at(&self, x: Point) -> f64 {
+        self.on_wall(x, [0.0; 3])
+    }
+
+    /// The value at a point of the boundary with this normal.
+    pub fn on_wall(&self, [x, y, z]: Point, [nx, ny, nz]: Point) -> f64 {
+        tape::run(&self.0, &[x, y, z, nx, ny, nz, 0.0])
+    }
+
+    /// The value of a formula in `t`.
+    pub fn at_parameter(&self, t: f64) -> f64 {
+        tape::run(&self.0, &[0.0, 0.0, 0.0, 0.0, 0.0, 0.0, t])
+    }
+
+    fn combine(&self, operator: Operator, other: &Self) -> Self {
+        let mut tape = Tape::default();
+        let (left, right) = (tape.append(self), tape.append(other));
+        let result = tape.simplified(operator, left, right);
+        tape.formula(result)
+    }
+}
+
+impl From<f64> for Formula {
+    fn from(value: f64) -> Self {
+        Self(vec![Step::Number(value.to_bits())])
+    }
+}
+
+impl From<Variable> for Formula {
+    fn from(variable: Variable) -> Self {
+        Self(vec![Step::Variable(variable)])
+    }
+}
+
+impl From<Formula> for Field {
+    fn from(formula: Formula) -> Self {
+        match formula.constant() {
+            Some(value) => value.into(),
+            None => Self::with_normal(move |x, normal| formula.on_wall(x, normal)),
+        }
+    }
+}
+
+impl Add for &Formula {
+    type Output = Formula;
+    fn add(self, other: Self) -> Formula {
+        self.combine(Operator::Add, other)
+    }
+}
+
+impl Sub for &Formula {
+    type Output = Formula;
+    fn sub(self, other: Self) -> Formula {
+        self.combine(Operator::Subtract, other)
+    }
+}
+
+impl Mul for &Formula {
+    type Output = Formula;
+    fn mul(self, other: Self) -> Formula {
+        self.combine(Operator::Multiply, other)
+    }
+}
+
+impl std::iter::Sum for Formula {
+    fn sum<I: Iterator<Item = Self>>(terms: I) -> Self {
+        terms.fold(0.0.into(), |sum, term| &sum + &term)
+    }
+}

@@ -1,1 +1,117 @@
-//! The problem file.
+//! The problem file: a domain, an equation, boundary conditions and a method, in TOML.
+//!
+//! ```
+//! use rflab_input::problem::ProblemFile;
+//!
+//! let text = r#"
+//!     [[domain]]
+//!     ball = { center = [0, 0], radius = 1 }
+//!
+//!     [exact]
+//!     u = "x^2 * y"
+//!
+//!     [[boundary]]
+//!     dirichlet = "exact"
+//! "#;
+//! let file = ProblemFile::parse("disc.toml", text)?;
+//! assert_eq!(file.problem.source.at([0.1, 0.25, 0.0]), -0.5);
+//! # Ok::<(), rflab_input::problem::Error>(())
+//! ```
+
+mod boundary;
+mod document;
+mod domain;
+mod equation;
+mod method;
+
+use std::io::Read;
+use std::path::Path;
+
+use document::{Document, Value};
+use equation::Equation;
+use rflab_pde::problem::{self, Datum, Field, Problem};
+use rflab_pde::solver::Options;
+
+/// The largest problem file that is read.
+pub const MAX_BYTES: usize = 1 << 20;
+
+/// A fault in a problem file.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{file}{}: {cause}", line.map(|line| format!(", line {line}")).unwrap_or_default())]
+pub struct Error {
+    /// The file's name.
+    pub file: String,
+    /// The line, from 1, if the fault has one.
+    pub line: Option<usize>,
+    /// What is wrong.
+    pub cause: String,
+}
+
+/// What a problem file says.
+#[derive(Clone, Debug)]
+pub struct ProblemFile {
+    /// The problem. A piece of boundary without a condition is an error only once it is used.
+    pub problem: Problem,
+    /// The solution, if `[exact]` gives it.
+    pub exact: Option<Field>,
+    /// `[method]`, with defaults for what it leaves out.
+    pub options: Options,
+    name: String,
+    lines: Vec<(Datum, usize)>,
+}
+
+impl ProblemFile {
+    /// Reads and checks a file.
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        let name = path.display().to_string();
+        let mut bytes = Vec::new();
+        std::fs::File::open(path)
+            .and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
+            .map_err(|error| Error {
+                file: name.clone(),
+                line: None,
+                cause: format!("cannot be read: {error}"),
+            })?;
+        let text = std::str::from_utf8(&bytes).map_err(|error| {
+            let line = bytes[..error.valid_up_to()].split(|&byte| byte == b'\n').count();
+            Error {
+                file: name.clone(),
+                line: Some(line),
+                cause: "the text is not UTF-8; save it as UTF-8".into(),
+            }
+        })?;
+        Self::parse(&name, text)
+    }
+
+    /// Checks the text of a file. `name` stands for it in messages.
+    pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
+        let document = Document::parse(name, text)?;
+        let root = document.root();
+        let [version, domain, equation, boundary, exact, method] =
+            root.keys(["version", "domain", "equation", "boundary", "exact", "method"])?;
+        if let Some(version) = version.filter(|version| version.number().ok() != Some(1.0)) {
+            return Err(version.error("this program reads version 1"));
+        }
+        let missing = || Error { file: name.into(), line: None, cause: "there is no [[domain]]".into() };
+        let domain = domain::read(domain.ok_or_else(missing)?)?;
+        let mut lines = Vec::new();
+        let equation = Equation::read(equation, exact, domain.dim(), &mut lines)?;
+        let mut problem = equation.problem(domain);
+        for entry in boundary.iter().flat_map(Value::one_or_more) {
+            problem = boundary::apply(entry, problem, &equation, &mut lines)?;
+        }
+        let options = method.map_or(Ok(Options::default()), method::read)?;
+        Ok(Self { problem, exact: equation.exact.map(Field::from), options, name: name.into(), lines })
+    }
+
+    /// A fault that showed while the problem was used, with the line of the formula that has it.
+    pub fn locate(&self, error: &problem::Error) -> Error {
+        let datum = match error {
+            problem::Error::NotFinite { datum, .. } => Some(*datum),
+            problem::Error::NotElliptic { .. } => Some(Datum::Diffusion),
+            _ => None,
+        };
+        let line = self.lines.iter().rev().find(|(own, _)| Some(*own) == datum).map(|(_, line)| *line);
+        Error { file: self.name.clone(), line, cause: error.to_string() }
+    }
+}

@@ -3,6 +3,8 @@
 use std::f64::consts::TAU;
 use std::ops::Range;
 
+use rflab_core::fourier::{Complex, Fft};
+
 use super::{Bounds, Fault, Point, along, difference, distance, dot};
 
 /// The most samples that a curve may need. A quarter as many harmonics are kept.
@@ -194,16 +196,16 @@ impl Curve {
 
 /// The mean of equally spaced samples, and their harmonics below half their count.
 fn fourier_series(samples: &[Point]) -> (Point, Vec<[Point; 2]>) {
-    let (count, share) = (samples.len(), 1.0 / samples.len() as f64);
-    let offsets: Vec<_> = samples.iter().map(|&x| difference(x, samples[0])).collect();
-    let turns: Vec<_> = (0..count).map(|j| (TAU * j as f64 * share).sin_cos()).collect();
+    let count = samples.len();
+    let offset = |&x: &Point| Complex::new(x[0] - samples[0][0], x[1] - samples[0][1]) / count as f64;
+    let mut spectrum: Vec<_> = samples.iter().map(offset).collect();
+    Fft::new(count).forward(&mut spectrum);
+    let as_point = |z: Complex| [z.re, z.im, 0.0];
     let harmonic = |k: usize| {
-        offsets.iter().enumerate().fold([[0.0; 3]; 2], |[a, b], (j, &x)| {
-            let (sin, cos) = turns[(j * k) & (count - 1)];
-            [along(a, 2.0 * share * cos, x), along(b, 2.0 * share * sin, x)]
-        })
+        let (forward, backward) = (spectrum[k], spectrum[count - k]);
+        [forward + backward, Complex::I * (forward - backward)].map(as_point)
     };
-    (along(samples[0], 0.5, harmonic(0)[0]), (1..count / 2).map(harmonic).collect())
+    (along(samples[0], 1.0, as_point(spectrum[0])), (1..count / 2).map(harmonic).collect())
 }
 
 /// The zero of a function that rises through it, by Newton's method held in a bracket.

@@ -1,1 +1,5 @@
 //! The automatic solver.
+
+mod options;
+
+pub use options::{Activation, InvalidOption, Options, Plain};

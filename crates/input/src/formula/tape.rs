@@ -1,0 +1,170 @@
+//! The steps of a formula: how they are recorded, and how they are run.
+
+use std::collections::HashMap;
+
+use super::function::Function;
+use super::{Formula, Variable};
+
+/// A step's place in its list.
+pub(super) type Slot = usize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Power,
+    Atan2,
+    Min,
+    Max,
+}
+
+impl Operator {
+    #[inline]
+    fn apply(self, a: f64, b: f64) -> f64 {
+        match self {
+            Self::Add => a + b,
+            Self::Subtract => a - b,
+            Self::Multiply => a * b,
+            Self::Divide => a / b,
+            Self::Power => a.powf(b),
+            Self::Atan2 => a.atan2(b),
+            // Unlike `f64::min`, these keep a NaN, so that it is reported.
+            Self::Min if a < b || a.is_nan() => a,
+            Self::Max if a > b || a.is_nan() => a,
+            Self::Min | Self::Max => b,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Step {
+    /// The bits of a double.
+    Number(u64),
+    Variable(Variable),
+    Call(Function, Slot),
+    Binary(Operator, Slot, Slot),
+}
+
+impl Step {
+    pub fn number(&self) -> Option<f64> {
+        if let Self::Number(bits) = self { Some(f64::from_bits(*bits)) } else { None }
+    }
+
+    fn with_operands(self, mut moved: impl FnMut(Slot) -> Slot) -> Self {
+        match self {
+            Self::Call(function, a) => Self::Call(function, moved(a)),
+            Self::Binary(operator, a, b) => Self::Binary(operator, moved(a), moved(b)),
+            leaf => leaf,
+        }
+    }
+}
+
+/// The value of the last step.
+pub(super) fn run(steps: &[Step], variables: &[f64; 7]) -> f64 {
+    let run_in = |values: &mut [f64]| {
+        for (slot, step) in steps.iter().enumerate() {
+            values[slot] = match *step {
+                Step::Number(bits) => f64::from_bits(bits),
+                Step::Variable(variable) => variables[variable as usize],
+                Step::Call(function, a) => (function.definition().value)(values[a]),
+                Step::Binary(operator, a, b) => operator.apply(values[a], values[b]),
+            };
+        }
+        values[steps.len() - 1]
+    };
+    if steps.len() <= 96 { run_in(&mut [0.0; 96]) } else { run_in(&mut vec![0.0; steps.len()]) }
+}
+
+/// The formula of one step, without the steps that it does not need.
+pub(super) fn extract(steps: &[Step], last: Slot) -> Formula {
+    let mut needed = vec![false; last + 1];
+    needed[last] = true;
+    for slot in (0..=last).rev() {
+        if needed[slot] {
+            steps[slot].with_operands(|operand| {
+                needed[operand] = true;
+                operand
+            });
+        }
+    }
+    let (mut kept, mut moved) = (Vec::new(), vec![0; last + 1]);
+    for slot in (0..=last).filter(|&slot| needed[slot]) {
+        moved[slot] = kept.len();
+        kept.push(steps[slot].with_operands(|operand| moved[operand]));
+    }
+    Formula(kept)
+}
+
+/// Steps being recorded. Constants are folded, and a repeated step gets its earlier slot.
+#[derive(Default)]
+pub(super) struct Tape {
+    steps: Vec<Step>,
+    slots: HashMap<Step, Slot>,
+}
+
+impl Tape {
+    pub fn record(&mut self, step: Step) -> Slot {
+        let step = match step {
+            Step::Call(function, a) => {
+                self.value(a).map_or(step, |a| number((function.definition().value)(a)))
+            }
+            Step::Binary(operator, a, b) => match (operator, self.value(a), self.value(b)) {
+                (_, Some(a), Some(b)) => number(operator.apply(a, b)),
+                (Operator::Power, _, Some(2.0)) => Step::Binary(Operator::Multiply, a, a),
+                _ => step,
+            },
+            leaf => leaf,
+        };
+        *self.slots.entry(step).or_insert_with(|| {
+            self.steps.push(step);
+            self.steps.len() - 1
+        })
+    }
+
+    pub fn number(&mut self, value: f64) -> Slot {
+        self.record(number(value))
+    }
+
+    pub fn value(&self, slot: Slot) -> Option<f64> {
+        self.steps[slot].number()
+    }
+
+    /// Records an operation, less its zeros and ones. Users' own `0*log(x)` must not come here.
+    pub fn simplified(&mut self, operator: Operator, a: Slot, b: Slot) -> Slot {
+        use Operator::{Add, Divide, Multiply, Power, Subtract};
+        match (operator, self.value(a), self.value(b)) {
+            (Add | Subtract, _, Some(0.0)) | (Multiply | Divide | Power, _, Some(1.0)) => a,
+            (Multiply | Divide, Some(0.0), _) => a,
+            (Add, Some(0.0), _) | (Multiply, Some(1.0), _) | (Multiply, _, Some(0.0)) => b,
+            (Power, _, Some(0.0)) => self.number(1.0),
+            _ => self.record(Step::Binary(operator, a, b)),
+        }
+    }
+
+    /// Records a formula, and gives the slot of each of its steps. `x`, if given, replaces its variables.
+    pub fn copy(&mut self, formula: &Formula, x: Option<Slot>) -> Vec<Slot> {
+        let mut moved: Vec<Slot> = Vec::with_capacity(formula.0.len());
+        for &step in &formula.0 {
+            moved.push(match (step, x) {
+                (Step::Variable(_), Some(x)) => x,
+                _ => self.record(step.with_operands(|operand| moved[operand])),
+            });
+        }
+        moved
+    }
+
+    /// Records a formula, and gives the slot of its value.
+    pub fn append(&mut self, formula: &Formula) -> Slot {
+        self.copy(formula, None)[formula.0.len() - 1]
+    }
+
+    pub fn formula(&self, last: Slot) -> Formula {
+        extract(&self.steps, last)
+    }
+}
+
+fn number(value: f64) -> Step {
+    Step::Number(value.to_bits())
+}
