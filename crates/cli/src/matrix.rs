@@ -1,0 +1,160 @@
+//! `singular-values`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use rflab_core::random::Stream;
+use rflab_core::{Threads, Wide};
+use rflab_features::{Features, Form};
+use rflab_figures::{Axis, Figure, Panel, Series};
+use rflab_input::matrix::{read_features, read_points};
+use rflab_input::problem::ProblemFile;
+use rflab_lab::process::{Status, say, with_progress};
+use rflab_pde::collocation::{Collocation, Dependence, FeatureMatrix, MAX_COLUMNS, Spectrum};
+
+use crate::output::Output;
+use crate::plot::Plot;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Every singular value of a problem's feature matrix, however small
+    #[command(
+        after_help = "Example:\n  rflab singular-values examples/matrix/interval.toml --activation fourier \
+                            --count 30 --band 4 --seed 1"
+    )]
+    SingularValues(Arguments),
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Activation {
+    /// Two columns for each frequency k: cos(k·x) and sin(k·x)
+    Fourier,
+    /// One column for each feature: tanh(k·x + bias)
+    Tanh,
+}
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The problem file, which gives the operator and the boundary conditions
+    problem: PathBuf,
+    /// The kind of feature
+    #[arg(long, value_enum, ignore_case = true)]
+    activation: Activation,
+    /// A table with the columns k1, k2, k3 (one for each dimension) and bias
+    #[arg(long, value_name = "F.csv", required_unless_present = "count", conflicts_with_all = ["count", "band"])]
+    features: Option<PathBuf>,
+    /// A table with the columns x1, x2, x3 and kind (interior or boundary) [default: drawn, two for each column]
+    #[arg(long, value_name = "P.csv")]
+    points: Option<PathBuf>,
+    /// Draw this many features, in place of --features
+    #[arg(long, value_name = "N", requires = "band", value_parser = clap::value_parser!(u16).range(1..=MAX_COLUMNS as i64))]
+    count: Option<u16>,
+    /// Draw frequencies and biases uniformly from (-S, S)
+    #[arg(long, value_name = "S", requires = "count", allow_negative_numbers = true)]
+    band: Option<f64>,
+    /// The seed of what is drawn
+    #[arg(long, value_name = "K", default_value_t = 1)]
+    seed: u64,
+    /// Correct significant digits
+    #[arg(long, value_name = "D", default_value_t = 12, value_parser = clap::value_parser!(u8).range(1..=12))]
+    digits: u8,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    plot: Plot,
+}
+
+impl Command {
+    pub fn run(self) -> Result<Status> {
+        let Self::SingularValues(arguments) = self;
+        let file = ProblemFile::read(&arguments.problem)?;
+        let (features, lines) = arguments.features(file.problem.domain.dim())?;
+        let points = match &arguments.points {
+            Some(path) => read_points(path, &file.problem)?,
+            None => Collocation::draw(
+                &file.problem,
+                2 * features.size(),
+                &mut Stream::new(arguments.seed, &["points"]),
+            )
+            .map_err(|error| file.locate(&error))?,
+        };
+        let (matrix, digits) = (FeatureMatrix::new(&points, &features), arguments.digits.into());
+        let spectrum = with_progress("singular values", |_| matrix.singular_values(digits, Threads::All))?;
+
+        let rows = (1..).zip(spectrum.values.iter().zip(&spectrum.digits)).map(|(m, (&sigma, &digits))| {
+            let [sigma, log10] = cells(sigma, digits);
+            [format!("{m}"), sigma, log10]
+        });
+        arguments.plot.write(|| Ok(figure(&matrix, &spectrum)))?;
+        arguments.output.write(&["m", "sigma", "log10_sigma"], rows)?;
+
+        if spectrum.rank < spectrum.values.len() {
+            let zeros = spectrum.values.len() - spectrum.rank;
+            say(format_args!(
+                "the matrix is exactly singular: its rank is {}, so sigma is 0 in the last {zeros} of the rows",
+                spectrum.rank
+            ));
+            matrix.dependences().iter().take(10).for_each(|dependence| say(explain(*dependence, &lines)));
+        }
+        let Some(first) = spectrum.digits.iter().position(|&right| right < digits) else {
+            return Ok(Status::Done);
+        };
+        say(format_args!(
+            "from m = {} there are fewer than {digits} digits, or none: the size limit allows only {} bits",
+            first + 1,
+            spectrum.bits
+        ));
+        Ok(Status::Inaccurate)
+    }
+}
+
+impl Arguments {
+    /// The features, and the line that each came from.
+    fn features(&self, dim: usize) -> Result<(Features, Vec<usize>)> {
+        let form = match self.activation {
+            Activation::Fourier => Form::CosSin,
+            Activation::Tanh => Form::Tanh,
+        };
+        if let Some(path) = &self.features {
+            return Ok(read_features(path, form, dim)?);
+        }
+        let (count, band) = self.count.zip(self.band).context("give --features, or --count and --band")?;
+        ensure!((1e-100..=1e100).contains(&band), "--band must lie between 1e-100 and 1e100, and is {band}");
+        let features =
+            Features::uniform(form, dim, band, count.into(), &mut Stream::new(self.seed, &["features"]));
+        Ok((features, (1..=count.into()).collect()))
+    }
+}
+
+/// A value and its logarithm. A zero has no logarithm, and a value with no right digit is left out.
+fn cells(sigma: Wide, digits: usize) -> [String; 2] {
+    match digits {
+        0 => Default::default(),
+        _ if sigma.is_zero() => ["0".into(), String::new()],
+        _ => [sigma.to_digits(digits), format!("{:.1$}", sigma.log10(), digits - 1)],
+    }
+}
+
+fn explain(dependence: Dependence, lines: &[usize]) -> String {
+    match dependence {
+        Dependence::Repeated(i, j) => {
+            format!("the feature on line {} repeats that on line {}", lines[j], lines[i])
+        }
+        Dependence::Opposite(i, j) => {
+            format!("the features on lines {} and {} are a pair k and -k", lines[i], lines[j])
+        }
+        Dependence::Zero(j) => format!("the feature on line {} has the frequency zero", lines[j]),
+    }
+}
+
+fn figure(matrix: &FeatureMatrix, spectrum: &Spectrum) -> Figure {
+    let known = spectrum.values.iter().zip(&spectrum.digits).take_while(|(_, digits)| **digits > 0);
+    let points = (1..).zip(known).map(|(m, (sigma, _))| (f64::from(m), sigma.log10()));
+    let rounding =
+        [1, spectrum.values.len()].map(|m| (m as f64, (spectrum.values[0] * f64::EPSILON).log10()));
+    let title = format!("{} rows, {} columns", matrix.rows(), matrix.columns());
+    let panel = Panel::new(title, Axis::linear("index m"), Axis::log10("singular value"))
+        .series(Series::dots("σₘ", points))
+        .series(Series::law("the rounding of doubles", rounding));
+    Figure::new("Singular values of the feature matrix").panel(panel)
+}
