@@ -48,46 +48,43 @@ pub(super) fn nearest(x: f64) -> f64 {
     (x + SHIFT) - SHIFT
 }
 
-/// Takes the multiples of B out of `sum`, and adds their count to `carry`.
+/// limb += sum, and the multiples of B move from it into `carry`, whose old count it takes in.
 #[inline(always)]
-fn reduce(sum: &mut [f64; LANES], carry: &mut [f64; LANES]) {
+fn settle(limb: &mut Limb, sum: Limb, carry: &mut Limb) {
     for lane in 0..LANES {
-        let excess = nearest(sum[lane] * (1.0 / BASE));
-        sum[lane] = excess.mul_add(-BASE, sum[lane]);
-        carry[lane] += excess;
+        let total = limb.0[lane] + sum.0[lane] + carry.0[lane];
+        carry.0[lane] = nearest(total * (1.0 / BASE));
+        limb.0[lane] = carry.0[lane].mul_add(-BASE, total);
     }
+}
+
+/// Σ aᵢ bⱼ over i + j = place.
+#[inline(always)]
+fn convolve<A: Factor>(a: &[A], b: &[Limb], place: usize) -> Limb {
+    let mut sum = Limb::ZERO;
+    for i in (place + 1).saturating_sub(b.len())..a.len().min(place + 1) {
+        let (a, b) = (&a[i], &b[place - i]);
+        for lane in 0..LANES {
+            sum.0[lane] = a.lane(lane).mul_add(b.0[lane], sum.0[lane]);
+        }
+    }
+    sum
 }
 
 /// y += a b. One more limb is computed as a guard, and each product left out beyond it costs a
 /// quarter of a unit of y's last limb at most.
 #[inline(always)]
 pub(super) fn add_product<A: Factor>(y: &mut [Limb], a: &[A], b: &[Limb]) {
-    let mut carry = [0.0; LANES];
-    for place in (0..=y.len()).rev() {
-        let (mut first, end) = ((place + 1).saturating_sub(b.len()), a.len().min(place + 1));
-        let (mut sum, below) = (y.get(place).map_or([0.0; LANES], |limb| limb.0), carry);
-        carry = [0.0; LANES];
-        while first < end {
-            let last = end.min(first + RUN);
-            for (a, b) in a[first..last].iter().zip(b[place + 1 - last..=place - first].iter().rev()) {
-                for (lane, sum) in sum.iter_mut().enumerate() {
-                    *sum = a.lane(lane).mul_add(b.0[lane], *sum);
-                }
-            }
-            first = last;
-            if first < end {
-                reduce(&mut sum, &mut carry);
-            }
+    for (shift, a) in (0..=y.len()).step_by(RUN).zip(a.chunks(RUN)) {
+        let (mut guard, mut carry) = (Limb::ZERO, Limb::ZERO);
+        settle(&mut guard, convolve(a, b, y.len() - shift), &mut carry);
+        for place in (1..y.len()).rev() {
+            let a = if place < shift { &[] } else { a };
+            settle(&mut y[place], convolve(a, b, place.saturating_sub(shift)), &mut carry);
         }
-        // The carry comes last, so that the products of the next limb need not wait for it.
+        let top = convolve(if shift == 0 { a } else { &[] }, b, 0);
         for lane in 0..LANES {
-            sum[lane] += below[lane];
-        }
-        if place > 0 {
-            reduce(&mut sum, &mut carry);
-        }
-        if let Some(limb) = y.get_mut(place) {
-            limb.0 = sum;
+            y[0].0[lane] += top.0[lane] + carry.0[lane];
         }
     }
 }
