@@ -1,0 +1,192 @@
+//! Sobolev norms on the cube, and their largest values over a ball.
+
+use std::f64::consts::PI;
+use std::fmt;
+use std::sync::Arc;
+
+use rflab_core::Threads;
+use rflab_core::dense::{Mat, Svd, column, product};
+use rflab_core::statistics::largest;
+use serde::{Deserialize, Serialize};
+
+use crate::ball::{TOLERANCE, scale_rows};
+use crate::polynomials::grid;
+use crate::{Ball, Polynomials, Result, require};
+
+/// Points along an axis for each coefficient, where a norm needs values.
+const DENSITY: usize = 4;
+/// The most values that a supremum holds at a time.
+const CHUNK_ENTRIES: usize = 1 << 20;
+
+/// The power p of a Lebesgue norm.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Integrability {
+    /// p = 1.
+    #[serde(rename = "1")]
+    One,
+    /// p = 2.
+    #[serde(rename = "2")]
+    Two,
+    /// p = ∞.
+    #[serde(rename = "inf")]
+    Infinite,
+}
+
+/// The space W^{t,p}, whose norm is the ℓᵖ sum of the Lᵖ norms of all derivatives up to order t.
+///
+/// For p = 2 the order may be k + σ with 0 < σ < 1. The derivatives of order k then count in the
+/// norm that interpolates between L² and H¹, which is that of (1 − Δ)^(σ/2) with Neumann conditions.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Sobolev {
+    /// The order t, from 0 to 4.
+    pub t: f64,
+    /// The power p.
+    pub p: Integrability,
+}
+
+impl Sobolev {
+    /// Hᵗ.
+    pub const fn hilbert(t: f64) -> Self {
+        Self { t, p: Integrability::Two }
+    }
+}
+
+impl fmt::Display for Sobolev {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (t, p) = (self.t, ["1", "2", "∞"][self.p as usize]);
+        match self.p {
+            _ if t == 0.0 => write!(f, "L{p}"),
+            Integrability::Two => write!(f, "H{t}"),
+            _ => write!(f, "W({t},{p})"),
+        }
+    }
+}
+
+/// A Sobolev norm of polynomials, prepared once for many balls.
+#[derive(Clone, Debug)]
+pub struct Norm {
+    p: Integrability,
+    terms: Vec<Term>,
+    /// The Hilbert norm of the same order, whose worst member starts the search in W^{t,1}.
+    start: Option<Box<Norm>>,
+}
+
+/// One derivative: the norm is the ℓᵖ norm of the weighted outputs of all terms.
+#[derive(Clone, Debug)]
+struct Term {
+    along_axes: Vec<Arc<Mat<f64>>>,
+    weights: Option<Vec<f64>>,
+}
+
+impl Norm {
+    /// Prepares the norm of `space` for these polynomials.
+    pub fn new(polynomials: &Polynomials, space: Sobolev) -> Result<Self> {
+        let (Sobolev { t, p }, axis, dim) = (space, &polynomials.axis, polynomials.dim());
+        require((0.0..=4.0).contains(&t), "the order t of a norm must be from 0 to 4")?;
+        require(t.fract() == 0.0 || p == Integrability::Two, "a fractional order t needs p = 2")?;
+        let (order, derivative) = (t as usize, axis.derivative(0));
+        let mut powers = vec![Mat::identity(axis.size(), axis.size())];
+        for k in 0..order {
+            powers.push(product(derivative.as_ref(), powers[k].as_ref(), Threads::One));
+        }
+        let after = |first: Mat<f64>| -> Vec<Arc<Mat<f64>>> {
+            powers
+                .iter()
+                .map(|power| Arc::new(product(first.as_ref(), power.as_ref(), Threads::One)))
+                .collect()
+        };
+        let plain = match p {
+            Integrability::Two => powers.iter().cloned().map(Arc::new).collect(),
+            Integrability::One => {
+                let rule = polynomials.rule(DENSITY);
+                after(scale_rows(axis.values(column(&rule.nodes)).as_ref(), &rule.weights))
+            }
+            Integrability::Infinite => {
+                let last = DENSITY * axis.size();
+                let chebyshev: Vec<f64> =
+                    (0..=last).map(|k| axis.radius() * (PI * k as f64 / last as f64).cos()).collect();
+                after(axis.values(column(&chebyshev)))
+            }
+        };
+        // The right singular vectors of d/dx are the Neumann eigenfunctions among the polynomials.
+        let fractional = (t.fract() > 0.0).then(|| Svd::new(derivative.as_ref())).transpose()?.map(|svd| {
+            let weight = |k: &[f64]| (1.0 + k.iter().map(|k| k * k).sum::<f64>()).powf(t.fract() / 2.0);
+            (
+                after(svd.right.transpose().to_owned()),
+                grid(&svd.values, dim).chunks(dim).map(weight).collect::<Vec<_>>(),
+            )
+        });
+        let term = |orders: &[f64]| {
+            let (matrices, weights) = match &fractional {
+                Some((matrices, weights)) if orders.iter().sum::<f64>() == t.floor() => {
+                    (matrices, Some(weights.clone()))
+                }
+                _ => (&plain, None),
+            };
+            Term { along_axes: orders.iter().map(|&k| matrices[k as usize].clone()).collect(), weights }
+        };
+        let orders = grid(&(0..=order).map(|k| k as f64).collect::<Vec<_>>(), dim);
+        let terms = orders.chunks(dim).filter(|orders| orders.iter().sum::<f64>() <= t).map(term).collect();
+        let start =
+            (p == Integrability::One).then(|| Self::new(polynomials, Sobolev::hilbert(t))).transpose()?;
+        Ok(Self { p, terms, start: start.map(Box::new) })
+    }
+
+    /// The ball of vectors whose ℓᵖ norms are the norms of a ball of polynomials.
+    pub fn image<'a>(&self, ball: &Ball<'a>) -> Ball<'a> {
+        let term = |Term { along_axes, weights }: &Term| {
+            let image = Ball::unit(ball.outputs).along_axes(along_axes.clone());
+            weights.clone().map_or(image.clone(), |weights| image.weighted(weights))
+        };
+        let Ball { outputs, forward, backward, .. } =
+            Ball::above(&self.terms.iter().map(term).collect::<Vec<_>>());
+        ball.then(outputs, move |x| forward(x), move |y| backward(y))
+    }
+
+    /// The largest norm of a member of a ball of polynomials.
+    ///
+    /// For p = 2 it has four digits. For p = ∞ it is the largest over a Chebyshev grid with four points
+    /// to each coefficient. For p = 1 no method is both quick and certain: it is the norm of the worst
+    /// member that an ascent finds, and Hölder's inequality bounds the rest by the value for p = 2.
+    pub fn worst(&self, ball: &Ball) -> Result<f64> {
+        let image = self.image(ball);
+        match (self.p, &self.start) {
+            (_, Some(hilbert)) => Ok(ascend(&image, hilbert.image(ball).farthest()?.vector)),
+            (Integrability::Infinite, _) => Ok(longest_row(&image)),
+            _ => image.radius(),
+        }
+    }
+}
+
+/// The largest ℓ^∞ norm in a ball is the length of the longest row of its matrix.
+fn longest_row(ball: &Ball) -> f64 {
+    let (mut squares, step) =
+        (vec![0.0; ball.outputs], (CHUNK_ENTRIES / ball.outputs.max(ball.inputs)).max(1));
+    for start in (0..ball.inputs).step_by(step) {
+        let units =
+            Mat::from_fn(ball.inputs, step.min(ball.inputs - start), |i, j| f64::from(i == start + j));
+        let columns = (ball.forward)(units.as_ref());
+        for j in 0..columns.ncols() {
+            squares.iter_mut().zip(columns.col_as_slice(j)).for_each(|(sum, entry)| *sum += entry * entry);
+        }
+    }
+    largest(squares).sqrt()
+}
+
+/// Boyd's power method for the largest ℓ¹ norm in a ball: no step lowers the norm.
+fn ascend(ball: &Ball, start: Vec<f64>) -> f64 {
+    let (mut x, mut best) = (column(&start).to_owned(), 0.0);
+    loop {
+        let image = (ball.forward)(x.as_ref());
+        let norm = image.norm_l1() / x.norm_l2();
+        if norm > best * (1.0 + TOLERANCE / 100.0) {
+            (x, best) = (
+                (ball.backward)(Mat::from_fn(ball.outputs, 1, |i, _| image[(i, 0)].signum()).as_ref()),
+                norm,
+            );
+        } else {
+            return best;
+        }
+    }
+}
