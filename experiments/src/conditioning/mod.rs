@@ -1,7 +1,11 @@
 //! RFM Section 5: singular values and condition numbers.
 
 pub mod appendix_e;
+mod family;
+pub mod theorem_5_1;
+pub mod theorem_5_2;
 
 use rflab_lab::Experiment;
 
-pub(crate) static ALL: &[&Experiment] = &[&appendix_e::EXPERIMENT];
+pub(crate) static ALL: &[&Experiment] =
+    &[&theorem_5_1::EXPERIMENT, &theorem_5_2::EXPERIMENT, &appendix_e::EXPERIMENT];
