@@ -100,6 +100,16 @@ fn lanczos<const N: usize>(
     }
 }
 
+/// When [`lsqr`] stops.
+#[derive(Clone, Copy, Debug)]
+pub struct Stop {
+    /// For r = b − A x, when ‖r‖ ≤ tolerance · ‖b‖ or ‖Aᵀr‖ ≤ tolerance · ‖A‖ ‖r‖. The longest column
+    /// of the bidiagonal matrix stands for ‖A‖.
+    pub tolerance: f64,
+    /// After this many steps.
+    pub most_steps: usize,
+}
+
 /// Where [`lsqr`] stopped.
 #[derive(Clone, Debug)]
 pub struct Iterate {
@@ -113,15 +123,14 @@ pub struct Iterate {
 
 /// Minimises ‖A x − b‖ by the method LSQR of Paige and Saunders, from x = 0.
 ///
-/// For r = b − A x it stops when ‖r‖ ≤ `tolerance` · ‖b‖ or ‖Aᵀr‖ ≤ `tolerance` · ‖A‖ ‖r‖, or after
-/// `most_iterations`. The longest column of the bidiagonal matrix stands for ‖A‖.
+/// `watch` is shown the number and the x of each step.
 pub fn lsqr(
     columns: usize,
     a: Operator,
     transposed: Operator,
     b: &[f64],
-    tolerance: f64,
-    most_iterations: usize,
+    Stop { tolerance, most_steps }: Stop,
+    watch: &mut dyn FnMut(usize, &[f64]),
 ) -> Iterate {
     let (mut u, mut v) = (b.to_vec(), vec![0.0; columns]);
     let b_norm = normalise(&mut u);
@@ -130,7 +139,7 @@ pub fn lsqr(
     let (mut new_u, mut new_v, mut direction) = (u.clone(), v.clone(), v.clone());
     let (mut residual, mut pivot, mut a_norm) = (b_norm, alpha, 0f64);
     let mut state = Iterate { solution: vec![0.0; columns], iterations: 0, converged: alpha == 0.0 };
-    while !state.converged && state.iterations < most_iterations && residual.is_finite() {
+    while !state.converged && state.iterations < most_steps && residual.is_finite() {
         a(&v, &mut new_u);
         add_multiple(&mut new_u, -alpha, &u);
         let beta = normalise(&mut new_u);
@@ -148,6 +157,7 @@ pub fn lsqr(
         direction.iter_mut().zip(&v).for_each(|(entry, v)| *entry = v - carried * *entry);
         (residual, pivot) = (sine * residual, -cosine * alpha);
         state.iterations += 1;
+        watch(state.iterations, &state.solution);
         state.converged = residual <= tolerance * b_norm || pivot.abs() <= tolerance * a_norm;
     }
     state

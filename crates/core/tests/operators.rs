@@ -60,9 +60,13 @@ fn norms_and_least_squares_agree_with_dense_algebra() {
 
         let b: Vec<f64> = (0..rows).map(|_| stream.normal()).collect();
         let direct = dense::least_squares(a.clone(), dense::column(&b), 1e-14, Threads::One).unwrap();
-        let found = krylov::lsqr(columns, &mut forward, &mut back, &b, 1e-12, 200);
+        let mut lsqr = |most_steps| {
+            let stop = krylov::Stop { tolerance: 1e-12, most_steps };
+            krylov::lsqr(columns, &mut forward, &mut back, &b, stop, &mut |_, _| ())
+        };
+        let found = lsqr(200);
         assert!(found.converged && found.iterations <= 60, "{} steps", found.iterations);
         assert!(found.solution.iter().zip(direct.col_as_slice(0)).all(|(x, y)| (x - y).abs() < 1e-10));
-        assert_eq!(krylov::lsqr(columns, &mut forward, &mut back, &b, 1e-12, 3).converged, columns == 1);
+        assert_eq!(lsqr(3).converged, columns == 1);
     }
 }
