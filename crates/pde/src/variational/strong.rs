@@ -1,0 +1,138 @@
+//! The strong form: least squares for the loss ‖Lu − f‖² + γ ‖Bu − g‖²_{Hˢ(∂Ω)} of RFM (4.2).
+
+use rflab_core::Threads;
+use rflab_core::dense::{self, Mat, product};
+use rflab_core::statistics::largest;
+
+use super::factor::BLOCK;
+use super::functions::{beside, partial, partials};
+use super::weak::leaves_a_constant;
+use super::{Error, Factor, Functions, Grid, Solution, require};
+use crate::geometry::Point;
+use crate::problem::{Problem, Row};
+
+/// The loss of one problem, on one grid.
+#[derive(Clone, Debug)]
+pub struct StrongForm<'a> {
+    grid: &'a Grid,
+    interior: Vec<Block>,
+    boundary: Vec<Block>,
+    free_constant: bool,
+}
+
+/// Residuals at some nodes, and how they enter the loss.
+#[derive(Clone, Debug)]
+struct Block {
+    points: Vec<Point>,
+    rows: Vec<Row>,
+    data: Vec<f64>,
+    weights: Weights,
+}
+
+#[derive(Clone, Debug)]
+enum Weights {
+    /// Each residual is multiplied by a number.
+    Diagonal(Vec<f64>),
+    /// The column of residuals is multiplied by a matrix.
+    Full(Mat<f64>),
+}
+
+impl Block {
+    fn weigh(&self, mut residuals: Mat<f64>) -> Mat<f64> {
+        match &self.weights {
+            Weights::Full(matrix) => product(matrix.as_ref(), residuals.as_ref(), Threads::One),
+            Weights::Diagonal(roots) => {
+                for j in 0..residuals.ncols() {
+                    residuals
+                        .col_as_slice_mut(j)
+                        .iter_mut()
+                        .zip(roots)
+                        .for_each(|(entry, root)| *entry *= root);
+                }
+                residuals
+            }
+        }
+    }
+}
+
+impl<'a> StrongForm<'a> {
+    /// The loss with the boundary norm of order `s` and the penalty γ. The grid must be on the
+    /// problem's domain, and resolve its data and the trial functions.
+    pub fn new(problem: &Problem, grid: &'a Grid, s: f64, penalty: f64) -> Result<Self, Error> {
+        require((0.0..=4.0).contains(&s), "the order s of the boundary norm must lie between 0 and 4")?;
+        require(penalty > 0.0 && penalty.is_finite(), "the boundary penalty must be positive")?;
+        let (mut interior, mut boundary) = (Vec::new(), Vec::new());
+        for (points, weights) in grid.points().chunks(BLOCK).zip(grid.weights().chunks(BLOCK)) {
+            interior.push(Block {
+                points: points.to_vec(),
+                rows: points.iter().map(|&x| problem.interior_row(x)).collect::<Result<_, _>>()?,
+                data: points.iter().map(|&x| problem.source_at(x)).collect::<Result<_, _>>()?,
+                weights: Weights::Diagonal(weights.iter().map(|weight| weight.sqrt()).collect()),
+            });
+        }
+        for face in grid.faces() {
+            let weights = if s == 0.0 {
+                Weights::Diagonal(face.weights.iter().map(|weight| (penalty * weight).sqrt()).collect())
+            } else {
+                Weights::Full(penalty.sqrt() * face.sobolev_rows(s)?)
+            };
+            boundary.push(Block {
+                points: face.nodes.iter().map(|node| node.x).collect(),
+                rows: face.nodes.iter().map(|&node| problem.wall_row(node)).collect::<Result<_, _>>()?,
+                data: face.nodes.iter().map(|&node| problem.wall_value(node)).collect::<Result<_, _>>()?,
+                weights,
+            });
+        }
+        Ok(Self { grid, interior, boundary, free_constant: leaves_a_constant(problem, grid)? })
+    }
+
+    /// Whether the constants solve the problem with zero data.
+    pub fn leaves_a_constant(&self) -> bool {
+        self.free_constant
+    }
+
+    /// The root of the loss with zero data, as a norm on the span of these functions.
+    pub fn norm(&self, functions: &[&dyn Functions]) -> Factor {
+        self.factor(functions.size(), |block| functions.rows(&block.points, &block.rows))
+    }
+
+    /// The function of the space that has the least loss.
+    pub fn solve(&self, space: &dyn Functions) -> Solution {
+        let with_data =
+            |block: &Block| beside(space.rows(&block.points, &block.rows), dense::column(&block.data));
+        let nearest = self.factor(space.size() + 1, with_data).nearest(space.size());
+        let mut solution = Solution { coefficients: nearest.col_as_slice(0).to_vec(), offset: 0.0 };
+        if self.free_constant {
+            solution.offset = -self.grid.mean(&solution.at(space, self.grid.points()));
+        }
+        solution
+    }
+
+    /// For each function, (sup |Lv| + sup |Bv|) / ‖v‖_{W²,∞}: the ratio of Lemma D.2 (2), on the nodes.
+    /// The norm is the largest modulus of any derivative.
+    pub fn pointwise_ratios(&self, functions: &dyn Functions) -> Vec<f64> {
+        let sup = |blocks: &[Block], rows: &dyn Fn(&Block) -> Vec<Row>| {
+            blocks.iter().fold(vec![0.0; functions.size()], |sups: Vec<f64>, block| {
+                let values = functions.rows(&block.points, &rows(block));
+                values.col_iter().zip(sups).map(|(column, sup)| column.norm_max().max(sup)).collect()
+            })
+        };
+        let sides = [&self.interior, &self.boundary];
+        let [inner, outer] = sides.map(|blocks| sup(blocks, &|block| block.rows.clone()));
+        let derivatives: Vec<Vec<f64>> = partials(self.grid.dim())
+            .flat_map(|axes| sides.map(|blocks| sup(blocks, &|block| vec![partial(axes); block.rows.len()])))
+            .collect();
+        (0..functions.size())
+            .map(|j| (inner[j] + outer[j]) / largest(derivatives.iter().map(|sups| sups[j])))
+            .collect()
+    }
+
+    fn factor(&self, size: usize, residuals: impl Fn(&Block) -> Mat<f64>) -> Factor {
+        let mut factor = Factor::empty(size);
+        self.interior
+            .iter()
+            .chain(&self.boundary)
+            .for_each(|block| factor.absorb(block.weigh(residuals(block))));
+        factor
+    }
+}

@@ -1,0 +1,140 @@
+//! The strong form, the weak form and eigenvalues.
+
+use std::f64::consts::PI;
+
+use rflab_features::Form;
+use rflab_pde::geometry::Domain;
+use rflab_pde::problem::{Condition, Diffusion, Field, Problem};
+use rflab_pde::variational::{Error, Factor, Functions, Grid, Solution, StrongForm, WeakForm};
+
+use crate::{assert_near, ball, cuboid, draw, exponential, trefoil};
+
+/// A full matrix of diffusion, with advection and reaction.
+fn variable(domain: Domain) -> Problem {
+    let off = Field::new(|[x, y, _]| x * y / 4.0);
+    let rows = vec![
+        vec![Field::new(|[x, ..]| 2.0 + x.sin()), off.clone()],
+        vec![off, Field::new(|[_, y, _]| 1.0 + y * y)],
+        vec![0.0.into(), 0.0.into(), 1.0.into()],
+    ];
+    let mixed = if domain.dim() > 1 { 0.25 } else { 0.0 };
+    let divergence = vec![Field::new(move |[x, ..]| x.cos() + mixed * x), Field::new(|[_, y, _]| 2.25 * y)];
+    Problem::new(domain)
+        .with_diffusion(Diffusion::matrix(rows, divergence))
+        .with_advection([Field::new(|[_, y, _]| 0.5 + y)])
+        .with_reaction(Field::new(|[x, ..]| 1.0 + x * x))
+}
+
+fn problems() -> Vec<Problem> {
+    let robin = || Condition::robin(Field::new(|[x, ..]| 2.0 + x), 0.0);
+    let mixed = |domain| {
+        let problem = variable(domain).with_boundary(Condition::neumann(0.0));
+        let problem = problem.with_condition("domain.x_min", Condition::dirichlet(0.0)).unwrap();
+        problem.with_condition("domain.x_max", robin()).unwrap()
+    };
+    vec![
+        mixed(cuboid(&[-1.0], &[1.5])),
+        mixed(cuboid(&[0.0, -1.0], &[1.0, 0.5])),
+        variable(ball(&[0.2, 0.1], 0.9)).with_boundary(Condition::dirichlet(0.0)),
+        variable(trefoil()).with_boundary(robin()),
+    ]
+}
+
+/// The errors of the strong form in H² and of the weak form in H¹, from the features' own derivatives.
+fn errors(problem: &Problem, space: &dyn Functions, s: f64) -> [f64; 2] {
+    let u = exponential();
+    let problem = u.solving(problem).unwrap();
+    let grid = Grid::resolving(&problem.domain, &[space, &u]).unwrap();
+    let norms = Factor::sobolev(&grid, &[space, &u]);
+    let error = |order: usize, solution: Solution| {
+        norms[order].error(&rflab_core::dense::column(&solution.coefficients).to_owned()).unwrap()
+    };
+    let basis = grid.orthonormalise(space).unwrap();
+    let weak = WeakForm::new(&problem, &grid).unwrap().on(&basis.values).solve().unwrap();
+    let strong = StrongForm::new(&problem, &grid, s, 1.0).unwrap().solve(space);
+    [error(2, strong), error(1, basis.expand(weak.col_as_slice(0)))]
+}
+
+#[test]
+fn both_forms_reach_nine_digits_on_variable_coefficients() {
+    for (place, problem) in problems().iter().enumerate() {
+        let dim = problem.domain.dim();
+        for (space, s) in [(draw(Form::CosSin, dim, 3.0, 100), 0.5), (draw(Form::Tanh, dim, 0.6, 300), 0.0)] {
+            let found = errors(problem, &space, s);
+            assert!(
+                found.iter().all(|&error| error < 1e-9),
+                "problem {place}, {:?}: {found:?}",
+                space.form()
+            );
+        }
+    }
+}
+
+#[test]
+fn both_forms_converge_in_a_ball() {
+    let problem = variable(ball(&[0.0; 3], 0.3)).with_boundary(Condition::dirichlet(0.0));
+    let found = errors(&problem, &draw(Form::CosSin, 3, 1.5, 80), 1.5);
+    assert!(found.iter().all(|&error| error < 1e-7), "{found:?}");
+}
+
+#[test]
+fn pure_neumann_solutions_have_mean_zero_and_need_balanced_data() {
+    let (space, points) = (draw(Form::CosSin, 2, 3.0, 90), [[0.0; 3], [0.6, 0.0, 0.0]]);
+    let problem = |flux: f64| {
+        Problem::new(ball(&[0.0; 2], 1.0)).with_source(-4.0).with_boundary(Condition::neumann(flux))
+    };
+    let grid = Grid::resolving(&problem(2.0).domain, &[&space]).unwrap();
+    let basis = grid.orthonormalise(&space).unwrap();
+    let weak = WeakForm::new(&problem(2.0), &grid).unwrap().on(&basis.values).solve().unwrap();
+    let strong = StrongForm::new(&problem(2.0), &grid, 0.5, 1.0).unwrap().solve(&space);
+    for solution in [strong, basis.expand(weak.col_as_slice(0))] {
+        // u = r² − 1/2.
+        let values = solution.at(&space, &points);
+        assert_near(values[0], -0.5, 1e-10);
+        assert_near(values[1], -0.14, 1e-10);
+    }
+    assert!(matches!(WeakForm::new(&problem(2.1), &grid), Err(Error::Incompatible(_))));
+    assert!(matches!(StrongForm::new(&problem(2.1), &grid, 0.0, 1.0), Err(Error::Incompatible(_))));
+}
+
+fn eigenvalues(problem: &Problem, space: &dyn Functions, count: usize) -> Result<Vec<f64>, Error> {
+    let grid = Grid::resolving(&problem.domain, &[space])?;
+    let basis = grid.orthonormalise(space)?;
+    Ok(WeakForm::new(problem, &grid)?.on(&basis.values).eigenpairs(count)?.values)
+}
+
+#[test]
+fn eigenvalues_have_thirteen_digits() {
+    let (free, fixed) = (|| Condition::neumann(0.0), || Condition::dirichlet(0.0));
+    // The squares of the first zeros of J₁′, J₀ and J₁, from mpmath.
+    let (turning, first, second) = (3.389_957_716_671_889, 5.783_185_962_946_784, 14.681_970_642_123_893);
+    // −(x² u′)′ = λu on (1, 2) has u = sin(kπ log₂ x)/√x.
+    let euler = Diffusion::isotropic(Field::new(|[x, ..]| x * x), Vec::new());
+    let mode = |k: f64| 0.25 + (k * PI / 2f64.ln()).powi(2);
+    let cases = [
+        (
+            Problem::new(cuboid(&[0.0; 2], &[2.0, 2.0])).with_boundary(free()),
+            4.0,
+            [0.0, 0.25, 0.25].map(|k| k * PI * PI),
+        ),
+        (Problem::new(ball(&[0.0; 2], 1.0)).with_boundary(free()), 4.0, [0.0, turning, turning]),
+        (Problem::new(ball(&[0.0; 2], 1.0)).with_boundary(fixed()), 5.0, [first, second, second]),
+        (
+            Problem::new(cuboid(&[1.0], &[2.0])).with_diffusion(euler).with_boundary(fixed()),
+            30.0,
+            [1.0, 2.0, 3.0].map(mode),
+        ),
+    ];
+    for (problem, band, exact) in cases {
+        let found = eigenvalues(&problem, &draw(Form::CosSin, problem.domain.dim(), band, 120), 3).unwrap();
+        found.into_iter().zip(exact).for_each(|(found, exact)| assert_near(found, exact, 1e-13));
+    }
+}
+
+#[test]
+fn eigenvalues_need_a_symmetric_form_and_a_large_enough_space() {
+    let space = draw(Form::CosSin, 1, 3.0, 2);
+    assert_eq!(eigenvalues(&problems()[0], &space, 1), Err(Error::NotSymmetric));
+    let string = Problem::new(cuboid(&[0.0], &[1.0])).with_boundary(Condition::neumann(0.0));
+    assert!(eigenvalues(&string, &space, 4).is_ok() && eigenvalues(&string, &space, 5).is_err());
+}
