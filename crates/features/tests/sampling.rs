@@ -58,7 +58,8 @@ fn weighted_features_have_the_kernel_as_their_mean() {
 fn frequencies_and_phases_follow_the_leverage_density() {
     for dim in 1..=3 {
         let operator = gaussian(dim);
-        let [penalty, other] = [8.0, 12.0].map(|size| operator.penalty_for_dimension(size, 0.5, 0.5).unwrap());
+        let [penalty, other] =
+            [8.0, 12.0].map(|size| operator.penalty_for_dimension(size, 0.5, 0.5).unwrap());
         let sample =
             Sampler::leverage(&operator, penalty).draw(Form::Phase, DRAWS, &mut Stream::new(2, &[])).unwrap();
         let (w, b) = (sample.features.frequencies(), sample.features.biases());

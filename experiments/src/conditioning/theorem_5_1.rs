@@ -10,6 +10,7 @@
 //! The two laws are told apart by the fall of ln σ for each polynomial degree p. As the matrix grows,
 //! that fall is fitted by b + c ln p: c is 1 for decay like 1/p!, and 0 for exponential decay.
 
+mod crowded;
 mod exhibits;
 
 use anyhow::{Result, ensure};
@@ -30,6 +31,7 @@ rflab_lab::experiment!("rfm-theorem-5-1", "theorem_5_1");
 struct Settings {
     seeds: usize,
     groups: Vec<Group>,
+    crowded: crowded::Settings,
 }
 
 #[derive(Deserialize)]
@@ -108,11 +110,10 @@ fn claims(draws: &[&Draw]) -> Vec<Claim> {
     claims.push(for_tanh(format!("exponential-{name}"), plain, growth).near(0.0, 0.5));
 
     if let Some(misses) = draws.iter().map(|draw| draw.miss()).collect::<Option<Vec<_>>>() {
-        let statement = format!(
-            "{title}: the predictor's worst miss is on average under 15% of the decades that σ falls"
-        );
+        let statement =
+            format!("{title}: the predictor's worst miss is on average under 8% of the decades that σ falls");
         claims.push(
-            Claim::sharper(format!("predictor-{name}"), statement, Estimate::mean(&misses)).at_most(0.15),
+            Claim::sharper(format!("predictor-{name}"), statement, Estimate::mean(&misses)).at_most(0.08),
         );
     }
     claims
@@ -129,7 +130,9 @@ fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
             |&band| Family { activation: *activation, dim: *dim, band, columns: columns[columns.len() - 1] };
         cases.extend(bands.iter().map(|band| (family(band), columns)));
     }
-    let draws = lab.trials("matrices", &cases, settings.seeds, trial).records()?;
+    let draws = lab.trials("matrices", &cases, settings.seeds, trial);
+    let crowded = crowded::trials(&settings.crowded, settings.seeds, lab);
+    let draws = draws.records()?;
 
     let groups: Vec<_> = draws.chunk_by(|a, b| a[0].family.labels() == b[0].family.labels()).collect();
     let all = || draws.iter().flatten();
@@ -153,5 +156,5 @@ fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
         findings = findings
             .remark(format!("In one dimension, plain doubles resolve {share:.0}% of the singular values."));
     }
-    Ok(findings)
+    Ok(crowded::reduce(findings, &settings.crowded, &crowded.records()?))
 }

@@ -147,7 +147,7 @@ fn run(Settings { seeds, bands, sizes }: &Settings, lab: &Lab) -> Result<Finding
         sizes
             .columns
             .iter()
-            .map(|columns| measure(family(columns), is_control, stream))
+            .map(|columns| measure(family(columns), is_control, &mut stream.clone()))
             .collect::<Result<Ladder>>()
     });
     let records = trials.records()?;
@@ -187,7 +187,7 @@ fn run(Settings { seeds, bands, sizes }: &Settings, lab: &Lab) -> Result<Finding
     Ok(Findings::new()
         .table(table)
         .figure(
-            "The median and the range over the seeds. The paper's factor, dashed, stays near 1.",
+            "The median of log₁₀ cond, in its range over the seeds. The dashed line is the paper's exponent.",
             figure.columns(2),
         )
         .claims(families.iter().flat_map(|ladders| claims(ladders)))
@@ -216,7 +216,7 @@ fn panel(by_dim: &[Vec<Ladder>], control: &[Ladder]) -> Panel {
         )
     };
     let title = format!("{} features, S = {}", first.activation.title(), first.band);
-    let mut panel = Panel::new(title, Axis::linear("columns, 2N"), Axis::log10("condition number"));
+    let mut panel = Panel::new(title, Axis::log("columns, 2N"), Axis::log("decades of the condition number"));
     for ladders in by_dim {
         panel = panel.series(series(format!("d = {}", ladders[0][0].family.dim), ladders));
     }
@@ -224,7 +224,7 @@ fn panel(by_dim: &[Vec<Ladder>], control: &[Ladder]) -> Panel {
         panel = panel.series(series("growing band, d = 1".into(), control));
     }
     panel.series(Series::law(
-        "bound, d = 1",
+        "paper, d = 1",
         by_dim[0][0].iter().map(|m| (m.family.columns as f64, bound(m.family).log10())),
     ))
 }

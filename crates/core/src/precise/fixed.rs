@@ -1,6 +1,7 @@
 //! Blocks of numbers in fixed point.
 
 use std::array::from_fn;
+use std::cell::RefCell;
 use std::ops::{Add, Neg, Sub};
 
 use super::Big;
@@ -11,13 +12,45 @@ use crate::simd::vectorised;
 /// [`LANES`] numbers under 2²³ by modulus, each with the same number of bits after the point.
 ///
 /// Sums are exact. A [`Precision`] does the other operations.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Debug, PartialEq)]
 pub struct Fixed(pub(super) Vec<Limb>);
 
+thread_local! {
+    /// The buffers of the last few numbers dropped. An aligned allocation costs as much as a short product.
+    static SPARE: RefCell<Vec<Vec<Limb>>> = const { RefCell::new(Vec::new()) };
+}
+
+impl Drop for Fixed {
+    fn drop(&mut self) {
+        let mut limbs = std::mem::take(&mut self.0);
+        limbs.clear();
+        // A thread that is ending has no store any more, and the buffer is just freed.
+        let _ = SPARE.try_with(|spare| {
+            let mut spare = spare.borrow_mut();
+            if spare.len() < 16 && limbs.capacity() > 0 {
+                spare.push(limbs);
+            }
+        });
+    }
+}
+
+impl Clone for Fixed {
+    fn clone(&self) -> Self {
+        Self::of(self.0.iter().copied())
+    }
+}
+
 impl Fixed {
+    fn of(limbs: impl IntoIterator<Item = Limb>) -> Self {
+        let mut buffer = SPARE.with_borrow_mut(Vec::pop).unwrap_or_default();
+        buffer.extend(limbs);
+        Self(buffer)
+    }
+
     /// These numbers exactly, or as far as the precision reaches. Lanes that are left over hold zero.
     pub fn new(values: impl IntoIterator<Item = Wide>, precision: Precision) -> Self {
-        let mut limbs = vec![Limb::ZERO];
+        let mut number = Self::of([Limb::ZERO]);
+        let limbs = &mut number.0;
         for (lane, value) in values.into_iter().enumerate().filter(|(_, value)| !value.is_zero()) {
             assert!(value.exponent() < LIMB_BITS as i64, "a fixed-point number must be under 2^23");
             let mut place = (-value.exponent()).max(0) as usize / LIMB_BITS;
@@ -29,7 +62,7 @@ impl Fixed {
                 place += 1;
             }
         }
-        Self(limbs)
+        number
     }
 
     /// One number in every lane.
@@ -52,17 +85,19 @@ impl Fixed {
 
     /// The number of one lane, in every lane.
     pub fn broadcast(&self, lane: usize) -> Self {
-        Self(self.0.iter().map(|limb| Limb([limb.0[lane]; LANES])).collect())
+        Self::of(self.0.iter().map(|limb| Limb([limb.0[lane]; LANES])))
     }
 
     /// The number of one lane, to sixteen digits.
     pub fn get(&self, lane: usize) -> Wide {
-        self.0.iter().rev().fold(Wide::ZERO, |rest, limb| rest / BASE + limb.0[lane])
+        let first = self.0.iter().position(|limb| limb.0[lane] != 0.0).unwrap_or(0);
+        let value = self.0[first..].iter().take(4).rev().fold(0.0, |rest, limb| rest / BASE + limb.0[lane]);
+        Wide::new(value, -((first * LIMB_BITS) as i64))
     }
 
     /// −1 in the lanes that are negative, and 1 in the others. Under 2⁻⁷² either may come.
     pub fn signs(&self) -> Self {
-        Self(vec![Limb(kernel::leading(&self.0, 4).map(f64::signum))])
+        Self::of([Limb(kernel::leading(&self.0, 4).map(f64::signum))])
     }
 
     /// self + factor · other exactly, for a whole factor up to 2²³.
@@ -93,7 +128,7 @@ impl Sub<&Fixed> for Fixed {
 impl Neg for &Fixed {
     type Output = Fixed;
     fn neg(self) -> Fixed {
-        Fixed(self.0.iter().map(|limb| Limb(from_fn(|lane| -limb.0[lane]))).collect())
+        Fixed::of(self.0.iter().map(|limb| Limb(from_fn(|lane| -limb.0[lane]))))
     }
 }
 
@@ -121,7 +156,7 @@ impl Precision {
 
     /// a b.
     pub fn mul(self, a: &Fixed, b: &Fixed) -> Fixed {
-        self.mul_add(a, b, Fixed(Vec::with_capacity(self.limbs)))
+        self.mul_add(a, b, Fixed::of([]))
     }
 
     /// a b + c.

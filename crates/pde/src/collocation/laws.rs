@@ -2,6 +2,7 @@
 
 use std::f64::consts::{E, LN_2, PI};
 
+use rflab_core::special::elliptic_ratio;
 use rflab_features::Form;
 use rflab_spectra::constants::Rates;
 
@@ -52,4 +53,10 @@ pub fn tanh_weight(dim: usize, band: f64) -> f64 {
 /// The real p for which there are m polynomials of degree at most p, to leading orders.
 pub fn degree(m: usize, dim: usize) -> f64 {
     (m as f64 * (1..=dim).product::<usize>() as f64).powf(1.0 / dim as f64) - (dim + 1) as f64 / 2.0
+}
+
+/// The fall of ln σₘ with m that very many tanh features approach in one dimension, with frequencies
+/// and biases uniform on (−S, S). It is heuristic: Widom's rate for the strip that their poles leave free.
+pub fn crowded_tanh_rate(band: f64) -> f64 {
+    PI / 2.0 * elliptic_ratio(band)
 }
