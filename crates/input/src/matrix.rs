@@ -42,11 +42,11 @@ pub fn read_points(path: &Path, problem: &Problem) -> Result<Collocation, Error>
         coordinates(&table, names, dim)?.chunks(dim).map(point).zip(table.text("kind")?).enumerate()
     {
         let pushed = match kind.to_lowercase().as_str() {
-            "interior" if problem.domain.contains(x) => points.push_interior(problem, x),
+            "interior" if problem.domain.contains(x) => points.push_interior(x),
             "interior" => {
                 return Err(table.row_error(row, format!("{} is outside the domain", describe(x, dim))));
             }
-            "boundary" => points.push_boundary(problem, x),
+            "boundary" => points.push_boundary(x),
             _ => {
                 return Err(table.cell_error(
                     row,

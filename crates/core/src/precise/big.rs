@@ -62,6 +62,8 @@ impl Big {
         sin,
         /// The cosine.
         cos,
+        /// The inverse tangent.
+        atan,
         /// The hyperbolic tangent.
         tanh
     }
@@ -69,6 +71,11 @@ impl Big {
     /// The square root.
     pub fn sqrt(&self) -> Self {
         self.with(self.value.sqrt(self.bits, ROUND))
+    }
+
+    /// The greatest whole number that is not above this.
+    pub fn floor(&self) -> Self {
+        self.with(self.value.floor())
     }
 
     /// A whole power.

@@ -13,6 +13,7 @@ mod derivative;
 mod function;
 mod landmarks;
 mod parser;
+mod precise;
 mod tape;
 
 use std::ops::{Add, Mul, Sub};
@@ -100,7 +101,11 @@ impl From<Formula> for Field {
     fn from(formula: Formula) -> Self {
         match formula.constant() {
             Some(value) => value.into(),
-            None => Self::with_normal(move |x, normal| formula.on_wall(x, normal)),
+            None => {
+                let twin = formula.clone();
+                Self::with_normal(move |x, normal| formula.on_wall(x, normal))
+                    .with_precise(move |x, normal, bits| twin.precisely(x, normal, bits))
+            }
         }
     }
 }

@@ -4,21 +4,13 @@
 //! factor is scaled by a power of two to be at most 1, so that units and offsets cost no digits.
 
 use rflab_core::dense::Mat;
-use rflab_core::precise::{Elementary, Fixed, LANES, Precision};
+use rflab_core::precise::{Big, Elementary, Fixed, LANES, Precision};
 use rflab_core::{Threads, Wide};
 
+use super::coefficients::Term;
 use super::points::Site;
-use super::{Activation, FeatureMatrix};
+use super::{Activation, Collocation, FeatureMatrix};
 use crate::geometry::Point;
-
-/// The monomials of a frequency that a row multiplies, as lists of axes: kᵢ, and kᵢkⱼ for i ≤ j.
-fn monomials(dim: usize) -> impl Iterator<Item = (usize, Option<usize>)> + Clone {
-    (0..dim).flat_map(move |i| (i..dim).map(Some).chain([None]).map(move |j| (i, j)))
-}
-
-fn coefficient(site: &Site, (i, j): (usize, Option<usize>)) -> Wide {
-    j.map_or(site.row.gradient[i].into(), |j| Wide::new(site.row.hessian[i][j], i64::from(i != j)))
-}
 
 /// The least e for which every value is under 2^e by modulus.
 fn ceiling(values: impl Iterator<Item = Wide>) -> i64 {
@@ -47,27 +39,53 @@ impl Scales {
         };
         let argument = ceiling(matrix.ridges.iter().map(reach)).max(0);
         let mut scales = Self { points, frequencies, argument, entries: 0 };
-        let terms = monomials(matrix.at.dim).flat_map(|term| sites.iter().map(move |site| (site, term)));
-        let values = sites.iter().map(|site| site.row.value.into());
-        scales.entries = ceiling(terms.map(|(site, term)| scales.coefficient(site, term)).chain(values));
+        let scaled = |term: Term| {
+            let twos = scales.of_coefficient(term);
+            sites.iter().map(move |site| over(term.of(&site.row), twos))
+        };
+        scales.entries = ceiling(Term::all(matrix.at.dim).flat_map(scaled));
         scales
     }
 
-    /// What multiplies a monomial of the scaled frequency.
-    fn coefficient(&self, site: &Site, term: (usize, Option<usize>)) -> Wide {
-        over(
-            coefficient(site, term),
-            self.entries - self.frequencies[term.0] - term.1.map_or(0, |j| self.frequencies[j]),
-        )
+    /// For the coefficient that multiplies a monomial of the scaled frequency.
+    fn of_coefficient(&self, term: Term) -> i64 {
+        self.entries - term.axes().map(|axis| self.frequencies[axis]).sum::<i64>()
     }
 }
 
 /// One block of rows.
 struct Block {
     x: Vec<Fixed>,
-    value: Fixed,
-    /// One for each monomial, unless it is zero in all these rows.
+    /// One for each term, unless it is zero in all these rows.
     coefficients: Vec<Option<Fixed>>,
+}
+
+impl Block {
+    fn new(at: &Collocation, sites: &[Site], scales: &Scales, working: Precision) -> Self {
+        let in_doubles = |value: &dyn Fn(&Site) -> Wide| Fixed::new(sites.iter().map(value), working);
+        let has_constant_coefficients = at.has_constant_coefficients();
+        let coefficient = |term: Term| {
+            let twos = scales.of_coefficient(term);
+            if has_constant_coefficients {
+                let is_used = sites.iter().any(|site| !term.of(&site.row).is_zero());
+                return is_used.then(|| in_doubles(&|site| over(term.of(&site.row), twos)));
+            }
+            let precisely = |site: &Site| {
+                let value = at.coefficient(site, term, working.get() + 64).scaled(-twos as i32);
+                // At the very edge of a formula's range, only the rounded value may exist.
+                if value.to_f64().abs() < 2.0 {
+                    value
+                } else {
+                    Big::new(over(term.of(&site.row), twos).to_f64(), 64)
+                }
+            };
+            Fixed::column(&sites.iter().map(precisely).collect::<Vec<_>>(), working).pop()
+        };
+        Self {
+            x: (0..at.dim).map(|axis| in_doubles(&|site| over(site.x[axis], scales.points[axis]))).collect(),
+            coefficients: Term::all(at.dim).map(coefficient).collect(),
+        }
+    }
 }
 
 impl FeatureMatrix<'_> {
@@ -76,19 +94,8 @@ impl FeatureMatrix<'_> {
         let (scales, dim) = (Scales::of(self), self.at.dim);
         let functions = Elementary::new(precision, scales.argument as usize);
         let working = functions.working();
-        let block = |sites: &[Site]| {
-            let fixed = |value: &dyn Fn(&Site) -> Wide| Fixed::new(sites.iter().map(value), working);
-            let unless_zero = |term| {
-                let is_used = sites.iter().any(|site| !coefficient(site, term).is_zero());
-                is_used.then(|| fixed(&|site| scales.coefficient(site, term)))
-            };
-            Block {
-                x: (0..dim).map(|axis| fixed(&|site| over(site.x[axis], scales.points[axis]))).collect(),
-                value: fixed(&|site| over(site.row.value, scales.entries)),
-                coefficients: monomials(dim).map(unless_zero).collect(),
-            }
-        };
-        let blocks: Vec<Block> = self.at.sites.chunks(LANES).map(block).collect();
+        let chunks: Vec<_> = self.at.sites.chunks(LANES).collect();
+        let blocks = threads.map(chunks.len(), |index| Block::new(self.at, chunks[index], &scales, working));
 
         let columns = threads.map(self.ridges.len(), |feature| {
             let (k, bias) = self.ridges[feature];
@@ -96,21 +103,22 @@ impl FeatureMatrix<'_> {
             let along: Vec<_> =
                 (0..dim).map(|axis| splat(k[axis], scales.argument - scales.points[axis])).collect();
             let unit = |axis: usize| splat(k[axis], scales.frequencies[axis]);
-            let monomials: Vec<_> = monomials(dim)
-                .map(|(i, j)| j.map_or_else(|| (0, unit(i)), |j| (1, working.mul(&unit(i), &unit(j)))))
-                .collect();
+            let monomial =
+                |term: Term| term.axes().fold(splat(1.0, 0), |power, axis| working.mul(&power, &unit(axis)));
+            let monomials: Vec<_> =
+                Term::all(dim).map(|term| (term.axes().count(), monomial(term))).collect();
             let (bias, zero) = (splat(bias, scales.argument), splat(0.0, 0));
 
             let mut columns = vec![Vec::new(); self.columns() / self.ridges.len()];
             for block in &blocks {
                 let z = along.iter().zip(&block.x).fold(bias.clone(), |z, (k, x)| working.mul_add(k, x, z));
-                let mut factors = [zero.clone(), zero.clone()];
+                let mut factors = [(); 3].map(|()| zero.clone());
                 for ((order, monomial), coefficient) in monomials.iter().zip(&block.coefficients) {
                     if let Some(coefficient) = coefficient {
                         factors[*order] = working.mul_add(monomial, coefficient, factors[*order].clone());
                     }
                 }
-                let entries = self.activation.apply(&functions, &z, &block.value, factors);
+                let entries = self.activation.apply(&functions, &z, factors);
                 columns
                     .iter_mut()
                     .zip(entries)
@@ -132,17 +140,11 @@ impl FeatureMatrix<'_> {
 
 impl Activation {
     /// value · σ(z) + first · σ′(z) + second · σ″(z), for each function σ of this activation.
-    fn apply(
-        self,
-        functions: &Elementary,
-        z: &Fixed,
-        value: &Fixed,
-        [first, second]: [Fixed; 2],
-    ) -> Vec<Fixed> {
+    fn apply(self, functions: &Elementary, z: &Fixed, [value, first, second]: [Fixed; 3]) -> Vec<Fixed> {
         let working = functions.working();
         match self {
             Self::Fourier => {
-                let ((sin, cos), even) = (functions.sin_cos(z), value.clone() - &second);
+                let ((sin, cos), even) = (functions.sin_cos(z), value - &second);
                 vec![
                     working.mul_add(&even, &cos, working.mul(&-&first, &sin)),
                     working.mul_add(&even, &sin, working.mul(&first, &cos)),
@@ -152,7 +154,7 @@ impl Activation {
                 let tanh = functions.tanh(z);
                 let slope = working.mul_add(&-&tanh, &tanh, Fixed::splat(1.0, working));
                 let bent = first.plus(-2.0, &working.mul(&second, &tanh));
-                vec![working.mul_add(&slope, &bent, working.mul(value, &tanh))]
+                vec![working.mul_add(&slope, &bent, working.mul(&value, &tanh))]
             }
         }
     }

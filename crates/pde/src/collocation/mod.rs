@@ -1,7 +1,7 @@
 //! The feature matrix of RFM Section 5, and its singular values.
 //!
 //! Row i is the problem's operator or boundary condition at point i, and column j is feature j. There
-//! are no weights. Frequencies, points and coefficients are doubles, and are taken as exact.
+//! are no weights. Frequencies, points, normals and constants are doubles, and are taken as exact.
 //!
 //! ```
 //! use rflab_core::{Threads, random::Stream};
@@ -16,6 +16,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod coefficients;
 mod entries;
 pub mod laws;
 mod points;

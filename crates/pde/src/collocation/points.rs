@@ -2,7 +2,7 @@
 
 use rflab_core::random::Stream;
 
-use crate::geometry::{Bounds, Point, Surface, along, distance, dot};
+use crate::geometry::{Bounds, Point, Surface, WallPoint, along, distance, dot};
 use crate::problem::{Error, Problem, Row};
 
 /// A drawn point lies within this share of its cell, around the middle.
@@ -11,6 +11,7 @@ const JITTER: f64 = 0.5;
 /// Points of a domain and of its boundary, with a problem's operator at each.
 #[derive(Clone, Debug)]
 pub struct Collocation {
+    pub(super) problem: Problem,
     pub(super) dim: usize,
     pub(super) sites: Vec<Site>,
 }
@@ -19,24 +20,29 @@ pub struct Collocation {
 pub(super) struct Site {
     pub x: Point,
     pub row: Row,
-    pub is_interior: bool,
+    /// The piece and the normal, for a point of the boundary.
+    pub wall: Option<WallPoint>,
 }
 
 impl Collocation {
     /// No points yet.
     pub fn new(problem: &Problem) -> Self {
-        Self { dim: problem.domain.dim(), sites: Vec::new() }
+        Self { problem: problem.clone(), dim: problem.domain.dim(), sites: Vec::new() }
     }
 
     /// Adds a row for the equation at x.
-    pub fn push_interior(&mut self, problem: &Problem, x: Point) -> Result<(), Error> {
-        self.sites.push(Site { x, row: problem.interior_row(x)?, is_interior: true });
+    pub fn push_interior(&mut self, x: Point) -> Result<(), Error> {
+        self.sites.push(Site { x, row: self.problem.interior_row(x)?, wall: None });
         Ok(())
     }
 
     /// Adds a row for the boundary condition at x.
-    pub fn push_boundary(&mut self, problem: &Problem, x: Point) -> Result<(), Error> {
-        self.sites.push(Site { x, row: problem.boundary_row(x)?, is_interior: false });
+    pub fn push_boundary(&mut self, x: Point) -> Result<(), Error> {
+        self.sites.push(Site {
+            x,
+            row: self.problem.boundary_row(x)?,
+            wall: Some(self.problem.domain.nearest(x)),
+        });
         Ok(())
     }
 
@@ -54,7 +60,7 @@ impl Collocation {
             }
             cells += cells.div_ceil(8);
         };
-        inside.into_iter().try_for_each(|x| points.push_interior(problem, x))?;
+        inside.into_iter().try_for_each(|x| points.push_interior(x))?;
 
         let per_side = (count as f64).powf(1.0 / f64::from(dim)).round() as usize;
         for piece in domain.pieces() {
@@ -75,14 +81,14 @@ impl Collocation {
                     directions.map(|ray| along(*center, radius / dot(ray, ray).sqrt(), ray)).collect()
                 }
             };
-            on_piece.into_iter().try_for_each(|x| points.push_boundary(problem, x))?;
+            on_piece.into_iter().try_for_each(|x| points.push_boundary(x))?;
         }
         Ok(points)
     }
 
     /// The numbers of interior and of boundary points.
     pub fn counts(&self) -> (usize, usize) {
-        let interior = self.sites.iter().filter(|site| site.is_interior).count();
+        let interior = self.sites.iter().filter(|site| site.wall.is_none()).count();
         (interior, self.sites.len() - interior)
     }
 }

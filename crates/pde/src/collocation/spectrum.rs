@@ -63,7 +63,7 @@ impl FeatureMatrix<'_> {
                 && !rank_is_known
                 && (last_found == Some(resolved) || !self.dependences().is_empty())
             {
-                (rank, rank_is_known) = (self.rank(threads), true);
+                (rank, rank_is_known) = (self.rank(threads).max(resolved), true);
             }
             // The bits needed grow a little faster than the index. If every value showed, they are known.
             let bits = precision.get() as f64;

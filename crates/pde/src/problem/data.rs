@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
+use rflab_core::precise::Big;
+
 use crate::geometry::Point;
 
 /// A matrix, row by row. Entries beyond the domain's dimension are zero.
@@ -15,8 +17,11 @@ pub struct Field(Kind);
 #[derive(Clone)]
 enum Kind {
     Constant(f64),
-    Varying(Arc<dyn Fn(Point, Point) -> f64 + Send + Sync>),
+    Varying(Arc<dyn Fn(Point, Point) -> f64 + Send + Sync>, Option<Arc<Precise>>),
 }
+
+/// A field at a place and a normal, to this many bits.
+type Precise = dyn Fn(Point, Point, usize) -> Big + Send + Sync;
 
 impl Field {
     /// A function of the place. For a constant use `Field::from`, which lets solvers know that it is one.
@@ -26,7 +31,24 @@ impl Field {
 
     /// A function of a place on the boundary, and of the outward unit normal there.
     pub fn with_normal(function: impl Fn(Point, Point) -> f64 + Send + Sync + 'static) -> Self {
-        Self(Kind::Varying(Arc::new(function)))
+        Self(Kind::Varying(Arc::new(function), None))
+    }
+
+    /// Adds the same function at any number of bits. Tiny singular values need it: a rounding error
+    /// that differs from point to point can change them by far more than itself.
+    pub fn with_precise(self, precise: impl Fn(Point, Point, usize) -> Big + Send + Sync + 'static) -> Self {
+        match self.0 {
+            Kind::Varying(function, _) => Self(Kind::Varying(function, Some(Arc::new(precise)))),
+            Kind::Constant(_) => self,
+        }
+    }
+
+    /// The value to this many bits. Without [`Self::with_precise`], the double is taken as exact.
+    pub fn precisely(&self, x: Point, normal: Point, bits: usize) -> Big {
+        match &self.0 {
+            Kind::Varying(_, Some(precise)) => precise(x, normal, bits),
+            _ => Big::new(self.on_wall(x, normal), bits),
+        }
     }
 
     /// The value at a point of the domain.
@@ -38,7 +60,7 @@ impl Field {
     pub fn on_wall(&self, x: Point, normal: Point) -> f64 {
         match &self.0 {
             Kind::Constant(value) => *value,
-            Kind::Varying(function) => function(x, normal),
+            Kind::Varying(function, _) => function(x, normal),
         }
     }
 
@@ -124,6 +146,19 @@ impl Diffusion {
     /// Σᵢ ∂ᵢAᵢⱼ at x.
     pub fn divergence(&self, x: Point) -> Point {
         self.divergence.each_ref().map(|component| component.at(x))
+    }
+
+    /// The field Aᵢⱼ; none for a zero off the diagonal of an isotropic diffusion.
+    pub fn entry(&self, i: usize, j: usize) -> Option<&Field> {
+        match &self.entries {
+            Entries::Scalar(a) => (i == j).then_some(a),
+            Entries::Matrix(rows) => Some(&rows[i][j]),
+        }
+    }
+
+    /// The fields Σᵢ ∂ᵢAᵢⱼ.
+    pub fn divergence_fields(&self) -> &[Field; 3] {
+        &self.divergence
     }
 
     /// The one field of an isotropic diffusion, or the nine of a matrix.
