@@ -72,6 +72,11 @@ impl Table {
         self.header.names.iter().map(String::as_str).filter(|name| !name.is_empty())
     }
 
+    /// The number of columns that have no name.
+    pub fn unnamed(&self) -> usize {
+        self.columns.len() - self.names().count()
+    }
+
     /// Whether a column has this name, in any letter case.
     pub fn has(&self, name: &str) -> bool {
         self.names().any(|own| same_name(own, name))
@@ -110,9 +115,21 @@ impl Table {
         }
     }
 
-    /// Several columns of numbers, row after row: row i is `[i * names.len()..][..names.len()]`.
+    /// Several columns of numbers. No two of the names may lead to one column.
+    pub fn number_columns(&self, names: &[&str]) -> Result<Vec<&[f64]>, Error> {
+        let mut taken = vec![None; self.columns.len()];
+        for name in names {
+            if let Some(other) = taken[self.index(name)?].replace(name) {
+                let problem = format!("{} and {} are one column", quoted(other), quoted(name));
+                return Err(Error::at_line(&self.file, self.header.line, problem));
+            }
+        }
+        names.iter().map(|name| self.numbers(name)).collect()
+    }
+
+    /// The same, row after row: row i is `[i * names.len()..][..names.len()]`.
     pub fn number_rows(&self, names: &[&str]) -> Result<Vec<f64>, Error> {
-        let columns = names.iter().map(|name| self.numbers(name)).collect::<Result<Vec<_>, _>>()?;
+        let columns = self.number_columns(names)?;
         let mut values = Vec::with_capacity(self.rows() * columns.len());
         for row in 0..self.rows() {
             values.extend(columns.iter().map(|column| column[row]));
