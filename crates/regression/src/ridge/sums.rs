@@ -1,0 +1,155 @@
+//! Trigonometric polynomials on the torus, and Fourier sums over scattered points.
+
+use std::f64::consts::{PI, TAU};
+
+use rflab_core::elementary::exp;
+use rflab_core::fourier::{Complex, Fft};
+use rflab_core::quadrature::Rule;
+use rflab_core::simd::vectorised;
+
+use super::Points;
+
+/// Each point is spread over this many cells of a twofold grid, which gives seven digits.
+const WIDTH: usize = 8;
+const BLOCK: usize = 256;
+
+/// The "exponential of a semicircle" of Barnett, Magland and af Klinteberg, at a distance in cells.
+#[inline(always)]
+fn window(distance: f64) -> f64 {
+    let z = distance * (2.0 / WIDTH as f64);
+    exp(2.3 * WIDTH as f64 * ((1.0 - z * z).abs().sqrt() - 1.0))
+}
+
+/// The least 2ᵃ or 3 · 2ᵃ that is not below `least`.
+pub(super) fn fast_length(least: usize) -> usize {
+    least.next_power_of_two().min(3 * least.div_ceil(3).next_power_of_two())
+}
+
+/// The waves exp(ij·x) with every |jₐ| ≤ top. Lists of coefficients follow [`Waves::frequencies`].
+#[derive(Clone, Copy)]
+pub(crate) struct Waves {
+    pub dim: usize,
+    pub top: usize,
+}
+
+impl Waves {
+    /// Each j; in one dimension its first entry is 0.
+    pub fn frequencies(self) -> impl Iterator<Item = [i64; 2]> {
+        let (top, rows) = (self.top as i64, (self.top * (self.dim - 1)) as i64);
+        (-rows..=rows).flat_map(move |a| (-top..=top).map(move |b| [a, b]))
+    }
+
+    fn cells(self, side: usize) -> impl Iterator<Item = usize> {
+        let wrap = move |j: i64| j.rem_euclid(side as i64) as usize;
+        self.frequencies().map(move |[a, b]| wrap(a) * side + wrap(b))
+    }
+
+    /// Applies a transform along each axis of a grid.
+    fn along_axes(self, grid: &mut [Complex], side: usize, transform: impl Fn(&mut [Complex])) {
+        for _ in 0..self.dim {
+            transform(grid);
+            if self.dim == 2 {
+                (0..side).for_each(|i| (0..i).for_each(|j| grid.swap(i * side + j, j * side + i)));
+            }
+        }
+    }
+
+    /// The polynomial's values on the grid with `side` steps.
+    pub fn values(self, coefficients: &[Complex], side: usize) -> Vec<Complex> {
+        let (mut grid, fft) = (vec![Complex::ZERO; side.pow(self.dim as u32)], Fft::new(side));
+        self.cells(side).zip(coefficients).for_each(|(cell, coefficient)| grid[cell] += coefficient);
+        self.along_axes(&mut grid, side, |rows| fft.inverse(rows));
+        grid
+    }
+
+    /// The coefficients of these waves in values on such a grid.
+    pub fn coefficients(self, mut grid: Vec<Complex>, side: usize) -> Vec<Complex> {
+        let (fft, share) = (Fft::new(side), 1.0 / grid.len() as f64);
+        self.along_axes(&mut grid, side, |rows| fft.forward(rows));
+        self.cells(side).map(|cell| grid[cell] * share).collect()
+    }
+
+    /// The mean over the points of weight(i) · exp(−ij·xᵢ), for each j.
+    pub fn means(self, points: &Points, weight: impl Fn(usize) -> Complex) -> Vec<Complex> {
+        let (side, count) = (fast_length((4 * self.top + 2).max(2 * WIDTH)), points[0].len());
+        let grid = self.spread(points, weight, side);
+        let scale = grid.len() as f64 / count as f64;
+        let rule = Rule::gauss(3 * WIDTH).on(0.0, WIDTH as f64 / 2.0);
+        let heights: Vec<(f64, f64)> = rule.iter().map(|(x, w)| (x, 2.0 * w * window(x))).collect();
+        let transform = |j: usize| {
+            heights.iter().map(|(x, w)| w * libm::cos(2.0 * PI * j as f64 * x / side as f64)).sum()
+        };
+        let damping: Vec<f64> = (0..=self.top).map(transform).collect();
+        let undo = |(sum, j): (Complex, [i64; 2])| {
+            sum * (scale
+                / j[2 - self.dim..].iter().map(|j| damping[j.unsigned_abs() as usize]).product::<f64>())
+        };
+        self.coefficients(grid, side).into_iter().zip(self.frequencies()).map(undo).collect()
+    }
+
+    /// Adds each point's window to a grid. Rows have a margin, so that a window never wraps within one.
+    fn spread(self, points: &Points, weight: impl Fn(usize) -> Complex, side: usize) -> Vec<Complex> {
+        let (rows, stride) = (side.pow(self.dim as u32 - 1), side + WIDTH);
+        let mut padded = vec![Complex::ZERO; rows * stride];
+        let (mut starts, mut windows) = ([[0; BLOCK]; 2], [[[1.0; WIDTH]; BLOCK]; 2]);
+        vectorised(
+            #[inline(always)]
+            || {
+                for first in (0..points[0].len()).step_by(BLOCK) {
+                    let count = BLOCK.min(points[0].len() - first);
+                    for (axis, coordinates) in (2 - self.dim..).zip(points) {
+                        for (i, x) in coordinates[first..][..count].iter().enumerate() {
+                            let place = x * (side as f64 / TAU) - WIDTH as f64 / 2.0;
+                            let start = place.ceil();
+                            starts[axis][i] =
+                                (if start < 0.0 { start + side as f64 } else { start }) as usize;
+                            windows[axis][i] = std::array::from_fn(|cell| {
+                                start - place + (cell as f64 - WIDTH as f64 / 2.0)
+                            });
+                        }
+                        for distance in windows[axis].as_flattened_mut()[..count * WIDTH].iter_mut() {
+                            *distance = window(*distance);
+                        }
+                    }
+                    for i in 0..count {
+                        let (weight, mut row) = (weight(first + i), starts[0][i]);
+                        let line = windows[1][i].map(|height| weight * height);
+                        for &height in &windows[0][i][..rows.min(WIDTH)] {
+                            let cells = &mut padded[row * stride + starts[1][i]..][..WIDTH];
+                            cells.iter_mut().zip(&line).for_each(|(cell, share)| *cell += share * height);
+                            row = if row + 1 == side { 0 } else { row + 1 };
+                        }
+                    }
+                }
+            },
+        );
+        let mut grid = Vec::with_capacity(rows * side);
+        for row in padded.chunks_mut(stride) {
+            (0..WIDTH).for_each(|cell| row[cell] += row[side + cell]);
+            grid.extend_from_slice(&row[..side]);
+        }
+        grid
+    }
+}
+
+/// The Toeplitz matrix of the means of exp(−i(j − l)·x), as the product with a density on a grid.
+pub(super) struct Gram {
+    side: usize,
+    /// The points' empirical measure, cut at twice the top frequency.
+    pub density: Vec<f64>,
+}
+
+impl Gram {
+    /// It serves the waves up to this top, and fewer.
+    pub fn new(waves: Waves, points: &Points) -> Self {
+        let (doubled, side) = (Waves { top: 2 * waves.top, ..waves }, fast_length(4 * waves.top + 1));
+        let values = doubled.values(&doubled.means(points, |_| Complex::ONE), side);
+        Self { side, density: values.iter().map(|value| value.re).collect() }
+    }
+
+    pub fn apply(&self, waves: Waves, coefficients: &[Complex]) -> Vec<Complex> {
+        let mut grid = waves.values(coefficients, self.side);
+        grid.iter_mut().zip(&self.density).for_each(|(value, density)| *value *= density);
+        waves.coefficients(grid, self.side)
+    }
+}
