@@ -1,13 +1,36 @@
 //! `fit`, `predict` and `mercer`.
 
+mod figure;
+mod fit;
+mod mercer;
+mod predict;
+
 use anyhow::Result;
 use rflab_lab::process::Status;
 
+/// The most rows that `fit` and `predict` read.
+const MAX_ROWS: usize = 5_000_000;
+
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Fit kernel ridge regression to a table, and save the model
+    #[command(after_help = fit::HELP)]
+    Fit(fit::Arguments),
+    /// Evaluate a saved model at each row of a table
+    #[command(after_help = predict::HELP)]
+    Predict(predict::Arguments),
+    /// Mercer eigenvalues of KRR's Sobolev kernel on the circle, under a density with a zero
+    #[command(after_help = mercer::HELP)]
+    Mercer(mercer::Arguments),
+}
 
 impl Command {
     pub fn run(self) -> Result<Status> {
-        match self {}
+        match self {
+            Self::Fit(arguments) => arguments.run(),
+            Self::Predict(arguments) => arguments.run(),
+            Self::Mercer(arguments) => arguments.run(),
+        }?;
+        Ok(Status::Done)
     }
 }
