@@ -10,8 +10,8 @@ mod spectra;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
-use rflab_lab::process::Pool;
+use clap::{CommandFactory, Parser, Subcommand};
+use rflab_lab::process::{Pool, Status, print};
 
 /// Random feature methods and kernel ridge regression, measured.
 #[derive(Parser)]
@@ -35,6 +35,9 @@ enum Command {
     Pde(pde::Command),
     #[command(flatten)]
     Regression(regression::Command),
+    /// Print a script that completes rflab's commands and options in a shell
+    #[command(after_help = "Example:\n  rflab completions bash > rflab.bash")]
+    Completions { shell: clap_complete::Shell },
 }
 
 fn main() -> ExitCode {
@@ -45,5 +48,10 @@ fn main() -> ExitCode {
         Command::Matrix(command) => command.run(),
         Command::Pde(command) => command.run(),
         Command::Regression(command) => command.run(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "rflab", &mut script);
+            print(&script).map(|()| Status::Done)
+        }
     })
 }
