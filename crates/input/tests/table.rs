@@ -37,6 +37,8 @@ fn faults_are_named_with_their_place() {
         ("x,y\n", "line 1: there are no rows"),
         ("1,2\n3,4\n", "needs a header"),
         ("Title\nx,z\n1,2\n", "line 2: there is no column \"y\"; the columns are \"x\", \"z\""),
+        ("x,y\n-,-\n1,2\nx,y\n3,4\n", "line 2 (row 1), column \"x\": \"-\" is not"),
+        ("x,y\n1,2\n\nx,y,z\n3,4,5\n", "line 4: \"z\" lies beyond"),
         ("x,y,y\n1,2,3\n", "columns 2 and 3 are both named \"y\""),
         ("x,y\r\n\r\n1,2\r\n3,\r\n", "line 4 (row 2), column \"y\": the cell is empty"),
         ("x,Y\n1,n/a\n", "line 2 (row 1), column \"Y\": \"n/a\" is not a finite number"),

@@ -23,7 +23,7 @@ pub(super) fn same_name(a: &str, b: &str) -> bool {
     letters(a).eq(letters(b))
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Header {
     /// Up to the last one that is not empty.
     pub names: Vec<String>,
@@ -45,10 +45,12 @@ impl Header {
                 candidates.push((row.merit(required, rows.peek()), row));
             }
         }
-        let best = candidates.into_iter().min_by_key(|(merit, _)| Reverse(*merit)).map(|(_, row)| row);
-        let Some(header) = best else {
+        let Some((_, best)) = candidates.iter().min_by_key(|(merit, _)| Reverse(*merit)) else {
             return Err(fault.unwrap_or_else(|| Error::new(format!("{file} is empty"))));
         };
+        // Under a header that repeats, rows must not pass for a title.
+        let is_same = |row: &&Self| (row.separator, &row.names) == (best.separator, &best.names);
+        let header = candidates.iter().map(|(_, row)| row).find(is_same).unwrap_or(best).clone();
         match required.iter().find_map(|name| header.index(file, name).err()) {
             // The header may lie beyond a fault, which is then the thing to report.
             Some(missing) => Err(fault.filter(|_| (head.len() as u64) < HEAD_BYTES).unwrap_or(missing)),
@@ -69,14 +71,15 @@ impl Header {
         Ok(())
     }
 
-    /// A header has the required names; then, numbers under them; then, the most words.
-    fn merit(&self, required: &[&str], next: Option<&Self>) -> (usize, bool, usize) {
+    /// A header has the required names; then, it is the first with numbers under them; then, it has
+    /// the most words.
+    fn merit(&self, required: &[&str], next: Option<&Self>) -> (usize, Option<Reverse<u64>>, usize) {
         let places: Vec<usize> = required.iter().filter_map(|name| self.matches(name).next()).collect();
         let is_number = |cell: &String| number(cell).is_some();
         let above_numbers =
             next.is_some_and(|next| places.iter().any(|&place| next.names.get(place).is_some_and(is_number)));
         let words = self.names.iter().filter(|name| !name.is_empty() && !is_number(name)).count();
-        (places.len(), above_numbers, words)
+        (places.len(), above_numbers.then_some(Reverse(self.line)), words)
     }
 
     fn matches(&self, name: &str) -> impl Iterator<Item = usize> {
