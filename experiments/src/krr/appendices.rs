@@ -41,5 +41,8 @@ fn run(Settings { cases, count, draws, concentration }: &Settings, lab: &Lab) ->
     let (findings, [third, fourth]) = widths::reduce(findings, cases, *count)?;
     let figure =
         Figure::new("KRR Appendices B, C and E").panel(first).panel(second).panel(third).panel(fourth);
-    Ok(findings.figure("Each step against its bound. Only the printed (61) lies on the wrong side.", figure))
+    Ok(findings.figure(
+        "Each step against its bound. Each curve of B.3 ends at the proof's threshold for n.",
+        figure,
+    ))
 }

@@ -134,9 +134,12 @@ fn run(Settings { circles, count, bump_samples }: &Settings, lab: &Lab) -> Resul
             rows.iter().map(|row| (row.i, rows[0].eigenvalue * (row.i / rows[0].i).powf(row.printed())));
         measured = measured.series(Series::law("", law).colour(colour));
     }
+    let resolved = |rows: &Vec<Row>| rows.iter().filter(|row| row.minimum.is_some()).cloned().collect();
+    let resolved: Vec<Vec<Row>> =
+        spectra.iter().map(resolved).filter(|rows: &Vec<Row>| !rows.is_empty()).collect();
     let gap = curves(
         ["The proof's minimum is only a lower bound", "index i", "minimum / μᵢ"],
-        &spectra,
+        &resolved,
         label,
         |row| (row.i, row.minimum.unwrap_or(f64::NAN) / row.eigenvalue),
     );

@@ -24,6 +24,7 @@ Example:
 const MAX_COLUMNS: usize = 2000;
 
 #[derive(clap::Args)]
+#[command(allow_negative_numbers = true)]
 pub struct Arguments {
     /// A table with a header and one observation in each row
     #[arg(value_name = "DATA.csv")]

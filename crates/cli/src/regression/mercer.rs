@@ -17,6 +17,7 @@ Example:
   rflab mercer --k 1 --s 1 --count 8";
 
 #[derive(clap::Args)]
+#[command(allow_negative_numbers = true)]
 pub struct Arguments {
     /// Half the order of the density's zero, from 0 (uniform) to 32
     #[arg(long)]
