@@ -14,18 +14,31 @@ pub fn vectorised<R, F: FnOnce() -> R>(work: F) -> R {
 /// The inner product, summed in a fixed order that vectorises. Call it inside [`vectorised`].
 #[inline(always)]
 pub fn dot(x: &[f64], y: &[f64]) -> f64 {
+    sum_over(
+        x,
+        y,
+        #[inline(always)]
+        |x, y| x * y,
+    )
+}
+
+/// Σ term(xᵢ, yᵢ), in the order of [`dot`].
+#[inline(always)]
+pub fn sum_over(x: &[f64], y: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
     assert_eq!(x.len(), y.len());
     let ((x_blocks, x_rest), (y_blocks, y_rest)) = (x.as_chunks::<16>(), y.as_chunks::<16>());
     let mut sums = [0.0; 16];
     for (x, y) in x_blocks.iter().zip(y_blocks) {
         for lane in 0..16 {
-            sums[lane] += x[lane] * y[lane];
+            sums[lane] += term(x[lane], y[lane]);
         }
     }
+    // Without this the compiler shapes the loop above after the sums below, in narrow registers.
+    let mut sums = std::hint::black_box(sums);
     for half in [8, 4, 2, 1] {
         for lane in 0..half {
             sums[lane] += sums[lane + half];
         }
     }
-    x_rest.iter().zip(y_rest).fold(sums[0], |sum, (x, y)| sum + x * y)
+    x_rest.iter().zip(y_rest).fold(sums[0], |sum, (&x, &y)| sum + term(x, y))
 }

@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use rflab_core::dense::{self, Cholesky, Eigen, Mat, Svd};
+use rflab_core::dense::{self, Cholesky, Eigen, Mat, PivotedQr, Svd};
 use rflab_core::quadrature::Rule;
 use rflab_core::random::Stream;
 use rflab_core::statistics::{Estimate, Fit, largest, mean, slope};
@@ -95,4 +95,19 @@ fn least_squares_survives_saturated_and_repeated_features() {
     let solution = dense::least_squares(a.clone(), b.as_ref(), 1e-15, Threads::One).unwrap();
     let fitted = dense::apply(a.as_ref(), solution.col_as_slice(0));
     assert!(largest((0..601).map(|i| (fitted[i] - b[(i, 0)]).abs())) < 1e-11);
+}
+
+#[test]
+fn pivots_fall_all_the_way_to_rounding_at_any_scale() {
+    for (seed, scale) in (0..8).zip([1.0, 1e-200, 1e200].into_iter().cycle()) {
+        let mut stream = Stream::new(seed, &[]);
+        let waves: Vec<_> = (0..200).map(|_| (stream.between(-4.0, 4.0), stream.between(0.0, PI))).collect();
+        let a =
+            Mat::from_fn(600, 200, |i, j| scale * (waves[j].0 * (i as f64 / 300.0 - 1.0) + waves[j].1).cos());
+        let qr = PivotedQr::new(a.clone(), Threads::One).unwrap();
+        let r = qr.r();
+        assert!((1..200).all(|i| r[(i, i)].abs() <= r[(i - 1, i - 1)].abs() * (1.0 + 1e-6)), "seed {seed}");
+        assert!((qr.q_times(qr.r_in_original_order().as_ref()) - &a).norm_max() < 1e-13 * scale);
+        assert_eq!(r, PivotedQr::new(a, Threads::All).unwrap().r());
+    }
 }

@@ -1,15 +1,65 @@
 //! A P = Q R with column pivoting.
 //!
 //! faer's unpivoted QR skips a column whose remainder is near rounding, which feature matrices have
-//! in plenty, and then solves to NaN. The pivoted one does not.
+//! in plenty, and then solves to NaN. Its pivoted one updates the columns' norms by subtraction, and
+//! near 1e-8 of the first pivot may take a dependent column. So the pivoting is done here.
 
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::householder;
-use faer::linalg::qr::col_pivoting::factor::{qr_in_place, qr_in_place_scratch, recommended_block_size};
-use faer::{Conj, Par};
+use faer::linalg::qr::col_pivoting::factor::recommended_block_size;
+use faer::{ColMut, Conj, Par};
 
 use super::{Error, Mat, MatMut, MatRef, Svd, check_finite, product};
 use crate::Threads;
+use crate::simd::{dot, sum_over, vectorised};
+
+/// A step on fewer entries than this is not worth a second thread.
+const PARALLEL_ENTRIES: usize = 100_000;
+/// A square is summed afresh when subtractions have taken it under this share of its last sum.
+const STALE: f64 = 1e-6;
+
+/// A column under elimination.
+struct Column<'a> {
+    index: usize,
+    entries: &'a mut [f64],
+    /// The scaled square of what is left of it, and that square when it was last summed.
+    square: f64,
+    summed: f64,
+}
+
+impl Column<'_> {
+    fn swap(&mut self, other: &mut Self) {
+        self.entries.swap_with_slice(other.entries);
+        std::mem::swap(&mut self.entries, &mut other.entries);
+        std::mem::swap(self, other);
+    }
+
+    #[inline(always)]
+    fn sum_square(&mut self, from: usize, scale: f64) {
+        let rest = &self.entries[from..];
+        self.summed = sum_over(
+            rest,
+            rest,
+            #[inline(always)]
+            |x, _| (scale * x) * (scale * x),
+        );
+        self.square = self.summed;
+    }
+
+    /// Applies I − v vᵀ/τ to as many last rows as v has, which finishes row `step`.
+    #[inline(always)]
+    fn reflect(&mut self, step: usize, v: &[f64], tau: f64, scale: f64) {
+        let start = self.entries.len() - v.len();
+        let share = dot(v, &self.entries[start..]) / tau;
+        for (entry, along) in self.entries[start..].iter_mut().zip(v) {
+            *entry -= share * along;
+        }
+        self.square -= (scale * self.entries[step]).powi(2);
+        if self.square < STALE * self.summed {
+            self.sum_square(step + 1, scale);
+        }
+    }
+}
 
 /// The factors of A P = Q R, where the diagonal of R falls in modulus.
 #[derive(Clone, Debug)]
@@ -23,22 +73,52 @@ impl PivotedQr {
     /// Factors A, of any shape, in place.
     pub fn new(mut a: Mat<f64>, threads: Threads) -> Result<Self, Error> {
         check_finite(a.as_ref())?;
-        let (rows, columns, par) = (a.nrows(), a.ncols(), threads.faer());
-        let block = recommended_block_size::<f64>(rows, columns);
-        let mut coefficients = Mat::zeros(block, rows.min(columns));
-        let (mut order, mut inverse) = (vec![0; columns], vec![0; columns]);
-        let mut scratch =
-            MemBuffer::new(qr_in_place_scratch::<usize, f64>(rows, columns, block, par, Default::default()));
-        let stack = MemStack::new(&mut scratch);
-        qr_in_place(
-            a.as_mut(),
-            coefficients.as_mut(),
-            &mut order,
-            &mut inverse,
-            par,
-            stack,
-            Default::default(),
-        );
+        let (rows, size) = (a.nrows(), a.nrows().min(a.ncols()));
+        // Squares are taken at a scale where entries from the largest down to 1e-300 of it fit.
+        let scale = 2f64.powi(490 - libm::frexp(a.norm_max()).1.max(-500));
+        let mut columns: Vec<Column> = (a.col_iter_mut().enumerate())
+            .map(|(index, column)| {
+                let entries =
+                    column.try_as_col_major_mut().expect("a Mat has contiguous columns").as_slice_mut();
+                let mut column = Column { index, entries, square: 0.0, summed: 0.0 };
+                column.sum_square(0, scale);
+                column
+            })
+            .collect();
+        let mut coefficients = Mat::zeros(recommended_block_size::<f64>(rows, columns.len()), size);
+        for step in 0..size {
+            let longest =
+                (step..columns.len()).rev().max_by(|&i, &j| columns[i].square.total_cmp(&columns[j].square));
+            let (done, later) = columns.split_at_mut(step + 1);
+            if let Some(other) = longest.and_then(|j| j.checked_sub(step + 1)) {
+                done[step].swap(&mut later[other]);
+            }
+            let (earlier, pivot) = done.split_at_mut(step);
+            let (head, tail) =
+                pivot[0].entries[step..].split_first_mut().expect("the step is under the rows");
+            let tau = householder::make_householder_in_place(head, ColMut::from_slice_mut(tail)).tau;
+
+            // Leading zeros make v start where a vector register does.
+            let v = [&[0.0; 8][..step % 8], &[1.0], tail].concat();
+
+            // A block of reflections is I − V T⁻¹ Vᵀ, where T has the taus, and VᵀV above them.
+            let first = step - step % coefficients.nrows();
+            for (i, other) in earlier[first..].iter().enumerate() {
+                coefficients[(i, step)] = vectorised(
+                    #[inline(always)]
+                    || dot(&other.entries[rows - v.len()..], &v),
+                );
+            }
+            coefficients[(step - first, step)] = tau;
+            let threads = if later.len() * v.len() < PARALLEL_ENTRIES { Threads::One } else { threads };
+            threads.for_each(later, |_, column| {
+                vectorised(
+                    #[inline(always)]
+                    || column.reflect(step, &v, tau, scale),
+                )
+            });
+        }
+        let order = columns.iter().map(|column| column.index).collect();
         Ok(Self { packed: a, coefficients, order })
     }
 
