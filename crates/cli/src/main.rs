@@ -10,7 +10,7 @@ mod spectra;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use rflab_lab::process::{Pool, Status, print};
 
 /// Random feature methods and kernel ridge regression, measured.
@@ -41,8 +41,14 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let Arguments { command, pool } = Arguments::parse();
-    pool.run(|| match command {
+    let matches = Arguments::command().get_matches();
+    let Arguments { command, pool } =
+        Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    pool.run(|| output::check_files(&matches).and_then(|()| run(command)))
+}
+
+fn run(command: Command) -> anyhow::Result<Status> {
+    match command {
         Command::Experiments(command) => command.run(),
         Command::Spectra(command) => command.run(),
         Command::Matrix(command) => command.run(),
@@ -53,5 +59,5 @@ fn main() -> ExitCode {
             clap_complete::generate(shell, &mut Arguments::command(), "rflab", &mut script);
             print(&script).map(|()| Status::Done)
         }
-    })
+    }
 }

@@ -119,6 +119,10 @@ fn bad_files_are_refused_with_the_file_the_line_and_the_cause() {
     ] {
         assert_eq!(run(&scratch, "interval.toml", activation, features, points).ends(2, &parts).stdout, "");
     }
+    scratch
+        .run("singular-values interval.toml --activation fourier --features f.csv --out ./f.csv")
+        .ends(2, &["twice"]);
+    assert_eq!(scratch.read("f.csv"), features);
     scratch.write("typo.toml", scratch.read("interval.toml").replace("reaction", "reactoin"));
     run(&scratch, "typo.toml", "fourier", features, points).ends(2, &["typo.toml", "line 8", "reactoin"]);
     scratch

@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 use rflab_core::statistics::Estimate;
 
+use crate::files::shortest;
 use crate::table::significant;
 use crate::{Accuracy, Profile, Table};
 
@@ -188,15 +189,9 @@ pub(crate) fn table(claims: &[Claim], experiment: &str, profile: Profile, seed: 
         .exact("profile", "quick, standard or full", |_| profile.name())
         .exact("seed", "the seed of the run", |_| seed)
         .into();
-    // Some claims measure rounding errors, which another processor need not repeat.
-    table.columns[4..10].iter_mut().for_each(|column| column.accuracy = Accuracy::DigitsAbove(DIGITS, 1e-10));
-    Ok(table)
-}
-
-fn shortest(value: f64) -> String {
-    if value == 0.0 || (1e-3..1e6).contains(&value.abs()) {
-        (value + 0.0).to_string()
-    } else {
-        format!("{value:e}")
+    for column in &mut table.columns[4..10] {
+        column.accuracy =
+            if column.name.starts_with("measured") { Accuracy::Interval } else { Accuracy::Digits(DIGITS) };
     }
+    Ok(table)
 }

@@ -85,11 +85,15 @@ fn compare_sheets(
     if left.rows.len() != right.rows.len() {
         differences.push(format!("{file}: {} rows against {}", left.rows.len(), right.rows.len()));
     }
+    let width = |row: &[String]| {
+        let end = |column| left.cell(row, column).parse::<f64>().unwrap_or(0.0);
+        end("measured_high") - end("measured_low")
+    };
     for (line, (first, second)) in (2..).zip(left.rows.iter().zip(&right.rows)) {
         for (name, (x, y)) in left.header.iter().zip(first.iter().zip(second)).filter(|(_, (x, y))| x != y) {
             let accuracy =
                 columns.iter().find(|column| column.name == *name).map_or(Accuracy::Exact, |c| c.accuracy);
-            if !accuracy.agrees(x, y) {
+            if !accuracy.agrees(x, y, width(first).max(width(second))) {
                 differences.push(format!("{file}, line {line}, column {name} ({accuracy}): {x} against {y}"));
             }
         }

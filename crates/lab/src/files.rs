@@ -80,3 +80,9 @@ pub fn csv_bytes<Row: IntoIterator<Item: AsRef<[u8]>>>(
     }
     Ok(writer.into_inner()?)
 }
+
+/// A double in the shortest form that reads back exactly.
+pub fn shortest(value: f64) -> String {
+    // `Debug` takes an exponent where that saves zeros, and adding zero turns −0 into 0.
+    format!("{:?}", value + 0.0).trim_end_matches(".0").into()
+}

@@ -22,12 +22,15 @@ pub enum Accuracy {
     /// This many significant digits, but none below the given size: for errors that end in rounding
     /// noise. A value under that size keeps one digit, as an order of magnitude.
     DigitsAbove(u8, f64),
+    /// The width of the row's own interval, from `measured_low` to `measured_high`; or else four
+    /// digits above 1e-10. This is for claims, some of which measure rounding errors.
+    Interval,
 }
 
 impl Accuracy {
     fn print(self, value: f64) -> String {
         match self {
-            Self::Exact => value.to_string(),
+            Self::Exact | Self::Interval => value.to_string(),
             Self::Digits(digits) => significant(value, digits.into()),
             // Adding zero turns −0 into 0.
             Self::Decimals(decimals) => {
@@ -42,7 +45,7 @@ impl Accuracy {
     }
 
     /// Whether two cells could be roundings of one value: they differ by a unit of the last place at most.
-    pub(crate) fn agrees(self, left: &str, right: &str) -> bool {
+    pub(crate) fn agrees(self, left: &str, right: &str, interval: f64) -> bool {
         let (Ok(x), Ok(y)) = (left.parse::<Wide>(), right.parse::<Wide>()) else { return left == right };
         let last_place = |digits: u8| {
             let larger = if x.abs() > y.abs() { x } else { y };
@@ -54,6 +57,10 @@ impl Accuracy {
                 && y.is_finite()
                 && match self {
                     Self::Exact => false,
+                    Self::Interval => {
+                        (x - y).abs() <= interval.into()
+                            || Self::DigitsAbove(4, 1e-10).agrees(left, right, 0.0)
+                    }
                     Self::Digits(digits) => within(last_place(digits)),
                     Self::Decimals(decimals) => within(10f64.powi(-i32::from(decimals)).into()),
                     Self::DigitsAbove(digits, floor) => {
@@ -67,6 +74,7 @@ impl Display for Accuracy {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
             Self::Exact => write!(f, "exact"),
+            Self::Interval => write!(f, "its interval"),
             Self::Digits(digits) => write!(f, "{digits} digits"),
             Self::Decimals(decimals) => write!(f, "{decimals} decimals"),
             Self::DigitsAbove(digits, floor) => write!(f, "{digits} digits, or {floor:e}"),
