@@ -8,7 +8,7 @@ import platform
 import re
 import statistics
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
@@ -23,10 +23,10 @@ PAGE = ROOT / "docs" / "performance.md"
 Row = dict[str, str]
 
 
-def measure(area: str, case: Case) -> Row:
+def measure(area: str, case: Case, thread_counts: Sequence[int]) -> Row:
     goal = f"{case.goal:g}" if case.goal else ""
     row = {"area": area, "group": case.group, "work": case.work, "peer": case.peer, "goal": goal}
-    for count in THREAD_COUNTS:
+    for count in thread_counts:
         ours = measure_ours(case, count)
         theirs = measure_theirs(case.theirs, count) if case.theirs else None
         if case.check:
@@ -96,14 +96,15 @@ def store(fresh: list[Row]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("areas", nargs="*", help=f"any of {', '.join(AREAS)} (default: all)")
-    parser.add_argument("--match", help="only the rows whose work has this text; nothing is stored")
+    parser.add_argument("--match", help="only the rows whose work has this text, on one thread; nothing is stored")
     arguments = parser.parse_args()
+    thread_counts = THREAD_COUNTS if arguments.match is None else (1,)
     if unknown := set(arguments.areas) - set(AREAS):
         parser.error(f"there is no area {unknown.pop()}")
     for area in arguments.areas or AREAS:
         with tempfile.TemporaryDirectory() as scratch:
             cases = importlib.import_module(area).cases(Path(scratch))
-            rows = [measure(area, case) for case in cases if (arguments.match or "") in case.work]
+            rows = [measure(area, case, thread_counts) for case in cases if (arguments.match or "") in case.work]
         if arguments.match is None:
             store(rows)
 
