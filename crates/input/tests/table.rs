@@ -39,6 +39,7 @@ fn faults_are_named_with_their_place() {
         ("Title\nx,z\n1,2\n", "line 2: there is no column \"y\"; the columns are \"x\", \"z\""),
         ("x,y\n-,-\n1,2\nx,y\n3,4\n", "line 2 (row 1), column \"x\": \"-\" is not"),
         ("x,y\n1,2\n\nx,y,z\n3,4,5\n", "line 4: \"z\" lies beyond"),
+        ("X;y;kind\n0, 1;a;\n1,5;2;\n\nX;y;a;b\n1,25;2\n", "line 5: \"b\" lies beyond"),
         ("x,y,y\n1,2,3\n", "columns 2 and 3 are both named \"y\""),
         ("x,y\r\n\r\n1,2\r\n3,\r\n", "line 4 (row 2), column \"y\": the cell is empty"),
         ("x,Y\n1,n/a\n", "line 2 (row 1), column \"Y\": \"n/a\" is not a finite number"),
@@ -66,7 +67,16 @@ fn faults_are_named_with_their_place() {
 }
 
 #[test]
+fn a_row_with_a_bad_cell_does_not_pass_for_a_title() {
+    let error = parse("x\ty\n11e999\t2\nx\ty\n1\t", &["x"]).unwrap().numbers("x").unwrap_err();
+    assert!(error.to_string().contains("line 2 (row 1)"), "{error}");
+}
+
+#[test]
 fn other_cells_settle_what_a_mark_means() {
+    assert_eq!(xy("x,y\n\"1,234.5\",\"-12,345,678.125\"\n"), Ok(vec![1234.5, -12_345_678.125]));
+    assert_eq!(xy("x;y\n1.234,5;1\u{a0}234\n"), Ok(vec![1234.5, 1234.0]));
+    assert!(xy("x;y\n1.23,5;1\n").is_err() && xy("x;y\n1.234,5;1\n1.234;2\n").is_err());
     assert_eq!(xy("x;y\n1,234;2\n"), Ok(vec![1.234, 2.0]));
     assert_eq!(xy("x;y\n1.234;0.5\n"), Ok(vec![1.234, 0.5]));
     assert_eq!(xy("x\ty\n1,234\t0,5\n"), Ok(vec![1.234, 0.5]));

@@ -47,6 +47,13 @@ fn outcome(bytes: impl Read) -> Result<Vec<(usize, f64)>, Error> {
     Ok(table.numbers("x")?.iter().enumerate().map(|(row, &value)| (table.line(row), value)).collect())
 }
 
+/// A cell as a number with a decimal comma or point, and with the other mark between thousands.
+fn readings(cell: &str) -> [Option<f64>; 3] {
+    let cell = cell.trim().replace('\u{a0}', "");
+    [cell.clone(), cell.replace('.', ""), cell.replace(',', "")]
+        .map(|cell| cell.replace(',', ".").parse().ok())
+}
+
 fn check(bytes: &[u8]) {
     let (found, text) = (outcome(bytes), String::from_utf8_lossy(bytes));
     let Ok(rows) = found else { return };
@@ -57,16 +64,16 @@ fn check(bytes: &[u8]) {
     }
     let lines: Vec<String> = unix.split('\n').map(|line| line.replace('−', "-")).collect();
     for &(line, value) in &rows {
-        let holds = |separator| {
-            lines[line - 1].split(separator).any(|cell| cell.trim().replace(',', ".").parse() == Ok(value))
-        };
+        let holds =
+            |separator| lines[line - 1].split(separator).any(|cell| readings(cell).contains(&Some(value)));
         assert!([',', ';', '\t'].into_iter().any(holds), "{text:?}: line {line} has no {value}");
     }
     let has_digit = |line: &&String| line.contains(|letter: char| letter.is_ascii_digit());
     assert_eq!(lines[rows[0].0 - 1..].iter().filter(has_digit).count(), rows.len(), "{text:?}");
     // Above the rows stands the header, and above that no table that has the same header.
     let above: Vec<&String> = lines[..rows[0].0 - 1].iter().filter(|line| !line.trim().is_empty()).collect();
-    let is_row = |line: &str| line.split([',', ';', '\t']).all(|cell| cell.trim().parse::<f64>().is_ok());
+    let is_row =
+        |line: &str| line.split([',', ';', '\t']).all(|cell| cell.trim().parse().is_ok_and(f64::is_finite));
     assert!(!above.windows(2).any(|pair| Some(&pair[0]) == above.last() && is_row(pair[1])), "{text:?}");
 }
 

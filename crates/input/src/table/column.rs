@@ -18,14 +18,27 @@ pub(super) fn number(cell: &str) -> Option<f64> {
     cell.parse().ok().or_else(respelled).filter(|value: &f64| value.is_finite())
 }
 
+/// A number without its thousands separators, if they can be nothing else: 1,234.5 or 1.234,5, or with
+/// no-break spaces.
+fn ungrouped(cell: &str) -> Option<String> {
+    let separator = cell.chars().find(|letter| matches!(letter, ',' | '.' | '\u{a0}' | '\u{202f}'))?;
+    let decimal = cell.find(|letter| letter != separator && MARKS.contains(&letter));
+    let (whole, fraction) = cell.split_at(decimal.or((!MARKS.contains(&separator)).then_some(cell.len()))?);
+    let (first, later) = whole.split_once(separator)?;
+    let is_grouped = later.split(separator).all(|group| is_grouping(first, group));
+    is_grouped.then(|| whole.replace(separator, "") + fraction).filter(|plain| number(plain).is_some())
+}
+
+/// Whether these could be the first and a later group of a number's digits.
+fn is_grouping(first: &str, later: &str) -> bool {
+    let first = first.trim_start_matches(['-', '+', '−']);
+    let are_digits = first.bytes().chain(later.bytes()).all(|byte| byte.is_ascii_digit());
+    are_digits && (1..=3).contains(&first.len()) && !first.starts_with('0') && later.len() == 3
+}
+
 /// Whether the mark in a number could also separate thousands, as in 1,234 but not 0,234 or 1,23.
 fn could_group(cell: &str, mark: char) -> bool {
-    cell.trim_start_matches(['-', '+', '−']).split_once(mark).is_some_and(|(whole, rest)| {
-        (1..=3).contains(&whole.len())
-            && !whole.starts_with('0')
-            && rest.len() == 3
-            && rest.bytes().all(|byte| byte.is_ascii_digit())
-    })
+    cell.split_once(mark).is_some_and(|(first, later)| is_grouping(first, later))
 }
 
 /// For the point and the comma, whether a whole table leaves no doubt that it is a decimal mark.
@@ -61,6 +74,11 @@ impl Column {
     pub fn push(&mut self, cell: &str) {
         let row = self.values.len();
         let value = number(cell);
+        if value.is_none()
+            && let Some(plain) = ungrouped(cell)
+        {
+            return self.push(&plain);
+        }
         self.values.push(value.unwrap_or(f64::NAN));
         if value.is_some() {
             if let Some(byte) = cell.bytes().find(|byte| matches!(byte, b'.' | b',')) {

@@ -10,6 +10,8 @@ use super::rows::Records;
 /// The header is looked for in this many bytes and rows at the top of the file.
 const HEAD_BYTES: u64 = 1 << 18;
 const HEAD_ROWS: usize = 100;
+/// This many of the required names are enough to tell the header by.
+const TELLING_NAMES: usize = 16;
 
 /// Among equals the first wins. A single column so has tabs, and its cells may hold decimal commas.
 const SEPARATORS: [u8; 3] = *b"\t,;";
@@ -23,7 +25,7 @@ pub(super) fn same_name(a: &str, b: &str) -> bool {
     letters(a).eq(letters(b))
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(super) struct Header {
     /// Up to the last one that is not empty.
     pub names: Vec<String>,
@@ -40,17 +42,12 @@ impl Header {
         for separator in SEPARATORS {
             let mut rows = Vec::new();
             fault = Self::top_rows(file, &head, separator, &mut rows).err().or(fault);
-            let mut rows = rows.into_iter().peekable();
-            while let Some(row) = rows.next() {
-                candidates.push((row.merit(required, rows.peek()), row));
-            }
+            let merits = merits(&rows, &required[..required.len().min(TELLING_NAMES)]);
+            candidates.extend(merits.into_iter().zip(rows));
         }
-        let Some((_, best)) = candidates.iter().min_by_key(|(merit, _)| Reverse(*merit)) else {
+        let Some((_, header)) = candidates.into_iter().min_by_key(|(merit, _)| Reverse(*merit)) else {
             return Err(fault.unwrap_or_else(|| Error::new(format!("{file} is empty"))));
         };
-        // Under a header that repeats, rows must not pass for a title.
-        let is_same = |row: &&Self| (row.separator, &row.names) == (best.separator, &best.names);
-        let header = candidates.iter().map(|(_, row)| row).find(is_same).unwrap_or(best).clone();
         match required.iter().find_map(|name| header.index(file, name).err()) {
             // The header may lie beyond a fault, which is then the thing to report.
             Some(missing) => Err(fault.filter(|_| (head.len() as u64) < HEAD_BYTES).unwrap_or(missing)),
@@ -69,17 +66,6 @@ impl Header {
             rows.push(Self { names, line, separator });
         }
         Ok(())
-    }
-
-    /// A header has the required names; then, it is the first with numbers under them; then, it has
-    /// the most words.
-    fn merit(&self, required: &[&str], next: Option<&Self>) -> (usize, Option<Reverse<u64>>, usize) {
-        let places: Vec<usize> = required.iter().filter_map(|name| self.matches(name).next()).collect();
-        let is_number = |cell: &String| number(cell).is_some();
-        let above_numbers =
-            next.is_some_and(|next| places.iter().any(|&place| next.names.get(place).is_some_and(is_number)));
-        let words = self.names.iter().filter(|name| !name.is_empty() && !is_number(name)).count();
-        (places.len(), above_numbers.then_some(Reverse(self.line)), words)
     }
 
     fn matches(&self, name: &str) -> impl Iterator<Item = usize> {
@@ -111,4 +97,28 @@ impl Header {
             _ => format!("the columns are {}{more}", shown.join(", ")),
         }
     }
+}
+
+/// A header has the required names; then, it is the first with numbers under them; then, it has the most words.
+fn merits(rows: &[Header], required: &[&str]) -> Vec<(usize, Option<Reverse<u64>>, usize)> {
+    let is_number = |cell: &String| number(cell).is_some();
+    let places: Vec<Vec<usize>> = rows
+        .iter()
+        .map(|row| required.iter().filter_map(|name| row.matches(name).next()).collect())
+        .collect();
+    let merit = |(i, row): (usize, &Header)| {
+        // A row's own numbers end at the next row that could be the header.
+        let rival = (i + 1..rows.len()).find(|&later| places[later].len() >= places[i].len());
+        let below = &rows[i + 1..rival.map_or(rows.len(), |rival| rival + 1)];
+        let has_number = |data: &Header| {
+            let is_whole = !places[i].is_empty() && data.names.len() == row.names.len();
+            data.names
+                .iter()
+                .enumerate()
+                .any(|(place, cell)| (is_whole || places[i].contains(&place)) && is_number(cell))
+        };
+        let words = row.names.iter().filter(|name| !name.is_empty() && !is_number(name)).count();
+        (places[i].len(), below.iter().any(has_number).then_some(Reverse(row.line)), words)
+    };
+    rows.iter().enumerate().map(merit).collect()
 }
