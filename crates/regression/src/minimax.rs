@@ -98,7 +98,7 @@ impl Prior {
         let targets: Vec<[f64; 2]> = synthesise(&truth, &points[0]).into_iter().map(noisy).collect();
 
         let waves = Waves { dim: 1, top: truth.len() - 1 };
-        let empirical = waves.means(&points, |i| targets[i][0].into());
+        let [empirical] = waves.means(&points, |i| [targets[i][0].into()]);
         let shrunk = |factor: fn(f64) -> f64| {
             let terms = empirical[waves.top..].iter().zip(&truth).zip(&self.variances);
             two_sided(

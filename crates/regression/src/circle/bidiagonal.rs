@@ -3,11 +3,7 @@
 //! Similarities take the product to a lower factor times an upper one, as in Koev, *Accurate
 //! Eigenvalues and SVDs of Totally Nonnegative Matrices*. No step subtracts, so no digit cancels.
 
-use rflab_core::Threads;
-use rflab_core::simd::vectorised;
-
-/// Eigenvalues that are bisected together: enough to hide the latency of a division.
-const LANES: usize = 32;
+use super::tridiagonal::Tridiagonal;
 
 #[derive(Clone)]
 pub(super) struct Bidiagonal {
@@ -23,15 +19,20 @@ impl Bidiagonal {
         self
     }
 
-    /// Rewrites B E as E′ B′, where E = (i, x) is the identity with x at (i + 1, i).
-    #[inline(always)]
-    fn pass(&mut self, (i, x): (usize, f64)) -> (usize, f64) {
-        let grown = if self.is_lower { &mut self.beside } else { &mut self.diagonal };
-        let (old, next) = (grown[i], grown[i + 1]);
-        let new = old + x * if self.is_lower { self.diagonal[i + 1] } else { self.beside[i] };
-        let (grown, share) = (if self.is_lower { &mut self.beside } else { &mut self.diagonal }, next / new);
-        (grown[i], grown[i + 1]) = (new, share * old);
-        (i + usize::from(self.is_lower), x * share)
+    /// Rewrites B E as E′ B′ for each E = (i, x), the identity with x at (i + 1, i). E′ has the new x,
+    /// and lies one row further down if B is lower.
+    fn pass<'a>(&mut self, bulges: impl Iterator<Item = (usize, &'a mut f64)>) {
+        let (grown, other) = if self.is_lower {
+            (&mut self.beside[..], &self.diagonal[1..])
+        } else {
+            (&mut self.diagonal[..], &self.beside[..])
+        };
+        for (i, x) in bulges {
+            let (old, next) = (grown[i], grown[i + 1]);
+            let new = old + *x * other[i];
+            let share = next / new;
+            (grown[i], grown[i + 1], *x) = (new, share * old, *x * share);
+        }
     }
 
     /// Multiplies by a diagonal matrix from the left.
@@ -42,84 +43,41 @@ impl Bidiagonal {
     }
 }
 
+fn lowers(factors: &[Bidiagonal]) -> usize {
+    factors.iter().filter(|factor| factor.is_lower).count()
+}
+
 /// Removes the first lower factor. Each of its entries goes round the product until it drops off the end.
 fn remove_lower(factors: &mut Vec<Bidiagonal>) {
     let first = factors.iter().position(|factor| factor.is_lower).expect("there is a lower factor");
     factors.rotate_left(first);
-    let last = factors[0].diagonal.len() - 1;
-    for start in 0..last {
-        let mut bulge = (start, std::mem::take(&mut factors[0].beside[start]) / factors[0].diagonal[start]);
-        'chase: loop {
-            for factor in factors.iter_mut().rev() {
-                bulge = factor.pass(bulge);
-                if bulge.0 == last || bulge.1 == 0.0 {
-                    break 'chase;
-                }
-            }
+    let (last, stride) = (factors[0].diagonal.len() - 1, lowers(factors) - 1);
+    // One entry starts in each round and follows the others, so that their divisions overlap.
+    let mut bulges = Vec::with_capacity(last);
+    for round in 0..last {
+        bulges.push(std::mem::take(&mut factors[0].beside[round]) / factors[0].diagonal[round]);
+        let mut youngest = round;
+        for factor in factors.iter_mut().rev() {
+            let alive = last.saturating_sub(youngest).div_ceil(stride).min(round + 1);
+            let rows = (0..alive).rev().map(|age| youngest + age * stride);
+            factor.pass(rows.zip(&mut bulges[round + 1 - alive..]));
+            youngest += usize::from(factor.is_lower);
         }
     }
     let diagonal = factors.remove(0).diagonal;
     factors[0].scale_rows(&diagonal);
 }
 
-/// A product L U, in Rutishauser's variables: (q, e) are the products of the factors' entries.
-pub(super) struct Tridiagonal(Vec<(f64, f64)>);
-
-impl Tridiagonal {
-    /// The product has at least one factor of each kind.
-    pub fn similar_to(mut factors: Vec<Bidiagonal>) -> Self {
-        for _ in 0..2 {
-            while factors.iter().filter(|factor| factor.is_lower).count() > 1 {
-                remove_lower(&mut factors);
-            }
-            factors = factors.into_iter().rev().map(Bidiagonal::transposed).collect();
+/// A product L U with the eigenvalues of these factors' product. There is at least one of each kind.
+pub(super) fn reduce(mut factors: Vec<Bidiagonal>) -> Tridiagonal {
+    for _ in 0..2 {
+        while lowers(&factors) > 1 {
+            remove_lower(&mut factors);
         }
-        let [a, b] = [&factors[0], &factors[1]];
-        Self(
-            (0..a.diagonal.len())
-                .map(|i| (a.diagonal[i] * b.diagonal[i], a.beside[i] * b.beside[i]))
-                .collect(),
-        )
+        factors = factors.into_iter().rev().map(Bidiagonal::transposed).collect();
     }
-
-    /// The `count` largest eigenvalues, descending.
-    pub fn eigenvalues(&self, count: usize, threads: Threads) -> Vec<f64> {
-        let mut values = threads.map(count.div_ceil(LANES), |block| self.bisect(block * LANES)).concat();
-        values.truncate(count);
-        values
-    }
-
-    /// Bisects on the bits of positive doubles, which are in the order of their values.
-    fn bisect(&self, first: usize) -> [f64; LANES] {
-        let trace: f64 = self.0.iter().map(|(q, e)| q + e).sum();
-        let (mut low, mut high) = ([f64::MIN_POSITIVE.to_bits(); LANES], [(2.0 * trace).to_bits(); LANES]);
-        for _ in 0..62 {
-            let middle: [u64; LANES] = std::array::from_fn(|lane| low[lane].midpoint(high[lane]));
-            let above = self.count_above(middle.map(f64::from_bits));
-            for lane in 0..LANES {
-                (if above[lane] > (first + lane) as f64 { &mut low } else { &mut high })[lane] = middle[lane];
-            }
-        }
-        high.map(f64::from_bits)
-    }
-
-    /// The positive pivots of L U − shift, by the differential stationary qd transform.
-    fn count_above(&self, shifts: [f64; LANES]) -> [f64; LANES] {
-        vectorised(
-            #[inline(always)]
-            || {
-                let (mut counts, mut carried) = ([0.0; LANES], shifts.map(|shift| -shift));
-                for &(q, e) in &self.0 {
-                    for lane in 0..LANES {
-                        let pivot = q + carried[lane];
-                        counts[lane] += if pivot >= 0.0 { 1.0 } else { 0.0 };
-                        // After a zero pivot this is ∞/∞, whose limit is 1.
-                        let ratio = carried[lane] / pivot;
-                        carried[lane] = if ratio.is_nan() { e } else { ratio * e } - shifts[lane];
-                    }
-                }
-                counts
-            },
-        )
-    }
+    let [a, b] = [&factors[0], &factors[1]];
+    Tridiagonal(
+        (0..a.diagonal.len()).map(|i| (a.diagonal[i] * b.diagonal[i], a.beside[i] * b.beside[i])).collect(),
+    )
 }

@@ -6,6 +6,7 @@
 mod bidiagonal;
 mod forms;
 mod pairs;
+mod tridiagonal;
 mod values;
 
 use std::f64::consts::{PI, TAU};

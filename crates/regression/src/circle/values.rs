@@ -8,7 +8,7 @@ use std::f64::consts::SQRT_2;
 use rflab_core::Threads;
 
 use super::Circle;
-use super::bidiagonal::{Bidiagonal, Tridiagonal};
+use super::bidiagonal::{Bidiagonal, reduce};
 use crate::{Error, require};
 
 /// The least κⱼ that the reduction is given, with room for its intermediate values.
@@ -62,7 +62,7 @@ impl Circle {
         let pair = [difference.clone().transposed(), difference];
         let mut factors: Vec<Bidiagonal> = pair.iter().cycle().take(2 * self.k as usize).cloned().collect();
         factors[0].scale_rows(&symbols);
-        let values = Tridiagonal::similar_to(factors).eigenvalues(count, threads);
+        let values = reduce(factors).eigenvalues(count, threads);
         values.into_iter().map(|value| value * self.peak()).collect()
     }
 }

@@ -22,7 +22,8 @@ pub fn covariance_deviation(s: f64, lambda: f64, points: Vec<f64>) -> Result<f64
     })?;
     require(points.iter().all(|x| (0.0..=TAU).contains(x)), || "the points must lie in [0, 2π]".to_owned())?;
     let waves = Waves { dim: 1, top: top as usize };
-    let mut gram = Gram::new(waves, &vec![points]);
+    let [means] = waves.doubled().means(&vec![points], |_| [Complex::ONE]);
+    let mut gram = Gram::new(waves, &means);
     gram.density.iter_mut().for_each(|density| *density -= 1.0);
     let root = |[_, j]: [i64; 2]| (1.0 + lambda / circle.symbol(j as f64)).sqrt().recip();
     let roots: Vec<f64> = waves.frequencies().map(root).collect();

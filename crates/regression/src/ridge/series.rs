@@ -31,8 +31,16 @@ pub(super) fn fit(
         )
     })?;
     let waves = Waves { dim, top: top as usize };
-    let gram = Gram::new(waves, points);
-    let sides = waves.means(points, |i| Complex::new(targets[i][0], targets[i][1]));
+    let [plain, weighted] =
+        waves.doubled().means(points, |i| [Complex::ONE, Complex::new(targets[i][0], targets[i][1])]);
+    let is_kept = |(_, j): &(Complex, [i64; 2])| j.iter().all(|j| j.abs() <= top as i64);
+    let sides: Vec<Complex> = weighted
+        .into_iter()
+        .zip(waves.doubled().frequencies())
+        .filter(is_kept)
+        .map(|(mean, _)| mean)
+        .collect();
+    let gram = Gram::new(waves, &plain);
     let symbols: Vec<f64> =
         waves.frequencies().map(|[a, b]| circle.symbol(((a * a + b * b) as f64).sqrt())).collect();
     let fit = |lambda: &f64| {

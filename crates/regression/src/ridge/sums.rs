@@ -69,11 +69,14 @@ impl Waves {
         self.cells(side).map(|cell| grid[cell] * share).collect()
     }
 
-    /// The mean over the points of weight(i) · exp(−ij·xᵢ), for each j.
-    pub fn means(self, points: &Points, weight: impl Fn(usize) -> Complex) -> Vec<Complex> {
-        let (side, count) = (fast_length((4 * self.top + 2).max(2 * WIDTH)), points[0].len());
-        let grid = self.spread(points, weight, side);
-        let scale = grid.len() as f64 / count as f64;
+    /// For each of N weights, the mean over the points of weight(i) · exp(−ij·xᵢ), for each j.
+    pub fn means<const N: usize>(
+        self,
+        points: &Points,
+        weights: impl Fn(usize) -> [Complex; N],
+    ) -> [Vec<Complex>; N] {
+        let side = fast_length((4 * self.top + 2).max(2 * WIDTH));
+        let scale = side.pow(self.dim as u32) as f64 / points[0].len() as f64;
         let rule = Rule::gauss(3 * WIDTH).on(0.0, WIDTH as f64 / 2.0);
         let heights: Vec<(f64, f64)> = rule.iter().map(|(x, w)| (x, 2.0 * w * window(x))).collect();
         let transform = |j: usize| {
@@ -84,13 +87,20 @@ impl Waves {
             sum * (scale
                 / j[2 - self.dim..].iter().map(|j| damping[j.unsigned_abs() as usize]).product::<f64>())
         };
-        self.coefficients(grid, side).into_iter().zip(self.frequencies()).map(undo).collect()
+        let means =
+            |grid| self.coefficients(grid, side).into_iter().zip(self.frequencies()).map(undo).collect();
+        self.spread(points, weights, side).map(means)
     }
 
     /// Adds each point's window to a grid. Rows have a margin, so that a window never wraps within one.
-    fn spread(self, points: &Points, weight: impl Fn(usize) -> Complex, side: usize) -> Vec<Complex> {
+    fn spread<const N: usize>(
+        self,
+        points: &Points,
+        weights: impl Fn(usize) -> [Complex; N],
+        side: usize,
+    ) -> [Vec<Complex>; N] {
         let (rows, stride) = (side.pow(self.dim as u32 - 1), side + WIDTH);
-        let mut padded = vec![Complex::ZERO; rows * stride];
+        let mut padded = [(); N].map(|()| vec![Complex::ZERO; rows * stride]);
         let (mut starts, mut windows) = ([[0; BLOCK]; 2], [[[1.0; WIDTH]; BLOCK]; 2]);
         vectorised(
             #[inline(always)]
@@ -112,23 +122,35 @@ impl Waves {
                         }
                     }
                     for i in 0..count {
-                        let (weight, mut row) = (weight(first + i), starts[0][i]);
-                        let line = windows[1][i].map(|height| weight * height);
-                        for &height in &windows[0][i][..rows.min(WIDTH)] {
-                            let cells = &mut padded[row * stride + starts[1][i]..][..WIDTH];
-                            cells.iter_mut().zip(&line).for_each(|(cell, share)| *cell += share * height);
-                            row = if row + 1 == side { 0 } else { row + 1 };
+                        for (grid, weight) in padded.iter_mut().zip(weights(first + i)) {
+                            let mut row = starts[0][i];
+                            for &height in &windows[0][i][..rows.min(WIDTH)] {
+                                let (cells, weight) =
+                                    (&mut grid[row * stride + starts[1][i]..][..WIDTH], weight * height);
+                                cells
+                                    .iter_mut()
+                                    .zip(&windows[1][i])
+                                    .for_each(|(cell, &share)| *cell += weight * share);
+                                row = if row + 1 == side { 0 } else { row + 1 };
+                            }
                         }
                     }
                 }
             },
         );
-        let mut grid = Vec::with_capacity(rows * side);
-        for row in padded.chunks_mut(stride) {
-            (0..WIDTH).for_each(|cell| row[cell] += row[side + cell]);
-            grid.extend_from_slice(&row[..side]);
-        }
-        grid
+        padded.map(|mut padded| {
+            let mut grid = Vec::with_capacity(rows * side);
+            for row in padded.chunks_mut(stride) {
+                (0..WIDTH).for_each(|cell| row[cell] += row[side + cell]);
+                grid.extend_from_slice(&row[..side]);
+            }
+            grid
+        })
+    }
+
+    /// The waves up to twice the top: the differences of two of these.
+    pub fn doubled(self) -> Self {
+        Self { top: 2 * self.top, ..self }
     }
 }
 
@@ -140,10 +162,10 @@ pub(super) struct Gram {
 }
 
 impl Gram {
-    /// It serves the waves up to this top, and fewer.
-    pub fn new(waves: Waves, points: &Points) -> Self {
-        let (doubled, side) = (Waves { top: 2 * waves.top, ..waves }, fast_length(4 * waves.top + 1));
-        let values = doubled.values(&doubled.means(points, |_| Complex::ONE), side);
+    /// From the means of the doubled waves.
+    pub fn new(waves: Waves, means: &[Complex]) -> Self {
+        let side = fast_length(4 * waves.top + 1);
+        let values = waves.doubled().values(means, side);
         Self { side, density: values.iter().map(|value| value.re).collect() }
     }
 
