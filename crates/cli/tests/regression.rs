@@ -96,7 +96,7 @@ fn bad_data_are_named_and_leave_the_old_model() {
         scratch.write("data.csv", data);
         scratch.run(&format!("{FIT} {options}")).ends(2, parts);
     }
-    scratch.run("fit data.csv --target y --model ./data.csv").ends(2, &["would replace"]);
+    scratch.run("fit data.csv --target y --model ./data.csv").ends(2, &["would be replaced"]);
     assert_eq!((scratch.read("model.json"), scratch.read("data.csv")), ("old".into(), "a,y\n1,2\n".into()));
 }
 

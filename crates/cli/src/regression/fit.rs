@@ -16,7 +16,7 @@ use crate::plot::Plot;
 
 pub const HELP: &str = "\
 It minimises (1/n) Σ (y − f(x))² + λ‖f‖²; scikit-learn's alpha is nλ. The solve is exact up to 8000 \
-distinct rows. Beyond, it uses up to 2048 centres that are drawn by leverage.
+distinct rows. Beyond, it uses up to 4096 centres that are drawn by leverage.
 
 Example:
   rflab fit examples/data/oscillator.csv --target amplitude --model oscillator.json --plot tuning.svg";
@@ -68,11 +68,6 @@ fn profiles() -> impl TypedValueParser<Value = Profile> {
 
 impl Arguments {
     pub fn run(self) -> Result<()> {
-        let is_data = self
-            .model
-            .canonicalize()
-            .is_ok_and(|model| self.data.canonicalize().is_ok_and(|data| data == model));
-        ensure!(!is_data, "--model names the data file {}, which it would replace", self.data.display());
         let required: Vec<&str> = self.columns.iter().chain([&self.target]).map(String::as_str).collect();
         let table = Table::read(&self.data, &required, MAX_ROWS)?;
         let data = self.data(&table)?;
@@ -136,6 +131,9 @@ fn remark(fitted: &Fitted) {
             omitted.ceil()
         ));
     }
+    if fitted.tuning.as_ref().is_some_and(|tuning| tuning.spectrum.decay().is_none()) {
+        say("note: fewer than four eigenvalues were resolved, so the spectrum's decay is left empty");
+    }
     if fitted.tuning.as_ref().is_some_and(|tuning| tuning.misses_detail) {
         say("warning: neighbouring rows predict each other better than this model does; \
              the data have finer detail than its centres can follow, so fit smaller regions one by one");
@@ -147,11 +145,11 @@ fn summary(fitted: &Fitted, rows: usize) -> [(&'static str, String); 11] {
     let (model, tuning) = (&fitted.model, fitted.tuning.as_ref());
     let rounded = |value: Option<f64>, digits| {
         let short = value.and_then(|value| Wide::from(value).to_digits(digits).parse::<f64>().ok());
-        short.map_or(String::new(), |value| format!("{value:?}"))
+        short.map_or(String::new(), files::shortest)
     };
     [
         ("kernel", model.kernel.name().to_owned()),
-        ("length_scale", format!("{:?}", model.length_scale)),
+        ("length_scale", files::shortest(model.length_scale)),
         ("lambda", format!("{:e}", model.lambda)),
         ("rows", rows.to_string()),
         ("solver", if fitted.omitted_dimension.is_some() { "low-rank" } else { "exact" }.to_owned()),

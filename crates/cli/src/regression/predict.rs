@@ -46,9 +46,7 @@ impl Arguments {
         let table = Table::read(&self.data, &names, MAX_ROWS)?;
         let columns = table.number_columns(&names)?;
         let predictions = with_progress("predicting", |_| model.predict(&columns, Threads::All))?;
-        // `Debug` is the shortest exact form, and takes an exponent where that saves zeros.
-        let shortest = |value: &f64| [format!("{value:?}").trim_end_matches(".0").to_owned()];
-        self.output.write(&["prediction"], predictions.iter().map(shortest))?;
+        self.output.write(&["prediction"], predictions.iter().map(|&value| [files::shortest(value)]))?;
         self.plot.write(|| {
             let step = predictions.len().div_ceil(PLOTTED);
             let panel = |(name, column): (&&str, &&[f64])| {

@@ -59,7 +59,7 @@ pub(super) fn squared_distances(
     for (axis, &at) in centre.iter().enumerate() {
         for (sum, x) in out.iter_mut().zip(&points.col_as_slice(axis)[first..]) {
             let step = (x - at) * inverse;
-            *sum += step * step;
+            *sum = step.mul_add(step, *sum);
         }
     }
 }

@@ -29,6 +29,8 @@ pub const EXACT_ROWS: usize = 8000;
 pub const LARGEST_VALUE: f64 = 1e150;
 /// The observations that centres are drawn from, and that a low-rank fit is validated on.
 const POOL: usize = 16384;
+/// The most centres, unless validation shows a need for twice as many.
+const USUAL_CENTRES: usize = 2048;
 
 /// Why there is no fit or no prediction.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -178,8 +180,10 @@ fn solve(
         });
     }
     // The omitted degrees of freedom are at most the residual over λ.
-    let (pool, budget) =
-        (sample.head(POOL), Budget { rank: most_centres(sample.len()), residual: 1e-3 * lambda });
+    let (pool, budget) = (
+        sample.head(POOL),
+        Budget { rank: most_centres(sample.len()).min(USUAL_CENTRES), residual: 1e-3 * lambda },
+    );
     let fit = fit_low_rank(sample, &pool, kernel, budget, seed, threads, progress);
     Solution::low_rank(fit, lambda, sample.rows(), threads)
 }
@@ -201,7 +205,7 @@ fn fit_low_rank<'a>(
 
 /// The last fit takes 2 n m² operations for m centres, so many rows get fewer.
 fn most_centres(rows: usize) -> usize {
-    ((1.1e12 / rows as f64).sqrt() as usize).clamp(1024, 2048)
+    ((1.1e12 / rows as f64).sqrt() as usize).max(1024)
 }
 
 fn check(data: &Data, options: &Options) -> Result<(), Error> {

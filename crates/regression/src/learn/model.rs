@@ -84,7 +84,11 @@ impl Model {
                 kernel.column(&points, 0, centre, &mut values);
                 vectorised(
                     #[inline(always)]
-                    || sums.iter_mut().zip(&values).for_each(|(sum, value)| *sum += coefficient * value),
+                    || {
+                        sums.iter_mut()
+                            .zip(&values)
+                            .for_each(|(sum, value)| *sum = value.mul_add(coefficient, *sum))
+                    },
                 );
             }
             sums.iter_mut().for_each(|sum| *sum += self.intercept);

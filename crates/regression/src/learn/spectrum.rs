@@ -5,7 +5,7 @@ use rflab_core::statistics::slope;
 /// The leading eigenvalues of the kernel matrix divided by n.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Spectrum {
-    /// Descending; those that the centres resolve to a few per cent.
+    /// Descending; those that the centres resolve to about 20% or better.
     pub eigenvalues: Vec<f64>,
 }
 

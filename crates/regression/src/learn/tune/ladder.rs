@@ -6,10 +6,12 @@ use super::geometry::Geometry;
 use super::survey::{OCTAVES, Survey};
 use super::{FIRST_RANK, Search, Stage, Tuning, rounded};
 use crate::learn::centres::Budget;
-use crate::learn::{Error, POOL, Solution, fit_low_rank, most_centres};
+use crate::learn::{Error, POOL, Solution, USUAL_CENTRES, fit_low_rank, most_centres};
 
 /// A doubled rank is worth its cost if it leaves at most this share of the error.
 const GAIN: f64 = 0.995;
+/// If the last doubling left at most this share, the last fit doubles once more.
+const STARVED: f64 = 0.97;
 
 pub(super) fn run(search: Search) -> Result<(Solution, Tuning), Error> {
     let (whole, pool) = (search.sample, search.sample.head(POOL));
@@ -22,7 +24,8 @@ pub(super) fn run(search: Search) -> Result<(Solution, Tuning), Error> {
     survey.scan(geometry.spread * OCTAVES[1].exp2())?;
     survey.descend(&[2.0, SQRT_2])?;
     let (mut best, mut shortest) = (survey.best(), survey.shortest());
-    while 2 * rank <= most {
+    let mut is_starved = false;
+    while 2 * rank <= most.min(USUAL_CENTRES) {
         rank *= 2;
         survey = Survey::new(&search, &pool, &geometry, rank);
         survey.visit(best.length)?;
@@ -32,12 +35,16 @@ pub(super) fn run(search: Search) -> Result<(Solution, Tuning), Error> {
         }
         survey.descend(&[SQRT_2])?;
         let before = std::mem::replace(&mut best, survey.best());
+        is_starved = best.loss < STARVED * before.loss;
         if best.loss >= GAIN * before.loss && !misses_detail(best.error) {
             break;
         }
     }
     // More rows than the pool's can support more centres than it shows a use for.
     if whole.len() > 2 * pool.len() {
+        rank = USUAL_CENTRES.min(2 * rank);
+    }
+    if is_starved {
         rank *= 2;
     }
 

@@ -19,6 +19,8 @@ const SIMPLEX_FITS: usize = 16;
 const CLOSE: f64 = 1.02;
 /// The factors on the length and the penalty in a step towards a finer fit.
 const FINER: [f64; 2] = [0.83, 0.5];
+/// A spectrum of fewer values than this is measured again, with more centres.
+const FEW_EIGENVALUES: f64 = 40.0;
 /// The ridge of a start that the survey could not reach: a signal of three times the noise.
 const FIRST_RIDGE: f64 = 0.1;
 
@@ -43,9 +45,20 @@ pub(super) fn run(search: Search) -> Result<(Solution, Tuning), Error> {
         omitted: None,
     };
     drop(fit);
-    let budget = Budget { rank: FIRST_RANK, residual: 0.0 };
-    let spectrum = LowRank::new(sample, search.kernel(length), budget, search.options.seed, search.threads)
-        .spectrum()?;
+    let measure = |rank| {
+        LowRank::new(
+            sample,
+            search.kernel(length),
+            Budget { rank, residual: 0.0 },
+            search.options.seed,
+            search.threads,
+        )
+        .spectrum()
+    };
+    let mut spectrum = measure(FIRST_RANK)?;
+    if (spectrum.eigenvalues.len() as f64) < score.dimension.min(FEW_EIGENVALUES) {
+        spectrum = measure(3 * FIRST_RANK)?;
+    }
     Ok((solution, search.finish(score, spectrum, false)))
 }
 
