@@ -83,6 +83,10 @@ fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
         0.5 < *psi_power && psi_power < phi_power && *phi_power < 1.0,
         "Assumption 1 needs 1/2 < `psi_power` < `phi_power` < 1"
     );
+    ensure!(
+        *seeds >= 20 && *n >= 1000,
+        "a quantile needs 20 `seeds` at least, and the bounds an `n` of 1000"
+    );
     ensure!((1e-4..0.3).contains(delta), "`delta` must lie between 0.0001 and 0.3");
     ensure!(
         lambdas.iter().all(|lambda| (1e-6..=1.0).contains(lambda)),

@@ -42,6 +42,7 @@ struct Settings {
 
 fn run(&Settings { s, phi, ref sizes, seeds }: &Settings, lab: &Lab) -> Result<Findings> {
     ensure!(sizes.len() > 1 && sizes.is_sorted_by(|a, b| a < b), "`sizes` must ascend, and be two at least");
+    ensure!(seeds >= 20, "a mean risk needs 20 `seeds` at least");
     let alpha = Circle { k: 0, s }.embedding_exponent();
     let priors = sizes.iter().map(|&n| Prior::new(s, phi, n)).collect::<Result<Vec<_>, _>>()?;
     ensure!(alpha < phi.power && phi.power < 1.0, "Assumption 1 needs a power of φ between {alpha} and 1");
