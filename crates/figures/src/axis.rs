@@ -148,7 +148,7 @@ impl Ruler {
             return Self { low, high, ticks, minor_ticks: Vec::new() };
         }
         let steps = multiples(&[1.0, 2.0, 5.0]);
-        let ticks = if powers >= 2.0 && high - low > 1.8 {
+        let ticks = if powers >= 3.0 || high - low > 2.4 {
             multiples(&[1.0]).into_iter().map(|(at, ..)| power(at)).collect()
         } else if steps.len() >= 3 {
             steps.into_iter().map(|(at, multiple, decade)| (at, Label::scaled(multiple, 0, decade))).collect()

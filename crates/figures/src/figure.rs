@@ -94,11 +94,13 @@ impl Figure {
 
         let first_legend = self.cells[0].legend();
         let shared = count > 1 && self.cells.iter().all(|cell| cell.legend() == first_legend);
-        for row in self.cells.chunks(columns) {
+        for (number, row) in self.cells.chunks(columns).enumerate() {
             let titles: Vec<_> =
                 row.iter().map(|cell| text::wrapped(cell.title(), HEADING_SIZE, width - 50.0)).collect();
             let line = HEADING_SIZE * text::LEADING;
-            let frame_top = top + 14.0 + line * titles.iter().map(Vec::len).max().unwrap_or(0) as f64;
+            let frame_top = top
+                + if number == 0 { 14.0 } else { 22.0 }
+                + line * titles.iter().map(Vec::len).max().unwrap_or(0) as f64;
             for (i, (cell, title)) in row.iter().zip(&titles).enumerate() {
                 let left = MARGIN + i as f64 * width;
                 let area =
