@@ -1,9 +1,10 @@
 //! The ridge approximation of one given function.
 
-use rflab_core::dense::{MatRef, apply};
+use rflab_core::dense::{Mat, MatRef, apply};
 use rflab_spectra::Penalty;
 use rflab_spectra::operator::KernelOperator;
 
+use crate::batch::{BATCH, Batch};
 use crate::{Ball, Empirical, Norm, Polynomials, Result, Ridge, Sample, Sobolev, require};
 
 /// The sum Σ αⱼ φⱼ of (3.1) or (3.3) that solves problem (2.4) for one target.
@@ -31,15 +32,17 @@ impl Approximant {
 
         let count = sample.densities.len();
         let mut coefficients = vec![0.0; sample.features.size()];
-        sample.for_batches(operator, |start, modes| {
+        let mut modes = Mat::zeros(BATCH, operator.basis().size());
+        for (number, batch) in Batch::all(operator, &sample).enumerate() {
+            batch.write_weighted(sample.features.form(), operator.basis().even_size(), &mut modes, 0);
             for (part, (range, _)) in empirical.blocks.iter().enumerate() {
                 let sums =
                     apply(modes.subcols(range.start, range.len()), &solution.col_as_slice(0)[range.clone()]);
-                for (j, sum) in (start..).zip(sums) {
+                for (j, sum) in (number * BATCH..count).zip(sums) {
                     coefficients[part * count + j] = sum / count as f64 / sample.densities[j].sqrt();
                 }
             }
-        });
+        }
         Ok(Self { sample, coefficients, polynomials })
     }
 

@@ -63,6 +63,13 @@ impl<'a> Ball<'a> {
         }
     }
 
+    /// The image under another ball's map.
+    pub(crate) fn through(&self, map: Self) -> Self {
+        assert_eq!(self.outputs, map.inputs, "the ball is given in other coordinates");
+        let Self { outputs, forward, backward, .. } = map;
+        self.then(outputs, move |x| forward(x), move |y| backward(y))
+    }
+
     /// Multiplies each coordinate by its weight. With μ^(−p/2), the radius is then that in ℋᵖ.
     #[must_use]
     pub fn weighted(&self, weights: Vec<f64>) -> Self {
@@ -102,7 +109,7 @@ impl<'a> Ball<'a> {
         Self { inputs, outputs, forward: Arc::new(stack), backward: Arc::new(add) }
     }
 
-    fn transposed(&self) -> Self {
+    pub(crate) fn transposed(&self) -> Self {
         let Self { inputs, outputs, forward, backward } = self.clone();
         Self { inputs: outputs, outputs: inputs, forward: backward, backward: forward }
     }

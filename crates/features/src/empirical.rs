@@ -8,6 +8,7 @@ use rflab_core::krylov::extreme_eigenvalues;
 use rflab_spectra::Penalty;
 use rflab_spectra::operator::KernelOperator;
 
+use crate::batch::{BATCH, Batch};
 use crate::{Form, Result, Sample, require};
 
 /// Σ̂, held in the modes of Σ as G = Σ^(−1/2) Σ̂ Σ^(−1/2), whose mean is the identity.
@@ -36,40 +37,9 @@ impl Empirical {
         )?;
         let positive = sample.densities.iter().all(|&density| density > 0.0);
         require(positive && count == features.biases().len(), "each feature needs a positive density")?;
-        let mut sum = Self::zero(operator, features.form());
-        sample.for_batches(operator, |_, modes| sum.add(modes, count));
-        Ok(sum.whitened())
-    }
-
-    pub(crate) fn zero(operator: &KernelOperator, form: Form) -> Self {
-        let (even, size) = (operator.basis().even_size(), operator.basis().size());
-        let split = if form == Form::Phase { size } else { even };
-        let ranges = [0..split, split..size].into_iter().filter(|range| !range.is_empty());
-        let blocks = ranges.map(|range| (range.clone(), Mat::zeros(range.len(), range.len()))).collect();
-        Self { eigenvalues: operator.eigenvalues().to_vec(), blocks }
-    }
-
-    /// Adds some of `count` weighted features to the lower triangle of Σ̂.
-    pub(crate) fn add(&mut self, modes: MatRef<f64>, count: usize) {
-        for (range, block) in &mut self.blocks {
-            add_gram(
-                block.as_mut(),
-                1.0 / count as f64,
-                modes.subcols(range.start, range.len()),
-                Threads::One,
-            );
-        }
-    }
-
-    /// Turns the finished lower triangle of Σ̂ into G.
-    pub(crate) fn whitened(mut self) -> Self {
-        for (range, block) in &mut self.blocks {
-            let scales: Vec<f64> =
-                self.eigenvalues[range.clone()].iter().map(|mu| mu.sqrt().recip()).collect();
-            scale_lower(block, &scales);
-            mirror_lower(block.as_mut());
-        }
-        self
+        let mut sum = Accumulator::new(operator, features.form(), count);
+        Batch::all(operator, sample).for_each(|batch| sum.add(batch));
+        Ok(sum.finish())
     }
 
     /// G X.
@@ -101,6 +71,56 @@ impl Empirical {
         };
         let [smallest, largest] = extreme_eigenvalues(roots.len(), &mut deviate, 1e-3)?;
         Ok(largest.value.max(-smallest.value))
+    }
+}
+
+/// Sums features into Σ̂, several batches at a time, since each product passes over all of Σ̂.
+pub(crate) struct Accumulator {
+    /// The lower triangle of Σ̂ so far.
+    sum: Empirical,
+    waiting: Mat<f64>,
+    filled: usize,
+    form: Form,
+    even_size: usize,
+    count: usize,
+}
+
+impl Accumulator {
+    /// Expects `count` features in all.
+    pub fn new(operator: &KernelOperator, form: Form, count: usize) -> Self {
+        let (even_size, size) = (operator.basis().even_size(), operator.basis().size());
+        let split = if form == Form::Phase { size } else { even_size };
+        let ranges = [0..split, split..size].into_iter().filter(|range| !range.is_empty());
+        let blocks = ranges.map(|range| (range.clone(), Mat::zeros(range.len(), range.len()))).collect();
+        let sum = Empirical { eigenvalues: operator.eigenvalues().to_vec(), blocks };
+        Self { sum, waiting: Mat::zeros(count.min(5 * BATCH + 8), size), filled: 0, form, even_size, count }
+    }
+
+    pub fn add(&mut self, batch: Batch) {
+        if self.filled + batch.members.len() > self.waiting.nrows() {
+            self.flush();
+        }
+        batch.write_weighted(self.form, self.even_size, &mut self.waiting, self.filled);
+        self.filled += batch.members.len();
+    }
+
+    fn flush(&mut self) {
+        for (range, block) in &mut self.sum.blocks {
+            let rows = self.waiting.submatrix(0, range.start, self.filled, range.len());
+            add_gram(block.as_mut(), 1.0 / self.count as f64, rows, Threads::One);
+        }
+        self.filled = 0;
+    }
+
+    pub fn finish(mut self) -> Empirical {
+        self.flush();
+        for (range, block) in &mut self.sum.blocks {
+            let scales: Vec<f64> =
+                self.sum.eigenvalues[range.clone()].iter().map(|mu| mu.sqrt().recip()).collect();
+            scale_lower(block, &scales);
+            mirror_lower(block.as_mut());
+        }
+        self.sum
     }
 }
 

@@ -5,7 +5,7 @@ use rflab_core::random::Stream;
 use rflab_spectra::operator::FrequencyGrid;
 
 /// How many points a density is asked for at a time.
-const CHUNK: usize = 512;
+const CHUNK: usize = 192;
 
 /// On each cell, the largest value that the density takes at a corner.
 ///

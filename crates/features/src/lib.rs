@@ -28,6 +28,7 @@
 
 mod approximant;
 mod ball;
+mod batch;
 mod circle;
 pub mod decay;
 mod empirical;

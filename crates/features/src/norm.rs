@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use rflab_core::Threads;
 use rflab_core::dense::{Mat, Svd, column, product};
+use rflab_core::random::Stream;
 use rflab_core::statistics::largest;
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +18,10 @@ use crate::{Ball, Polynomials, Result, require};
 const DENSITY: usize = 4;
 /// The most values that a supremum holds at a time.
 const CHUNK_ENTRIES: usize = 1 << 20;
+
+/// The starts of the search in W^{t,1}, and the steps after which only the best goes on.
+const STARTS: usize = 12;
+const TRIAL_STEPS: usize = 8;
 
 /// The power p of a Lebesgue norm.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -56,9 +61,9 @@ impl fmt::Display for Sobolev {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let (t, p) = (self.t, ["1", "2", "∞"][self.p as usize]);
         match self.p {
-            _ if t == 0.0 => write!(f, "L{p}"),
-            Integrability::Two => write!(f, "H{t}"),
-            _ => write!(f, "W({t},{p})"),
+            _ if t == 0.0 => write!(f, "L^{p}"),
+            Integrability::Two => write!(f, "H^{t}"),
+            _ => write!(f, "W^({t},{p})"),
         }
     }
 }
@@ -136,12 +141,11 @@ impl Norm {
     /// The ball of vectors whose ℓᵖ norms are the norms of a ball of polynomials.
     pub fn image<'a>(&self, ball: &Ball<'a>) -> Ball<'a> {
         let term = |Term { along_axes, weights }: &Term| {
-            let image = Ball::unit(ball.outputs).along_axes(along_axes.clone());
+            let image = Ball::unit(along_axes.iter().map(|matrix| matrix.ncols()).product())
+                .along_axes(along_axes.clone());
             weights.clone().map_or(image.clone(), |weights| image.weighted(weights))
         };
-        let Ball { outputs, forward, backward, .. } =
-            Ball::above(&self.terms.iter().map(term).collect::<Vec<_>>());
-        ball.then(outputs, move |x| forward(x), move |y| backward(y))
+        ball.through(Ball::above(&self.terms.iter().map(term).collect::<Vec<_>>()))
     }
 
     /// The largest norm of a member of a ball of polynomials.
@@ -152,7 +156,7 @@ impl Norm {
     pub fn worst(&self, ball: &Ball) -> Result<f64> {
         let image = self.image(ball);
         match (self.p, &self.start) {
-            (_, Some(hilbert)) => Ok(ascend(&image, hilbert.image(ball).farthest()?.vector)),
+            (_, Some(hilbert)) => Ok(ascend(&image, &hilbert.image(ball).farthest()?.vector)),
             (Integrability::Infinite, _) => Ok(longest_row(&image)),
             _ => image.radius(),
         }
@@ -174,19 +178,29 @@ fn longest_row(ball: &Ball) -> f64 {
     largest(squares).sqrt()
 }
 
-/// Boyd's power method for the largest ℓ¹ norm in a ball: no step lowers the norm.
-fn ascend(ball: &Ball, start: Vec<f64>) -> f64 {
-    let (mut x, mut best) = (column(&start).to_owned(), 0.0);
-    loop {
+/// Boyd's power method for the largest ℓ¹ norm in a ball: no step lowers a norm. It finds local
+/// maxima, so it runs from the given start and from random ones.
+fn ascend(ball: &Ball, start: &[f64]) -> f64 {
+    let mut stream = Stream::new(0, &["ascent"]);
+    let mut x =
+        Mat::from_fn(
+            ball.inputs,
+            STARTS.min(ball.inputs),
+            |i, j| if j == 0 { start[i] } else { stream.normal() },
+        );
+    let mut best = 0.0;
+    for step in 1.. {
         let image = (ball.forward)(x.as_ref());
-        let norm = image.norm_l1() / x.norm_l2();
-        if norm > best * (1.0 + TOLERANCE / 100.0) {
-            (x, best) = (
-                (ball.backward)(Mat::from_fn(ball.outputs, 1, |i, _| image[(i, 0)].signum()).as_ref()),
-                norm,
-            );
-        } else {
-            return best;
+        let norms: Vec<f64> = (0..x.ncols()).map(|j| image.col(j).norm_l1() / x.col(j).norm_l2()).collect();
+        let norm = largest(norms.iter().copied());
+        if norm.is_nan() || step > TRIAL_STEPS && norm <= best * (1.0 + TOLERANCE / 100.0) {
+            break;
         }
+        best = norm;
+        let kept: Vec<usize> = (0..x.ncols()).filter(|&j| step < TRIAL_STEPS || norms[j] == norm).collect();
+        x = (ball.backward)(
+            Mat::from_fn(ball.outputs, kept.len(), |i, j| image[(i, kept[j])].signum()).as_ref(),
+        );
     }
+    best
 }

@@ -9,6 +9,7 @@ use rflab_core::quadrature::Rule;
 use rflab_spectra::operator::{KernelOperator, LegendreBasis};
 
 use crate::Ball;
+use crate::ball::scale_rows;
 
 /// The polynomials on (−R, R)ᵈ of at most one degree in each coordinate.
 ///
@@ -47,9 +48,9 @@ impl Polynomials {
         let line = Rule { nodes: both_signs(&rule.nodes, -1.0), weights: both_signs(&rule.weights, 1.0) };
         let roots: Vec<f64> = line.weights.iter().map(|weight| (weight / TAU).sqrt()).collect();
         let waves = self.axis.waves(column(&line.nodes));
-        let synthesis = Mat::from_fn(waves.ncols(), waves.nrows(), |n, k| waves[(k, n)] * roots[k]);
+        let synthesis = Arc::new(scale_rows(waves.as_ref(), &roots).transpose().to_owned());
         let profiles: Vec<f64> = grid(&line.nodes, self.dim).chunks(self.dim).map(profile).collect();
-        Ball::unit(profiles.len()).weighted(profiles).along_axes(vec![Arc::new(synthesis); self.dim])
+        Ball::unit(profiles.len()).weighted(profiles).along_axes(vec![synthesis; self.dim])
     }
 
     /// The points at which [`Self::interpolate`] needs a function, one after another.
@@ -77,21 +78,16 @@ impl Polynomials {
 
     /// A ball that is given in the operator's modes, as polynomials.
     pub fn from_modes<'a>(&self, operator: &'a KernelOperator, ball: &Ball<'a>) -> Ball<'a> {
-        let (scatter, gather) = self.conversions(operator);
-        ball.then(self.size(), scatter, gather)
+        ball.through(self.conversion(operator))
     }
 
     /// A ball of polynomials in the operator's modes. Terms past its total degree are dropped.
     pub fn to_modes<'a>(&self, operator: &'a KernelOperator, ball: &Ball<'a>) -> Ball<'a> {
-        let (scatter, gather) = self.conversions(operator);
-        ball.then(operator.basis().size(), gather, scatter)
+        ball.through(self.conversion(operator).transposed())
     }
 
-    /// The map from modes to arrays, and its transpose.
-    fn conversions<'a>(
-        &self,
-        operator: &'a KernelOperator,
-    ) -> (impl Fn(MatRef<f64>) -> Mat<f64> + use<'a>, impl Fn(MatRef<f64>) -> Mat<f64> + use<'a>) {
+    /// The map from modes to arrays.
+    fn conversion<'a>(&self, operator: &'a KernelOperator) -> Ball<'a> {
         let (basis, side, size) = (operator.basis(), self.axis.size(), self.size());
         // Along an axis the even degrees come first.
         let along = |degree: usize| degree / 2 + degree % 2 * side.div_ceil(2);
@@ -112,7 +108,7 @@ impl Polynomials {
             let rows = Mat::from_fn(arrays.ncols(), sources.len(), |j, i| arrays[(sources[i], j)]);
             operator.to_modes(rows.as_ref()).transpose().to_owned()
         };
-        (scatter, gather)
+        Ball::unit(basis.size()).then(size, scatter, gather)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Exact sampling from τ or from the leverage density (2.6), by rejection.
 
-use std::f64::consts::{FRAC_PI_2, PI, SQRT_2, TAU};
+use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use rflab_core::Threads;
 use rflab_core::dense::{Mat, MatRef, product};
@@ -8,11 +8,11 @@ use rflab_core::random::Stream;
 use rflab_spectra::operator::{KernelOperator, Leverage};
 use rflab_spectra::{Penalty, required_features};
 
+use crate::batch::{BATCH, Batch, Member};
+use crate::empirical::Accumulator;
 use crate::envelope::Envelope;
 use crate::{Empirical, Error, Features, Form, Result, require};
 
-/// How many features are expanded at a time.
-pub(crate) const BATCH: usize = 512;
 /// Factors on the envelope, for peaks inside its cells. If a proposal finds the density above the
 /// envelope, the draw starts again with the next.
 const MARGINS: [f64; 4] = [1.15, 2.0, 5.0, 25.0];
@@ -25,51 +25,6 @@ pub struct Sample {
     pub features: Features,
     /// q at each feature. Problem (2.4) weights a feature by q^(−1/2).
     pub densities: Vec<f64>,
-}
-
-impl Sample {
-    /// Calls `visit` on each batch with its first row, and the modes of its weighted features.
-    pub(crate) fn for_batches(&self, operator: &KernelOperator, mut visit: impl FnMut(usize, MatRef<f64>)) {
-        let (form, biases) = (self.features.form(), self.features.biases());
-        for start in (0..biases.len()).step_by(BATCH) {
-            let count = BATCH.min(biases.len() - start);
-            let waves = operator.wave_modes(self.features.frequencies().subrows(start, count));
-            let kept = |row| Kept { row, bias: biases[start + row], density: self.densities[start + row] };
-            let kept: Vec<Kept> = (0..count).map(kept).collect();
-            visit(start, weighted_modes(operator, form, &waves, &kept).as_ref());
-        }
-    }
-}
-
-/// A proposal that was accepted.
-struct Kept {
-    row: usize,
-    bias: f64,
-    density: f64,
-}
-
-/// Proposals, with the modes of their waves.
-struct Batch {
-    frequencies: Mat<f64>,
-    waves: Mat<f64>,
-    kept: Vec<Kept>,
-}
-
-/// The modes of q^(−1/2) φ, in rows. For a pair, the even modes are the cosine's and the odd the sine's.
-fn weighted_modes(operator: &KernelOperator, form: Form, waves: &Mat<f64>, kept: &[Kept]) -> Mat<f64> {
-    let factors = |part: fn(f64) -> f64| -> Vec<(usize, f64)> {
-        let factor = |kept: &Kept| if form == Form::Phase { SQRT_2 * part(kept.bias) } else { 1.0 };
-        kept.iter().map(|kept| (kept.row, factor(kept) / kept.density.sqrt())).collect()
-    };
-    let (even, odd, even_size) = (factors(f64::cos), factors(|b| -b.sin()), operator.basis().even_size());
-    let mut modes = Mat::zeros(kept.len(), waves.ncols());
-    for mode in 0..waves.ncols() {
-        let (factors, wave) = (if mode < even_size { &even } else { &odd }, waves.col_as_slice(mode));
-        for (entry, &(row, factor)) in modes.col_as_slice_mut(mode).iter_mut().zip(factors) {
-            *entry = factor * wave[row];
-        }
-    }
-    modes
 }
 
 /// Draws Fourier features for an operator. Like the operator, it holds τ to the cube of its grid.
@@ -145,9 +100,9 @@ impl<'a> Sampler<'a> {
 
     /// Draws `count` independent features.
     pub fn draw(&self, form: Form, count: usize, stream: &mut Stream) -> Result<Sample> {
-        let add = |(frequencies, kept): &mut (Vec<f64>, Vec<Kept>), batch: Batch| {
-            frequencies.extend(batch.kept.iter().flat_map(|kept| batch.frequencies.row(kept.row).iter()));
-            kept.extend(batch.kept);
+        let add = |(frequencies, kept): &mut (Vec<f64>, Vec<Member>), batch: Batch| {
+            frequencies.extend(batch.members.iter().flat_map(|kept| batch.frequencies.row(kept.row).iter()));
+            kept.extend(batch.members);
         };
         let (frequencies, kept) = self.fold(form, count, stream, Default::default, add)?;
         let frequencies =
@@ -159,10 +114,8 @@ impl<'a> Sampler<'a> {
     /// The empirical operator of the features that [`Self::draw`] would give. They are not kept, so
     /// the memory does not grow with `count`.
     pub fn empirical(&self, form: Form, count: usize, stream: &mut Stream) -> Result<Empirical> {
-        let add = |sum: &mut Empirical, batch: Batch| {
-            sum.add(weighted_modes(self.operator, form, &batch.waves, &batch.kept).as_ref(), count);
-        };
-        Ok(self.fold(form, count, stream, || Empirical::zero(self.operator, form), add)?.whitened())
+        let zero = || Accumulator::new(self.operator, form, count);
+        Ok(self.fold(form, count, stream, zero, Accumulator::add)?.finish())
     }
 
     fn fold<Sum>(
@@ -182,8 +135,8 @@ impl<'a> Sampler<'a> {
                 let Some(mut batch) = self.batch(form, BATCH.min(missing * 4 / 3 + 8), margin, stream) else {
                     continue 'draw;
                 };
-                batch.kept.truncate(missing);
-                missing -= batch.kept.len();
+                batch.members.truncate(missing);
+                missing -= batch.members.len();
                 add(&mut sum, batch);
             }
             return Ok(sum);
@@ -212,10 +165,10 @@ impl<'a> Sampler<'a> {
             let bias = if form == Form::Phase { phase(leverage, stream) } else { 0.0 };
             if stream.uniform() < chance {
                 let leverage = if form == Form::Phase { leverage.at_phase(bias) } else { leverage.total() };
-                kept.push(Kept { row, bias, density: leverage / total });
+                kept.push(Member { row, bias, density: leverage / total });
             }
         }
-        Some(Batch { frequencies, waves, kept })
+        Some(Batch { frequencies, waves, members: kept })
     }
 }
 

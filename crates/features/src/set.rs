@@ -1,6 +1,7 @@
 //! Sets of features, with their values and derivatives at points.
 
 use std::f64::consts::{PI, SQRT_2};
+use std::fmt;
 
 use rflab_core::dense::{Mat, MatRef, apply, product};
 use rflab_core::random::Stream;
@@ -17,6 +18,12 @@ pub enum Form {
     CosSin,
     /// The function tanh(w·x + b).
     Tanh,
+}
+
+impl fmt::Display for Form {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(["phase", "cos-sin", "tanh"][*self as usize])
+    }
 }
 
 /// N features of one form. Frequencies and points are the rows of a matrix with d columns.
