@@ -62,6 +62,13 @@ impl Factor {
         Self(self.0.submatrix(0, 0, count, count).to_owned())
     }
 
+    /// The norm on all but the first `count` functions.
+    pub fn without(&self, count: usize) -> Self {
+        let mut rest = self.modulo(count);
+        rest.absorb(self.0.get(..count, count..).to_owned());
+        rest
+    }
+
     /// The norm on the other functions, modulo the span of the first `count`.
     pub fn modulo(&self, count: usize) -> Self {
         Self(self.0.get(count.., count..).to_owned())
@@ -73,6 +80,11 @@ impl Factor {
         let Svd { left, values, .. } = Svd::new(self.over(stronger).as_ref())?;
         let scaled = Mat::from_fn(values.len(), values.len(), |i, j| values[i].sqrt() * left[(j, i)]);
         Ok(Self::of_matrix(product(scaled.as_ref(), stronger.triangle(), Threads::One).as_ref()))
+    }
+
+    /// The largest norm of a combination whose squared weights add up to 1.
+    pub fn radius(&self) -> Result<f64, Error> {
+        spectral_norm(self.triangle())
     }
 
     /// The supremum of this norm over another, on a span whose functions are far from dependent.

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use rflab_core::Threads;
 use rflab_core::dense::{self, Mat, MatRef};
-use rflab_core::simd::vectorised;
 use rflab_features::Features;
 
 use super::Error;
+use super::columns::{add_scaled, beside, columns_of};
 use crate::geometry::{Point, WallPoint};
 use crate::problem::{Condition, Field, Problem, Row};
 
@@ -71,19 +72,7 @@ pub(super) fn from_partials<Partial: Fn(&[usize]) -> Mat<f64>>(
     for (start, (points, rows)) in (0..).step_by(BATCH).zip(points.chunks(BATCH).zip(rows.chunks(BATCH))) {
         let derivative = at(points);
         for axes in PARTIALS.into_iter().filter(|axes| rows.iter().any(|row| share(row, axes) != 0.0)) {
-            let (shares, term): (Vec<f64>, _) =
-                (rows.iter().map(|row| share(row, axes)).collect(), derivative(axes));
-            vectorised(
-                #[inline(always)]
-                || {
-                    for j in 0..size {
-                        let sums = result.col_as_slice_mut(j)[start..].iter_mut();
-                        sums.zip(&shares)
-                            .zip(term.col_as_slice(j))
-                            .for_each(|((sum, share), x)| *sum += share * x);
-                    }
-                },
-            );
+            add_scaled(&mut result, start, &derivative(axes), rows.iter().map(|row| share(row, axes)));
         }
     }
     result
@@ -112,17 +101,46 @@ impl Functions for [&dyn Functions] {
     fn rows(&self, points: &[Point], rows: &[Row]) -> Mat<f64> {
         let mut result = self.first().map_or(Mat::zeros(points.len(), 0), |list| list.rows(points, rows));
         for list in self.iter().skip(1) {
-            result = beside(result, list.rows(points, rows).as_ref());
+            result = beside(&result, list.rows(points, rows).as_ref());
         }
         result
     }
 }
 
-/// [left, right].
-pub(super) fn beside(mut left: Mat<f64>, right: MatRef<f64>) -> Mat<f64> {
-    let start = left.ncols();
-    left.resize_with(left.nrows(), start + right.ncols(), |i, j| right[(i, j - start)]);
-    left
+/// Linear combinations of some functions.
+#[derive(Clone, Debug)]
+pub struct Sums<Terms> {
+    /// The functions.
+    pub terms: Terms,
+    /// Each column holds the coefficients of one combination.
+    pub coefficients: Mat<f64>,
+}
+
+impl<Terms: Functions> Functions for Sums<Terms> {
+    fn size(&self) -> usize {
+        self.coefficients.ncols()
+    }
+
+    fn rows(&self, points: &[Point], rows: &[Row]) -> Mat<f64> {
+        dense::product(self.terms.rows(points, rows).as_ref(), self.coefficients.as_ref(), Threads::One)
+    }
+}
+
+/// The functions of a list that stand at some places.
+#[derive(Clone, Copy)]
+pub struct Selection<'a> {
+    pub(super) list: &'a dyn Functions,
+    pub(super) places: &'a [usize],
+}
+
+impl Functions for Selection<'_> {
+    fn size(&self) -> usize {
+        self.places.len()
+    }
+
+    fn rows(&self, points: &[Point], rows: &[Row]) -> Mat<f64> {
+        columns_of(&self.list.rows(points, rows), self.places)
+    }
 }
 
 /// One function, given by its partial derivatives: `&[]` asks for the value, `&[0, 1]` for ∂²/∂x∂y.

@@ -2,12 +2,12 @@
 
 use rflab_core::Threads;
 use rflab_core::dense::{
-    Cholesky, Eigen, Mat, PivotedQr, add_gram, add_product, column, product, solve_lower, solve_upper,
+    self, Cholesky, Eigen, Mat, add_product, column, gram, product, solve_lower, solve_upper,
 };
 
-use super::grid::combine;
+use super::columns::{beside, weighted};
 use super::weak::Jets;
-use super::{Error, WeakForm, require};
+use super::{Error, Factor, WeakForm, require};
 
 /// The stiffness matrix of a weak form, in a basis of grid functions.
 #[derive(Clone, Debug)]
@@ -30,7 +30,7 @@ pub struct Eigenpairs {
 impl<'a> Galerkin<'a> {
     pub(super) fn new(form: &'a WeakForm<'a>, basis: &'a Mat<f64>) -> Self {
         let jets = form.jets(basis);
-        Self { form, basis, stiffness: jets.against(&form.weigh(&jets)), jets }
+        Self { form, basis, stiffness: form.stiffness(&jets), jets }
     }
 
     /// The grid functions with these columns of coordinates.
@@ -40,7 +40,12 @@ impl<'a> Galerkin<'a> {
 
     /// The coordinates of the u with a(u, v) = F(v) for all v. Where a constant is free, its mean is zero.
     pub fn solve(&self) -> Result<Mat<f64>, Error> {
-        self.invert(self.form.load(&self.jets))
+        self.solve_for(self.form)
+    }
+
+    /// [`Self::solve`] for the load F of a form that differs from this one in its data alone.
+    pub fn solve_for(&self, other: &WeakForm) -> Result<Mat<f64>, Error> {
+        self.invert(other.load(&self.jets))
     }
 
     /// Each target less the u with a(u, v) = a(target, v) for all v. For a symmetric form that is the
@@ -50,7 +55,7 @@ impl<'a> Galerkin<'a> {
         Ok(targets - self.functions(&coordinates))
     }
 
-    fn invert(&self, mut loads: Mat<f64>) -> Result<Mat<f64>, Error> {
+    fn invert(&self, loads: Mat<f64>) -> Result<Mat<f64>, Error> {
         let mut matrix = self.stiffness.clone();
         if self.form.free_constant {
             // A term in the product of the means makes the form coercive, and the solution's mean zero.
@@ -59,13 +64,11 @@ impl<'a> Galerkin<'a> {
             let factor = sizes.sum() / (sizes.nrows() as f64).powi(2) / means.squared_norm_l2();
             add_product(matrix.as_mut(), factor, means.as_ref(), means.transpose(), Threads::One);
         }
-        let qr = PivotedQr::new(matrix, Threads::One)?;
-        let rank = qr.rank(1e-15);
-        qr.apply_q_transposed(loads.as_mut());
-        solve_upper(qr.r().submatrix(0, 0, rank, rank), loads.subrows_mut(0, rank), Threads::One);
-        let mut coordinates = Mat::zeros(loads.nrows(), loads.ncols());
-        (0..rank).for_each(|i| coordinates.row_mut(qr.order()[i]).copy_from(loads.row(i)));
-        Ok(coordinates)
+        let system = beside(&matrix, loads.as_ref());
+        if !system.is_all_finite() {
+            return Err(dense::Error::NotFinite.into());
+        }
+        Ok(Factor::of_matrix(system.as_ref()).nearest(self.basis.ncols()))
     }
 
     /// The lowest eigenpairs of a(u, v) = λ ∫ u v, in an orthonormal basis.
@@ -82,9 +85,7 @@ impl<'a> Galerkin<'a> {
         // taken afresh, have none of that size.
         let lowest = Eigen::new(self.stiffness.as_ref())?.vectors.get(.., size - count..).to_owned();
         let functions = self.functions(&lowest);
-        let mut mass = Mat::zeros(count, count);
-        let weighted = combine([&functions], |node, _| self.form.grid.weights()[node].sqrt());
-        add_gram(mass.as_mut(), 1.0, weighted.as_ref(), Threads::One);
+        let mass = gram(weighted(&functions, self.form.grid.weights()).as_ref(), Threads::One);
         let (mass, mut small) = (Cholesky::new(mass, Threads::One)?, self.form.matrix(&functions));
         solve_lower(mass.lower(), small.as_mut(), Threads::One);
         solve_lower(mass.lower(), small.as_mut().transpose_mut(), Threads::One);

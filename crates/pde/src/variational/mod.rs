@@ -28,10 +28,12 @@
 //! ```
 
 mod basis;
+mod columns;
 mod factor;
 mod functions;
 mod galerkin;
 mod grid;
+mod independent;
 mod polynomials;
 pub mod remedies;
 mod strong;
@@ -39,7 +41,7 @@ mod weak;
 
 pub use basis::Basis;
 pub use factor::Factor;
-pub use functions::{Functions, Known, Solution};
+pub use functions::{Functions, Known, Selection, Solution, Sums};
 pub use galerkin::{Eigenpairs, Galerkin};
 pub use grid::{Face, Grid};
 pub use polynomials::Polynomials;

@@ -6,7 +6,7 @@ use super::functions::{Functions, from_partials};
 use crate::geometry::{Bounds, Domain, Point};
 use crate::problem::Row;
 
-/// Products of Chebyshev polynomials on the box around a domain, in ascending total degree.
+/// Products of Legendre polynomials, orthonormal on the box around a domain, in ascending total degree.
 #[derive(Clone, Debug)]
 pub struct Polynomials {
     bounds: Bounds,
@@ -16,7 +16,7 @@ pub struct Polynomials {
 }
 
 impl Polynomials {
-    /// All those of at most this total degree. The first is the constant 1.
+    /// All those of at most this total degree. The first is a constant.
     pub fn new(domain: &Domain, degree: usize) -> Self {
         let dim = domain.dim();
         let most = |axis: usize, room: usize| if axis < dim { room } else { 0 };
@@ -26,18 +26,24 @@ impl Polynomials {
         Self { bounds: domain.bounds(), dim, degree, indices: (0..=degree).flat_map(of_degree).collect() }
     }
 
-    /// Tₙ along one axis in column n, and its first two derivatives.
+    /// The place in the list of the polynomial with these degrees along the axes.
+    pub fn position(&self, degrees: &[usize]) -> Option<usize> {
+        self.indices.iter().position(|index| index[..self.dim] == *degrees)
+    }
+
+    /// The polynomial of degree n along one axis in column n, and its first two derivatives.
     fn tables(&self, axis: usize, points: &[Point]) -> [Mat<f64>; 3] {
         let mut tables = [0; 3].map(|_| Mat::zeros(points.len(), self.degree + 1));
         let (middle, slope) = (self.bounds.center()[axis], self.bounds.half_widths()[axis].recip());
         for (i, x) in points.iter().enumerate() {
             let t = (x[axis] - middle) * slope;
-            // The recurrence starts from T₋₁ = T₁.
-            let (mut last, mut now) = ([t, slope, 0.0], [1.0, 0.0, 0.0]);
+            let (mut last, mut now) = ([0.0; 3], [1.0, 0.0, 0.0]);
             for n in 0..=self.degree {
-                (0..3).for_each(|order| tables[order][(i, n)] = now[order]);
+                let (scale, ratio) = (((n as f64 + 0.5) * slope).sqrt(), n as f64 / (n + 1) as f64);
+                (0..3).for_each(|order| tables[order][(i, n)] = scale * now[order]);
                 let times_t = [t * now[0], t * now[1] + slope * now[0], t * now[2] + 2.0 * slope * now[1]];
-                (last, now) = (now, [0, 1, 2].map(|order| 2.0 * times_t[order] - last[order]));
+                (last, now) =
+                    (now, [0, 1, 2].map(|order| (1.0 + ratio) * times_t[order] - ratio * last[order]));
             }
         }
         tables

@@ -4,8 +4,9 @@ use rflab_core::Threads;
 use rflab_core::dense::{self, Mat, product};
 use rflab_core::statistics::largest;
 
+use super::columns::{beside, weighted};
 use super::factor::BLOCK;
-use super::functions::{beside, partial, partials};
+use super::functions::{partial, partials};
 use super::weak::leaves_a_constant;
 use super::{Error, Factor, Functions, Grid, Solution, require};
 use crate::geometry::Point;
@@ -31,26 +32,17 @@ struct Block {
 
 #[derive(Clone, Debug)]
 enum Weights {
-    /// Each residual is multiplied by a number.
+    /// Each squared residual is multiplied by a number.
     Diagonal(Vec<f64>),
     /// The column of residuals is multiplied by a matrix.
     Full(Mat<f64>),
 }
 
 impl Block {
-    fn weigh(&self, mut residuals: Mat<f64>) -> Mat<f64> {
+    fn weigh(&self, residuals: Mat<f64>) -> Mat<f64> {
         match &self.weights {
             Weights::Full(matrix) => product(matrix.as_ref(), residuals.as_ref(), Threads::One),
-            Weights::Diagonal(roots) => {
-                for j in 0..residuals.ncols() {
-                    residuals
-                        .col_as_slice_mut(j)
-                        .iter_mut()
-                        .zip(roots)
-                        .for_each(|(entry, root)| *entry *= root);
-                }
-                residuals
-            }
+            Weights::Diagonal(weights) => weighted(&residuals, weights),
         }
     }
 }
@@ -67,12 +59,12 @@ impl<'a> StrongForm<'a> {
                 points: points.to_vec(),
                 rows: points.iter().map(|&x| problem.interior_row(x)).collect::<Result<_, _>>()?,
                 data: points.iter().map(|&x| problem.source_at(x)).collect::<Result<_, _>>()?,
-                weights: Weights::Diagonal(weights.iter().map(|weight| weight.sqrt()).collect()),
+                weights: Weights::Diagonal(weights.to_vec()),
             });
         }
         for face in grid.faces() {
             let weights = if s == 0.0 {
-                Weights::Diagonal(face.weights.iter().map(|weight| (penalty * weight).sqrt()).collect())
+                Weights::Diagonal(face.weights.iter().map(|weight| penalty * weight).collect())
             } else {
                 Weights::Full(penalty.sqrt() * face.sobolev_rows(s)?)
             };
@@ -99,7 +91,7 @@ impl<'a> StrongForm<'a> {
     /// The function of the space that has the least loss.
     pub fn solve(&self, space: &dyn Functions) -> Solution {
         let with_data =
-            |block: &Block| beside(space.rows(&block.points, &block.rows), dense::column(&block.data));
+            |block: &Block| beside(&space.rows(&block.points, &block.rows), dense::column(&block.data));
         let nearest = self.factor(space.size() + 1, with_data).nearest(space.size());
         let mut solution = Solution { coefficients: nearest.col_as_slice(0).to_vec(), offset: 0.0 };
         if self.free_constant {

@@ -7,10 +7,12 @@
 use rflab_core::Threads;
 use rflab_core::dense::{self, Mat, add_product};
 
-use super::grid::combine;
+use super::columns::combine;
 use super::{Error, Galerkin, Grid};
 use crate::geometry::{Point, dot};
 use crate::problem::{self, Condition, Datum, Matrix, Problem};
+
+const STRIP: usize = 48;
 
 /// The forms of one problem, on one grid.
 #[derive(Clone, Debug)]
@@ -107,8 +109,25 @@ impl<'a> WeakForm<'a> {
 
     /// Entry (i, j) is a(uⱼ, uᵢ).
     pub fn matrix(&self, functions: &Mat<f64>) -> Mat<f64> {
-        let jets = self.jets(functions);
-        jets.against(&self.weigh(&jets))
+        self.stiffness(&self.jets(functions))
+    }
+
+    /// Goes by strips of columns, which stay in the cache. Of a symmetric form it computes one half.
+    pub(super) fn stiffness(&self, Jets(jets): &Jets) -> Mat<f64> {
+        let size = jets[0].ncols();
+        let mut sum = Mat::zeros(size, size);
+        for start in (0..size).step_by(STRIP) {
+            let (columns, top) = (start..size.min(start + STRIP), if self.symmetric { start } else { 0 });
+            let strip = Jets(jets.iter().map(|part| part.get(.., columns.clone()).to_owned()).collect());
+            for (tests, weighed) in jets.iter().zip(self.weigh(&strip).0) {
+                let tests = tests.get(.., top..).transpose();
+                add_product(sum.get_mut(top.., columns.clone()), 1.0, tests, weighed.as_ref(), Threads::One);
+            }
+        }
+        if self.symmetric {
+            dense::mirror_lower(sum.as_mut());
+        }
+        sum
     }
 
     /// √a(u, u): the largest over the combinations of the columns whose squared weights add up to 1.

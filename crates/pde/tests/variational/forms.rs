@@ -7,7 +7,7 @@ use rflab_pde::geometry::Domain;
 use rflab_pde::problem::{Condition, Diffusion, Field, Problem};
 use rflab_pde::variational::{Error, Factor, Functions, Grid, Solution, StrongForm, WeakForm};
 
-use crate::{assert_near, ball, cuboid, draw, exponential, trefoil};
+use crate::{assert_near, ball, cuboid, curve, draw, exponential, trefoil};
 
 /// A full matrix of diffusion, with advection and reaction.
 fn variable(domain: Domain) -> Problem {
@@ -78,6 +78,39 @@ fn both_forms_converge_in_a_ball() {
 }
 
 #[test]
+fn the_weak_form_takes_thin_skew_and_stiff_problems() {
+    let constant = |rows: [[f64; 2]; 2]| {
+        Diffusion::matrix(rows.map(|row| row.map(Field::from).to_vec()).to_vec(), Vec::new())
+    };
+    let kite = curve(|t| [0.5 * t.cos() + 0.3 * (2.0 * t).cos(), 0.7 * t.sin()]);
+    let problems = [
+        Problem::new(kite).with_diffusion(constant([[1.0, 0.5], [-0.3, 2.0]])),
+        Problem::new(cuboid(&[0.0; 2], &[2.0, 0.01])).with_diffusion(1e6),
+        Problem::new(ball(&[1.0, 2.0], 1e-3)).with_diffusion(constant([[1e-4, 0.0], [0.0, 1e-6]])),
+        Problem::new(cuboid(&[0.0; 3], &[0.3, 0.2, 0.1])).with_reaction(-3.0),
+    ];
+    for (place, problem) in problems.into_iter().enumerate() {
+        let space = draw(Form::CosSin, problem.domain.dim(), 2.0, 80);
+        let found = errors(&problem.with_boundary(Condition::dirichlet(0.0)), &space, 0.5);
+        assert!(found[1] < 1e-9, "problem {place}: {found:?}");
+    }
+}
+
+#[test]
+fn variable_coefficients_give_the_reference_eigenvalue() {
+    // From all products of Legendre polynomials of degree 28, in NumPy.
+    let problem = Problem::new(cuboid(&[-1.0; 2], &[1.0; 2]))
+        .with_diffusion(Diffusion::isotropic(Field::new(|[x, y, _]| 2.0 + (x * y).sin()), Vec::new()))
+        .with_reaction(Field::new(|[x, y, _]| 1.0 + x * x + y * y))
+        .with_boundary(Condition::neumann(0.0));
+    assert_near(
+        eigenvalues(&problem, &draw(Form::CosSin, 2, 6.0, 200), 2).unwrap()[1],
+        6.727_210_500_087_26,
+        1e-13,
+    );
+}
+
+#[test]
 fn pure_neumann_solutions_have_mean_zero_and_need_balanced_data() {
     let (space, points) = (draw(Form::CosSin, 2, 3.0, 90), [[0.0; 3], [0.6, 0.0, 0.0]]);
     let problem = |flux: f64| {
@@ -137,4 +170,18 @@ fn eigenvalues_need_a_symmetric_form_and_a_large_enough_space() {
     assert_eq!(eigenvalues(&problems()[0], &space, 1), Err(Error::NotSymmetric));
     let string = Problem::new(cuboid(&[0.0], &[1.0])).with_boundary(Condition::neumann(0.0));
     assert!(eigenvalues(&string, &space, 4).is_ok() && eigenvalues(&string, &space, 5).is_err());
+}
+
+#[test]
+fn a_basis_spans_every_feature_to_rounding() {
+    // Pivoting on stale column norms would lose the rank of such crowded waves at 1e-8.
+    let grid = Grid::new(&ball(&[0.0], 1.0), &[39]).unwrap();
+    let mass = Problem::new(ball(&[0.0], 1.0)).with_reaction(1.0).with_boundary(Condition::neumann(0.0));
+    let form = WeakForm::new(&mass, &grid).unwrap();
+    for count in 60..100 {
+        let space = draw(Form::CosSin, 1, 4.0, count);
+        let basis = grid.orthonormalise(&space).unwrap();
+        let missed = form.on(&basis.values).remainders(&space.values(grid.points())).unwrap();
+        assert!(missed.norm_max() < 1e-11, "{count} features: {:e}", missed.norm_max());
+    }
 }

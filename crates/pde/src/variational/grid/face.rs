@@ -5,8 +5,9 @@ use rflab_core::dense::{Eigen, Mat, add_gram};
 
 use super::axis::{Axis, apply_along};
 use super::chart::{Chart, scaled};
-use super::{combine, stride, tensor_rule};
+use super::{stride, tensor_rule};
 use crate::geometry::{Point, WallPoint, along, dot};
+use crate::variational::columns::combine;
 use crate::variational::{Error, MOST_FUNCTIONS, require};
 
 /// The nodes of a grid on one piece of the boundary. An end of an interval has one, of weight 1.
@@ -49,7 +50,7 @@ impl Face {
         apply_along(self.end.as_ref(), self.stride, values)
     }
 
-    /// For each node, the least C with trace² ≤ C Σ values² / `slack`, summed over its line of the grid.
+    /// For each node, the least C with trace² ≤ C Σ valueᵢ² / slackᵢ, summed over its line of the grid.
     pub(in crate::variational) fn trace_constants(&self, slack: &Mat<f64>) -> Mat<f64> {
         let squares = Mat::from_fn(1, self.end.ncols(), |_, j| self.end[(0, j)].powi(2));
         apply_along(squares.as_ref(), self.stride, slack)
@@ -70,7 +71,7 @@ impl Face {
         let mut stiffness = Mat::zeros(size, size);
         for (place, axis) in self.axes.iter().enumerate() {
             let slopes = apply_along(axis.derivative.as_ref(), stride(&self.axes, place), &orthonormal);
-            let weighted = combine([&slopes], |node, _| roots[node] * self.rates[node][place]);
+            let weighted = combine(&[slopes], |node, _| roots[node] * self.rates[node][place]);
             add_gram(stiffness.as_mut(), 1.0, weighted.as_ref(), Threads::One);
         }
         let Eigen { values, vectors } = Eigen::new(stiffness.as_ref())?;

@@ -12,6 +12,7 @@ pub use face::Face;
 use rflab_core::dense::Mat;
 use rflab_core::statistics::largest;
 
+use super::columns::add_scaled;
 use super::{Error, Functions, require};
 use crate::geometry::{Domain, Point};
 use axis::{Axis, apply_along};
@@ -127,33 +128,23 @@ impl Grid {
             / self.weights.iter().sum::<f64>()
     }
 
+    /// The L² distance of a grid function from another, over the other's norm.
+    pub fn relative_distance(&self, values: &[f64], other: &[f64]) -> f64 {
+        let gaps: Vec<f64> = values.iter().zip(other).map(|(x, y)| (x - y) * (x - y)).collect();
+        (self.mean(&gaps) / self.mean(&other.iter().map(|y| y * y).collect::<Vec<_>>())).sqrt()
+    }
+
     /// The derivatives of grid functions along each coordinate of space.
     pub fn gradient(&self, values: &Mat<f64>) -> Vec<Mat<f64>> {
-        let along =
-            |axis: usize| apply_along(self.axes[axis].derivative.as_ref(), stride(&self.axes, axis), values);
-        let in_chart: Vec<Mat<f64>> = (0..self.dim()).map(along).collect();
-        let chain = |k: usize| combine(&in_chart, |node, axis| self.gradients[node][axis][k]);
-        (0..self.dim()).map(chain).collect()
-    }
-}
-
-/// Σₖ diag(share(·, k)) · termsₖ.
-pub(super) fn combine<'a>(
-    terms: impl IntoIterator<Item = &'a Mat<f64>>,
-    share: impl Fn(usize, usize) -> f64,
-) -> Mat<f64> {
-    let mut sum = Mat::new();
-    for (k, term) in terms.into_iter().enumerate() {
-        sum.resize_with(term.nrows(), term.ncols(), |_, _| 0.0);
-        let shares: Vec<f64> = (0..term.nrows()).map(|node| share(node, k)).collect();
-        if shares.iter().any(|&share| share != 0.0) {
-            for j in 0..term.ncols() {
-                let sums = sum.col_as_slice_mut(j).iter_mut();
-                sums.zip(&shares).zip(term.col_as_slice(j)).for_each(|((sum, share), x)| *sum += share * x);
+        let mut gradient = vec![Mat::zeros(values.nrows(), values.ncols()); self.dim()];
+        for (place, axis) in self.axes.iter().enumerate() {
+            let slopes = apply_along(axis.derivative.as_ref(), stride(&self.axes, place), values);
+            for (k, sum) in gradient.iter_mut().enumerate() {
+                add_scaled(sum, 0, &slopes, self.gradients.iter().map(|node| node[place][k]));
             }
         }
+        gradient
     }
-    sum
 }
 
 fn within_limits(counts: &[usize]) -> bool {

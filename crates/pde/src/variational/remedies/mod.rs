@@ -8,13 +8,15 @@ mod patches;
 
 pub use patches::Patches;
 
-use rflab_core::dense::{self, Mat, MatMut, PivotedQr, add_product, product, solve_upper};
+use rflab_core::dense::{self, Mat, MatMut, add_product, product, solve_upper};
 use rflab_core::random::Stream;
 use rflab_core::{Threads, krylov};
 
+use super::columns::{beside, columns_of};
+use super::independent::Independent;
 use super::{Error, Factor, Functions, MOST_FUNCTIONS, require};
 use crate::geometry::{Point, Shape, WallPoint};
-use crate::problem::Problem;
+use crate::problem::{Problem, Row};
 
 /// The entries in each column of a sketch.
 const SKETCH_ENTRIES: usize = 8;
@@ -66,7 +68,7 @@ impl System {
         for cell in 0..cells as usize {
             let place = [0, 1, 2].map(|axis| cell / steps.pow(axis) % steps);
             let center = bounds.at(place.map(|k| (k as f64 + 0.5) / steps as f64));
-            let mut add = |x: Point, row: crate::problem::Row, value: f64, weight: f64| {
+            let mut add = |x: Point, row: Row, value: f64, weight: f64| {
                 points.push(x);
                 rows.push(row.scaled(weight.sqrt()));
                 data.push(value * weight.sqrt());
@@ -99,8 +101,7 @@ impl System {
     pub fn filter(&self, groups: &[Vec<usize>], cut_off: f64) -> Result<Mat<f64>, Error> {
         let mut kept = Vec::new();
         for group in groups {
-            let qr = PivotedQr::new(self.local(group), Threads::One)?;
-            kept.extend(qr.order()[..qr.rank(cut_off)].iter().map(|&j| group[j]));
+            kept.extend(Independent::of(self.local(group), cut_off)?.columns.iter().map(|&j| group[j]));
         }
         Ok(Mat::from_fn(self.matrix.ncols(), kept.len(), |i, j| f64::from(i == kept[j])))
     }
@@ -108,7 +109,7 @@ impl System {
     /// Additive Schwarz: a P with P Pᵀ = Σ (AᵢᵀAᵢ)⁻¹, where Aᵢ is the columns of group i, less those
     /// that `cut_off` finds dependent. LSQR on A P is the preconditioned conjugate gradient method.
     pub fn schwarz(&self, groups: &[Vec<usize>], cut_off: f64) -> Result<Mat<f64>, Error> {
-        let mut sum = Factor::empty(self.matrix.ncols());
+        let (mut sum, mut used) = (Factor::empty(self.matrix.ncols()), vec![false; self.matrix.ncols()]);
         for group in groups {
             let inverse = inverse_factor(self.local(group), cut_off)?;
             let mut rows = Mat::zeros(inverse.ncols(), self.matrix.ncols());
@@ -116,9 +117,11 @@ impl System {
                 .iter()
                 .enumerate()
                 .for_each(|(i, &j)| rows.col_mut(j).copy_from(inverse.row(i).transpose()));
+            used.iter_mut().zip(rows.col_iter()).for_each(|(used, column)| *used |= column.norm_max() > 0.0);
             sum.absorb(rows);
         }
-        Ok(sum.triangle().transpose().to_owned())
+        let kept: Vec<usize> = (0..used.len()).filter(|&j| used[j]).collect();
+        Ok(columns_of(&sum.triangle().transpose().to_owned(), &kept))
     }
 
     /// The sketched preconditioner: P = R⁻¹ for the pivoted QR factors of S A, where S is a sparse
@@ -151,9 +154,7 @@ impl System {
     /// The singular values of A P, descending, and the coefficients c that a direct solve finds.
     pub fn factorise(&self) -> Result<(Vec<f64>, Vec<f64>), Error> {
         let size = self.matrix.ncols();
-        let factor = Factor::of_matrix(
-            super::functions::beside(self.matrix.clone(), dense::column(&self.data)).as_ref(),
-        );
+        let factor = Factor::of_matrix(beside(&self.matrix, dense::column(&self.data)).as_ref());
         let values = dense::singular_values(factor.leading(size).triangle())?;
         Ok((values, self.coefficients(factor.nearest(size).col_as_slice(0))))
     }
@@ -196,11 +197,10 @@ impl System {
 
 /// The P that makes the columns of A P an orthonormal basis of A's numerical range.
 fn inverse_factor(a: Mat<f64>, cut_off: f64) -> Result<Mat<f64>, Error> {
-    let qr = PivotedQr::new(a, Threads::One)?;
-    let rank = qr.rank(cut_off);
-    let mut inverse = Mat::identity(rank, rank);
-    solve_upper(qr.r().submatrix(0, 0, rank, rank), inverse.as_mut(), Threads::One);
-    let mut p = Mat::zeros(qr.order().len(), rank);
-    (0..rank).for_each(|i| p.row_mut(qr.order()[i]).copy_from(inverse.row(i)));
+    let (size, Independent { columns, triangle }) = (a.ncols(), Independent::of(a, cut_off)?);
+    let mut inverse = Mat::identity(columns.len(), columns.len());
+    solve_upper(triangle.as_ref(), inverse.as_mut(), Threads::One);
+    let mut p = Mat::zeros(size, columns.len());
+    columns.iter().zip(inverse.row_iter()).for_each(|(&i, row)| p.row_mut(i).copy_from(row));
     Ok(p)
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rflab_core::dense::Mat;
 use rflab_features::Features;
 
-use crate::geometry::{Bounds, Domain, Point, difference, dot};
+use crate::geometry::{Bounds, Domain, Point, difference, dot, point};
 use crate::problem::Row;
 use crate::variational::{Error, Functions, require};
 
@@ -108,7 +108,7 @@ impl Functions for Patches {
         for (patch, features) in self.features.iter().enumerate() {
             let fractions: Vec<f64> =
                 self.place(patch).map(|cell| (cell as f64 + 0.5) / self.cells as f64).collect();
-            let center = self.bounds.at(crate::geometry::point(&fractions));
+            let center = self.bounds.at(point(&fractions));
             let inside = |i: usize| self.through_window(patch, points[i], &rows[i]).map(|row| (i, row));
             let (places, local_rows): (Vec<usize>, Vec<Row>) = (0..points.len()).filter_map(inside).unzip();
             let local_points: Vec<Point> = places.iter().map(|&i| difference(points[i], center)).collect();

@@ -1,0 +1,54 @@
+//! Operations on matrices that have a row for each node and a column for each function.
+
+use rflab_core::dense::{Mat, MatRef};
+use rflab_core::simd::vectorised;
+
+/// Adds diag(shares) · term to the rows of `sum` from `top` on.
+pub(super) fn add_scaled(sum: &mut Mat<f64>, top: usize, term: &Mat<f64>, shares: impl Iterator<Item = f64>) {
+    let shares: Vec<f64> = shares.collect();
+    if shares.iter().any(|&share| share != 0.0) {
+        add_each(sum, top, term, &shares);
+    }
+}
+
+fn add_each(sum: &mut Mat<f64>, top: usize, term: &Mat<f64>, shares: &[f64]) {
+    vectorised(
+        #[inline(always)]
+        || {
+            for j in 0..term.ncols() {
+                let sums = sum.col_as_slice_mut(j)[top..].iter_mut();
+                sums.zip(shares).zip(term.col_as_slice(j)).for_each(|((sum, share), x)| *sum += share * x);
+            }
+        },
+    );
+}
+
+/// Σₖ diag(share(·, k)) · termsₖ, of at least one term.
+pub(super) fn combine(terms: &[Mat<f64>], share: impl Fn(usize, usize) -> f64) -> Mat<f64> {
+    let mut sum = Mat::zeros(terms[0].nrows(), terms[0].ncols());
+    for (k, term) in terms.iter().enumerate() {
+        add_scaled(&mut sum, 0, term, (0..term.nrows()).map(|node| share(node, k)));
+    }
+    sum
+}
+
+/// The values times the roots of the weights: their inner products are then those of L².
+pub(super) fn weighted(values: &Mat<f64>, weights: &[f64]) -> Mat<f64> {
+    combine(std::slice::from_ref(values), |node, _| weights[node].sqrt())
+}
+
+pub(super) fn columns_of(matrix: &Mat<f64>, places: &[usize]) -> Mat<f64> {
+    let mut result = Mat::zeros(matrix.nrows(), places.len());
+    for (j, &place) in places.iter().enumerate() {
+        result.col_as_slice_mut(j).copy_from_slice(matrix.col_as_slice(place));
+    }
+    result
+}
+
+/// `[left, right]`.
+pub(super) fn beside(left: &Mat<f64>, right: MatRef<f64>) -> Mat<f64> {
+    let mut result = Mat::zeros(left.nrows(), left.ncols() + right.ncols());
+    result.get_mut(.., ..left.ncols()).copy_from(left);
+    result.get_mut(.., left.ncols()..).copy_from(right);
+    result
+}
