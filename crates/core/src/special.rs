@@ -13,13 +13,26 @@ const LANES: usize = 16;
 /// The work is linear in the degree, whatever the arguments. Values past the turning point n = |x|
 /// have a small relative error until they underflow.
 pub fn spherical_bessel(degree: usize, arguments: &[f64]) -> Mat<f64> {
+    tabulate(degree, arguments, |sin, cos| (cos, sin))
+}
+
+/// The functions yₙ of the second kind, laid out in the same way. No argument may be below the degree.
+pub fn spherical_neumann(degree: usize, arguments: &[f64]) -> Mat<f64> {
+    assert!(arguments.iter().all(|&x| x >= degree as f64), "yₙ is only computed where it oscillates");
+    tabulate(degree, arguments, |sin, cos| (sin, -cos))
+}
+
+/// From sin x and cos x, x times the functions of orders −1 and 0.
+type Start = fn(f64, f64) -> (f64, f64);
+
+fn tabulate(degree: usize, arguments: &[f64], start: Start) -> Mat<f64> {
     let mut result = Mat::zeros(arguments.len(), degree + 1);
     let mut rows = vec![[0.0; LANES]; degree + 1];
     for (chunk, arguments) in arguments.chunks(LANES).enumerate() {
         let x = std::array::from_fn(|lane| arguments.get(lane).copied().unwrap_or(0.0));
         vectorised(
             #[inline(always)]
-            || bessel_lanes(&x, &mut rows),
+            || bessel_lanes(&x, start, &mut rows),
         );
         for (n, row) in rows.iter().enumerate() {
             result.col_as_slice_mut(n)[chunk * LANES..][..arguments.len()]
@@ -31,7 +44,7 @@ pub fn spherical_bessel(degree: usize, arguments: &[f64]) -> Mat<f64> {
 
 /// Forwards up to the turning point and by the ratios jₙ/jₙ₋₁ beyond: each is stable only there.
 #[inline(always)]
-fn bessel_lanes(x: &[f64; LANES], rows: &mut [[f64; LANES]]) {
+fn bessel_lanes(x: &[f64; LANES], start: Start, rows: &mut [[f64; LANES]]) {
     let degree = rows.len() - 1;
     let reach = x.iter().fold(0.0, |most: f64, x| most.max(x.abs())).min(degree as f64);
     let mut ratio = [0.0; LANES];
@@ -48,7 +61,8 @@ fn bessel_lanes(x: &[f64; LANES], rows: &mut [[f64; LANES]]) {
     let (mut previous, mut current) = ([0.0; LANES], [1.0; LANES]);
     for lane in (0..LANES).filter(|&lane| inverse[lane].is_finite()) {
         let (sin, cos) = x[lane].sin_cos();
-        (previous[lane], current[lane]) = (cos / x[lane], sin / x[lane]);
+        let (before, first) = start(sin, cos);
+        (previous[lane], current[lane]) = (before / x[lane], first / x[lane]);
     }
     rows[0] = current;
     for (n, row) in rows.iter_mut().enumerate().skip(1) {
@@ -96,6 +110,19 @@ pub fn complete_elliptic(complement: f64) -> (f64, f64) {
             return (FRAC_PI_2 / a, FRAC_PI_2 / a * share);
         }
     }
+}
+
+/// ln(Γ(x + step)/Γ(x)) for positive x and x + step, with no cancellation where x is large.
+pub fn ln_gamma_ratio(x: f64, step: f64) -> f64 {
+    let y = x + step;
+    if x.min(y) < 30.0 {
+        return libm::lgamma(y) - libm::lgamma(x);
+    }
+    let stirling = |x: f64| {
+        let square = (x * x).recip();
+        (1.0 / 12.0 - square * (1.0 / 360.0 - square * (1.0 / 1260.0 - square / 1680.0))) / x
+    };
+    (y - 0.5) * (step / x).ln_1p() + step * (x.ln() - 1.0) + stirling(y) - stirling(x)
 }
 
 /// Hurwitz's ζ(s, q) = Σₖ (q + k)⁻ˢ, for s > 1 and q > 0, by the Euler–Maclaurin formula.

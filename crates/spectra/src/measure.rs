@@ -4,6 +4,7 @@ use std::f64::consts::PI;
 use std::fmt;
 
 use libm::lgamma;
+use rflab_core::special::ln_gamma_ratio;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, require, require_positive};
@@ -36,21 +37,48 @@ pub enum Measure {
 impl Measure {
     /// The density at w over the density at 0.
     pub fn profile(&self, w: &[f64]) -> f64 {
-        let square: f64 = w.iter().map(|w| w * w).sum();
-        match *self {
-            Self::Sobolev { s } => (-s * square.ln_1p()).exp(),
-            Self::Exponential { kappa, a } => (-2.0 * kappa * square.powf(a / 2.0)).exp(),
-            Self::Uniform { band } => f64::from(w.iter().all(|w| w.abs() <= band)),
+        self.ln_profile(self.size(w)).exp()
+    }
+
+    /// The norm of w on which the density depends: the largest coordinate for the uniform measure.
+    pub(crate) fn size(&self, w: &[f64]) -> f64 {
+        match self {
+            Self::Uniform { .. } => w.iter().fold(0.0, |most, w| w.abs().max(most)),
+            _ => w.iter().map(|w| w * w).sum::<f64>().sqrt(),
         }
+    }
+
+    /// The logarithm of the profile at a frequency of this size.
+    pub(crate) fn ln_profile(&self, size: f64) -> f64 {
+        match *self {
+            Self::Sobolev { s } => -s * (size * size).ln_1p(),
+            Self::Exponential { kappa, a } => -2.0 * kappa * size.powf(a),
+            Self::Uniform { band } if size <= band => 0.0,
+            Self::Uniform { .. } => f64::NEG_INFINITY,
+        }
+    }
+
+    /// The size of the frequencies at which the logarithm of the profile has fallen by `fall`.
+    pub(crate) fn size_at(&self, fall: f64) -> f64 {
+        match *self {
+            Self::Sobolev { s } => (fall / s).exp_m1().sqrt(),
+            Self::Exponential { kappa, a } => (fall / (2.0 * kappa)).powf(a.recip()),
+            Self::Uniform { band } => band,
+        }
+    }
+
+    /// Whether the density falls more slowly than any exponential, so that the kernel is not analytic.
+    pub(crate) fn is_heavy_tailed(&self) -> bool {
+        matches!(*self, Self::Sobolev { .. } | Self::Exponential { a: ..1.0, .. })
     }
 
     /// The logarithm of the integral of [`Self::profile`] over ℝᵈ.
     pub fn ln_mass(&self, dim: usize) -> f64 {
         let (d, half) = (dim as f64, dim as f64 / 2.0);
         match *self {
-            Self::Sobolev { s } => half * PI.ln() + lgamma(s - half) - lgamma(s),
+            Self::Sobolev { s } => half * PI.ln() + ln_gamma_ratio(s, -half),
             Self::Exponential { kappa, a } => {
-                half * PI.ln() + lgamma(1.0 + d / a) - lgamma(1.0 + half) - d / a * (2.0 * kappa).ln()
+                ln_unit_ball(dim) + lgamma(1.0 + d / a) - d / a * (2.0 * kappa).ln()
             }
             Self::Uniform { band } => d * (2.0 * band).ln(),
         }
@@ -60,6 +88,11 @@ impl Measure {
     pub fn is_product(&self) -> bool {
         matches!(self, Self::Uniform { .. } | Self::Exponential { a: 2.0, .. })
     }
+}
+
+/// The logarithm of the volume of the unit ball.
+pub(crate) fn ln_unit_ball(dim: usize) -> f64 {
+    dim as f64 / 2.0 * PI.ln() - lgamma(1.0 + dim as f64 / 2.0)
 }
 
 impl fmt::Display for Measure {
@@ -123,6 +156,16 @@ impl Kernel {
     /// The density of τ at w.
     pub fn density(&self, w: &[f64]) -> f64 {
         self.measure.profile(w) * (-self.measure.ln_mass(self.dim)).exp()
+    }
+
+    /// ln σ at a frequency of this size, where the symbol σ = (2π)ᵈ · density is the Fourier transform of k.
+    pub(crate) fn ln_symbol(&self, size: f64) -> f64 {
+        self.dim as f64 * (2.0 * PI).ln() + self.measure.ln_profile(size) - self.measure.ln_mass(self.dim)
+    }
+
+    /// The same measure on an interval: a factor of a product measure.
+    pub(crate) fn on_line(&self) -> Self {
+        Self { dim: 1, ..*self }
     }
 
     /// tr Σ, which is the volume of the cube.

@@ -35,33 +35,31 @@ impl Penalty {
         let range = format!("positive and below the number of eigenvalues, {count}");
         require(target > 0.0 && target < count as f64, "the effective dimension", target, range)?;
         let logarithms: Vec<f64> = eigenvalues.iter().map(|&value| value.into().ln()).collect();
-        let start = Self::new(1.0, theta, gamma)?;
-        Ok(start.smallest_where(|penalty| {
-            let ln_lambda = penalty.lambda.ln();
-            let share = |ln: &f64| {
-                // ln(1 + eˣ), without overflow.
-                let x = ln_lambda - (1.0 - theta) * ln;
-                (-start.power() * (x.max(0.0) + (-x.abs()).exp().ln_1p())).exp()
-            };
-            logarithms.iter().map(share).sum::<f64>() <= target
-        }))
+        let dimension = |penalty: Self| logarithms.iter().map(|&ln| penalty.ln_share(ln).exp()).sum::<f64>();
+        Ok(Self::new(1.0, theta, gamma)?.solve(|penalty| (dimension(penalty) / target).ln()))
     }
 
-    /// The smallest λ, with this θ and γ, for a condition that holds from some λ on.
-    pub fn smallest_where(self, mut holds: impl FnMut(Self) -> bool) -> Self {
+    /// The smallest λ, with this θ and γ, at which a function that falls with λ is at most zero. The
+    /// search starts from this λ, and ends with the Illinois form of regula falsi.
+    pub(crate) fn solve(self, excess: impl Fn(Self) -> f64) -> Self {
         let at = |ln: f64| Self { lambda: Wide::exp(ln), ..self };
-        let (mut low, mut high) = (-1.0, 1.0);
-        while low > -1e15 && holds(at(low)) {
-            (low, high) = (2.0 * low, low);
+        let point = |ln: f64| (ln, excess(at(ln)));
+        let (mut old, mut step) = (point(self.lambda.ln()), 1.0_f64.copysign(excess(self)));
+        let mut new = point(old.0 + step);
+        while (old.1 > 0.0) == (new.1 > 0.0) && step.abs() < 1e12 {
+            step *= 2.0;
+            (old, new) = (new, point(new.0 + step));
         }
-        while high < 1e15 && !holds(at(high)) {
-            (low, high) = (high, 2.0 * high.abs());
+        for _ in 0..200 {
+            if new.1 == 0.0 || (new.0 - old.0).abs() <= 4e-16 * new.0.abs().max(1.0) {
+                break;
+            }
+            let share = Some(new.1 / (new.1 - old.1)).filter(|share| *share > 0.0 && *share < 1.0);
+            let next = point(new.0 + share.unwrap_or(0.5) * (old.0 - new.0));
+            old = if (next.1 > 0.0) == (new.1 > 0.0) { (old.0, old.1 / 2.0) } else { new };
+            new = next;
         }
-        for _ in 0..54 {
-            let middle = (low + high) / 2.0;
-            if holds(at(middle)) { high = middle } else { low = middle }
-        }
-        at(high)
+        at(if new.1 <= 0.0 { new.0 } else { old.0 })
     }
 
     /// λ, which is zero below the range of doubles.
@@ -100,9 +98,31 @@ impl Penalty {
         eigenvalues.iter().rev().map(|&value| self.share(value.into()).to_f64()).sum()
     }
 
+    /// r²(μ) for any μ ≥ 0. At 0 it is infinite for γ < 1.
+    pub(crate) fn squared_filter(&self, eigenvalue: Wide) -> Wide {
+        let shifted = eigenvalue.powf(1.0 - self.theta) + self.lambda;
+        eigenvalue.powf(self.gamma - 1.0) / shifted.powf(self.power())
+    }
+
+    /// ln(λ/μ^(1−θ)), given ln μ: how far the eigenvalue lies under the penalty.
+    pub(crate) fn ln_excess(&self, ln_eigenvalue: f64) -> f64 {
+        self.lambda.ln() - (1.0 - self.theta) * ln_eigenvalue
+    }
+
+    /// The logarithm of [`Self::share`], given ln μ.
+    pub(crate) fn ln_share(&self, ln_eigenvalue: f64) -> f64 {
+        -self.power() * softplus(self.ln_excess(ln_eigenvalue))
+    }
+
+    /// γ/(1 − θ).
     pub(crate) fn power(&self) -> f64 {
         self.gamma / (1.0 - self.theta)
     }
+}
+
+/// ln(1 + eˣ), without overflow.
+pub(crate) fn softplus(x: f64) -> f64 {
+    x.max(0.0) + (-x.abs()).exp().ln_1p()
 }
 
 /// The right side of condition (2.7): 3 d_max max(ln(14 d/δ), 1). Leverage sampling has d_max = d.

@@ -41,22 +41,54 @@ pub fn graded_singular_values(
         row
     });
 
-    // Those rows are Rᵀ Qᵀ. The columns of the scaled Rᵀ couple only as strongly as their scales are close.
-    let mut vectors: Vec<Scaled> = (triangular_factor(rows, threads).into_iter().zip(&exponents))
-        .map(|(mut entries, &exponent)| {
-            for (entry, &other) in entries.iter_mut().zip(&exponents) {
-                *entry = Some(Wide::new(*entry, other - exponent).to_f64())
+    let scales = exponents.iter().map(|&exponent| Wide::new(1.0, exponent)).collect();
+    GradedRows { scales, rows }.project(&[], threads).into_iter().map(|(value, _)| value).collect()
+}
+
+/// The matrix whose row k is `scales[k] · rows[k]`. The rows are well conditioned, and the scales fall.
+#[derive(Clone, Debug, Default)]
+pub struct GradedRows {
+    /// The scale of each row.
+    pub scales: Vec<Wide>,
+    /// The rows without their scales.
+    pub rows: Vec<Vec<f64>>,
+}
+
+impl GradedRows {
+    /// Each singular value, descending, with the inner products of its right singular vector and some
+    /// vectors. Each of those is given by its coefficients in the scaled rows.
+    ///
+    /// The vectors turn with the rotations, so a tiny product keeps the digits that a product with the
+    /// finished singular vector would lose.
+    pub fn project(self, combinations: &[Vec<Wide>], threads: Threads) -> Vec<(Wide, Vec<Wide>)> {
+        let Self { scales, rows } = self;
+        // The rows are Rᵀ Qᵀ. The columns of the scaled Rᵀ couple only as strongly as their scales are close.
+        let column = |(mut entries, own): (Vec<f64>, &Wide)| {
+            let along = |combination: &Vec<Wide>| {
+                entries
+                    .iter()
+                    .zip(&scales)
+                    .zip(combination)
+                    .map(|((&entry, &scale), &share)| share * scale * entry)
+                    .sum()
+            };
+            let (passengers, exponent) = (combinations.iter().map(along).collect(), own.exponent());
+            for (entry, &scale) in entries.iter_mut().zip(&scales) {
+                *entry = Some((scale * Wide::new(*entry, -exponent)).to_f64())
                     .filter(|x| x.abs() > NEGLIGIBLE)
                     .unwrap_or(0.0);
             }
-            Scaled { square: dot(&entries, &entries), entries, exponent }
-        })
-        .collect();
-    (0..MOST_SWEEPS).find(|_| !sweep(&mut vectors, threads));
+            Scaled { square: dot(&entries, &entries), entries, exponent, passengers }
+        };
+        let mut vectors: Vec<Scaled> =
+            triangular_factor(rows, threads).into_iter().zip(&scales).map(column).collect();
+        (0..MOST_SWEEPS).find(|_| !sweep(&mut vectors, threads));
 
-    let mut values: Vec<Wide> = vectors.iter().map(|v| Wide::new(v.square.sqrt(), v.exponent)).collect();
-    values.sort_by(|a, b| b.total_cmp(a));
-    values
+        let mut values: Vec<_> =
+            vectors.into_iter().map(|v| (Wide::new(v.square.sqrt(), v.exponent), v.passengers)).collect();
+        values.sort_by(|a, b| b.0.total_cmp(&a.0));
+        values
+    }
 }
 
 /// Parts of a vector under this are dropped, before they turn subnormal and slow.
@@ -110,6 +142,8 @@ struct Scaled {
     exponent: i64,
     /// |entries|².
     square: f64,
+    /// Numbers that are rotated along, at their true size.
+    passengers: Vec<Wide>,
 }
 
 /// Meets every pair once, and tells whether any was rotated. Pairs of groups on one antidiagonal
@@ -141,6 +175,7 @@ fn sweep(vectors: &mut [Scaled], threads: Threads) -> bool {
 }
 
 /// Makes two vectors orthogonal, unless that would change neither norm by 1e-17 of itself.
+/// Passengers feel the angle itself and not its square, so with them every rotation counts.
 #[inline(always)]
 fn rotate(u: &mut Scaled, v: &mut Scaled) -> bool {
     // After the second QR step, vectors whose scales differ by 2⁶⁰ are orthogonal to rounding.
@@ -151,7 +186,8 @@ fn rotate(u: &mut Scaled, v: &mut Scaled) -> bool {
     let ratio = f64::from_bits(((1023 + 2 * shift) as u64) << 52);
     let (inner, gap) = (dot(&u.entries, &v.entries), ratio * v.square - u.square);
     let cosine_squared = inner * inner / (u.square * v.square);
-    if cosine_squared <= 1e-30 || cosine_squared * (ratio * v.square + u.square) <= 1e-17 * gap.abs() {
+    let keeps_norms = cosine_squared * (ratio * v.square + u.square) <= 1e-17 * gap.abs();
+    if cosine_squared <= 1e-30 || keeps_norms && u.passengers.is_empty() {
         return false;
     }
     // The tangent is τ √ratio, and √ratio is the quotient of the scales.
@@ -160,6 +196,10 @@ fn rotate(u: &mut Scaled, v: &mut Scaled) -> bool {
     let cosine = 1.0 / (1.0 + tau * tau * ratio).sqrt();
     for (x, y) in u.entries.iter_mut().zip(&mut v.entries) {
         (*x, *y) = (cosine * (*x - tau * ratio * *y), cosine * (*y + tau * *x));
+    }
+    for (x, y) in u.passengers.iter_mut().zip(&mut v.passengers) {
+        let tangent = Wide::new(tau, shift);
+        (*x, *y) = ((*x - tangent * *y) * cosine, (*y + tangent * *x) * cosine);
     }
     (u.square, v.square) = (dot(&u.entries, &u.entries), dot(&v.entries, &v.entries));
     true

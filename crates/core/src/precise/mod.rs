@@ -28,5 +28,5 @@ pub use big::Big;
 pub use elementary::Elementary;
 pub use elimination::{SingularValues, singular_values};
 pub use fixed::{Fixed, Precision};
-pub use graded::graded_singular_values;
+pub use graded::{GradedRows, graded_singular_values};
 pub use kernel::LANES;

@@ -81,6 +81,6 @@ impl KernelOperator {
         let most = required(lowest);
         let range = format!("positive and below {most:.0}, past which ς_N is lost in rounding");
         require(count > 0 && (count as f64) < most, "the number of features", count as f64, range)?;
-        Ok(lowest.smallest_where(|penalty| required(penalty) <= count as f64))
+        Ok(lowest.solve(|penalty| (required(penalty) / count as f64).ln()))
     }
 }

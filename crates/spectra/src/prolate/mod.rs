@@ -35,8 +35,12 @@ impl Prolate {
     pub const MAX_BAND: f64 = 1e5;
     /// The most functions.
     pub const MAX_COUNT: usize = 200_000;
-    /// A bound on the relative errors of χ and μ, and on the absolute error of ψ.
-    pub const ERROR: f64 = 2e-13;
+
+    /// A bound on the relative error of μₙ: one rounding for each Legendre degree, adding up like a random
+    /// walk. χₙ and the values of ψₙ are right to the last bit or two.
+    pub fn error(c: f64, n: usize) -> f64 {
+        2e-15 + 6e-16 * c.hypot(n as f64).sqrt()
+    }
 
     /// The functions n = 0, …, count − 1, with their values at some points of [−1, 1].
     ///

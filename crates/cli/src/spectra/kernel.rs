@@ -1,0 +1,64 @@
+//! The options that name a kernel: a measure of frequencies and a cube.
+
+use anyhow::{Result, bail};
+use rflab_spectra::{Kernel, Measure};
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Family {
+    /// Density ∝ (1 + |w|²)^-S: a Matérn kernel. Needs --s
+    Sobolev,
+    /// Density ∝ exp(-2 K |w|^A): Gaussian for A = 2. Needs --kappa and --a
+    Exponential,
+    /// Uniform on [-S,S]^d: a sinc kernel. Needs --band
+    Uniform,
+}
+
+#[derive(clap::Args)]
+pub struct KernelOptions {
+    /// The probability measure of the frequencies
+    #[arg(long, ignore_case = true)]
+    measure: Family,
+    /// The Sobolev order, above dim/2
+    #[arg(long, value_name = "S")]
+    s: Option<f64>,
+    /// The rate of the exponential measure
+    #[arg(long, value_name = "K")]
+    kappa: Option<f64>,
+    /// The power of the exponential measure
+    #[arg(long, value_name = "A")]
+    a: Option<f64>,
+    /// The half width of the uniform measure
+    #[arg(long, value_name = "S")]
+    band: Option<f64>,
+    /// The dimension d
+    #[arg(long, value_name = "D", default_value_t = 1)]
+    dim: usize,
+    /// The kernel acts on the cube (-R,R)^d
+    #[arg(long, value_name = "R", default_value_t = 1.0)]
+    radius: f64,
+}
+
+impl KernelOptions {
+    pub fn kernel(&self) -> Result<Kernel> {
+        let measure = match (self.measure, self.s, self.kappa, self.a, self.band) {
+            (Family::Sobolev, Some(s), None, None, None) => Measure::Sobolev { s },
+            (Family::Exponential, None, Some(kappa), Some(a), None) => Measure::Exponential { kappa, a },
+            (Family::Uniform, None, None, None, Some(band)) => Measure::Uniform { band },
+            (Family::Sobolev, ..) => {
+                bail!("--measure sobolev needs --s, and takes none of --kappa, --a and --band")
+            }
+            (Family::Exponential, ..) => {
+                bail!("--measure exponential needs --kappa and --a, and takes neither --s nor --band")
+            }
+            (Family::Uniform, ..) => {
+                bail!("--measure uniform needs --band, and takes none of --s, --kappa and --a")
+            }
+        };
+        Ok(Kernel::new(measure, self.dim, self.radius)?)
+    }
+}
+
+/// The kernel in words, for the title of a figure.
+pub fn title(kernel: &Kernel) -> String {
+    format!("{}, d = {}, R = {}", kernel.measure(), kernel.dim(), kernel.radius())
+}

@@ -1,0 +1,73 @@
+//! `rflab spectrum`.
+
+use anyhow::Result;
+use rflab_core::Threads;
+use rflab_figures::{Axis, Figure, Panel, Series};
+use rflab_lab::process::{Status, with_progress};
+use rflab_spectra::Confirmed;
+use rflab_spectra::laws::{DecayLaw, Shape};
+
+use super::digits::Digits;
+use super::kernel::{KernelOptions, title};
+use crate::output::Output;
+use crate::plot::Plot;
+
+pub const EXAMPLE: &str = "\
+The kernel has k(0) = 1 and acts with the Lebesgue measure, so the eigenvalues sum to (2R)^d. They are
+repeated by multiplicity. log10_law is the leading term of Weyl's or Widom's law, and digits counts the
+digits that two resolutions confirm.
+
+Example:
+  rflab spectrum --measure exponential --kappa 0.5 --a 2 --count 100
+  rflab spectrum --measure sobolev --s 2 --dim 2 --count 20 --plot spectrum.svg";
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    kernel: KernelOptions,
+    /// How many eigenvalues, from the largest
+    #[arg(long, value_name = "N")]
+    count: usize,
+    #[command(flatten)]
+    digits: Digits,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    plot: Plot,
+}
+
+impl Arguments {
+    pub fn run(self) -> Result<Status> {
+        let (kernel, digits) = (self.kernel.kernel()?, self.digits);
+        let eigenvalues =
+            with_progress("eigenvalues", |_| kernel.eigenvalues(self.count, digits.wanted(), Threads::All))?;
+        let law = DecayLaw::of(&kernel);
+        let numbered = || (1..).zip(eigenvalues.iter().copied());
+        let row = |(j, eigenvalue): (usize, Confirmed)| {
+            let by_law = law.eigenvalue(j).map_or(String::new(), |value| format!("{:.6}", value.log10()));
+            [
+                j.to_string(),
+                digits.value(eigenvalue),
+                digits.logarithm(eigenvalue),
+                by_law,
+                digits.of(eigenvalue).to_string(),
+            ]
+        };
+        self.output
+            .write(&["j", "eigenvalue", "log10_eigenvalue", "log10_law", "digits"], numbered().map(row))?;
+        self.plot.write(|| {
+            let known = numbered().filter(|(_, eigenvalue)| eigenvalue.digits() > 0);
+            let index = if law.shape == Shape::Algebraic { Axis::log("j") } else { Axis::linear("j") };
+            let mut panel = Panel::new("", index, Axis::log10("λⱼ")).series(Series::line(
+                "eigenvalues",
+                known.map(|(j, eigenvalue)| (j as f64, eigenvalue.value.log10())),
+            ));
+            if law.constant.is_some() {
+                let points = numbered().filter_map(|(j, _)| Some((j as f64, law.eigenvalue(j)?.log10())));
+                panel = panel.series(Series::law("leading term of the law", points));
+            }
+            Ok(Figure::new(title(&kernel)).panel(panel))
+        })?;
+        Ok(digits.status(eigenvalues))
+    }
+}

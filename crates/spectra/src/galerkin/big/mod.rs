@@ -1,0 +1,138 @@
+//! The two blocks of Σ on an interval, in the Legendre basis, at any precision.
+
+mod complex;
+mod gamma;
+mod moments;
+mod ray;
+
+use rflab_core::precise::{Big, Fixed, GradedRows, Precision, singular_values};
+use rflab_core::{Threads, Wide};
+
+use super::Projections;
+use super::plan::Plan;
+use crate::Kernel;
+
+/// The diagonal is raised to this many bits above the rounding errors, so that every pivot is positive.
+const CLEARANCE: i32 = 24;
+
+/// The even and the odd block.
+pub struct Blocks {
+    /// Column n holds the rows n, n + 2, …, divided by the entry (0, 0).
+    columns: Vec<Vec<Big>>,
+    scale: Wide,
+    bits: usize,
+}
+
+impl Blocks {
+    /// The entries are 2R √((2m + 1)(2n + 1)) J(m, n), with J(m, n) = ∫ jₘ(Rw) jₙ(Rw) dτ(w). Applying
+    /// jₙ₋₁ + jₙ₊₁ = (2n + 1) jₙ/u to either factor gives each column of J from the two before it.
+    pub fn new(kernel: &Kernel, plan: &Plan, threads: Threads) -> Self {
+        let (size, bits) = (plan.degree, plan.bits + 16);
+        let (moments, lacking) = moments::moments(kernel, 2 * size + 2, bits, threads);
+        let odd = |m: usize| Big::new((2 * m + 1) as f64, bits);
+        let inverses: Vec<Big> = (0..=2 * size).map(|m| Big::new(1.0, bits) / odd(m)).collect();
+        let roots: Vec<Big> = (0..size).map(|m| odd(m).sqrt()).collect();
+
+        // Even rows start as column 0 and odd rows as column −1; each step overwrites the older column.
+        let signed =
+            |l: usize| if l.div_ceil(2).is_multiple_of(2) { moments[l].clone() } else { -&moments[l] };
+        let seed = |m: usize| (signed(m.saturating_sub(1)) + signed(m + 1)) * &inverses[m];
+        let first = seed(0);
+        let mut rows: Vec<Big> = (0..=2 * size).map(|m| seed(m) / &first).collect();
+        let mut columns = vec![];
+        for n in 0..size {
+            columns.push((n..size).step_by(2).map(|m| &rows[m] * &roots[m] * &roots[n]).collect());
+            for m in (n + 1..2 * size - n).step_by(2) {
+                rows[m] = (&rows[m - 1] + &rows[m + 1]) * &inverses[m] * (2 * n + 1) as f64 - &rows[m];
+            }
+        }
+        Self { columns, scale: first.to_wide() * lacking * (2.0 * kernel.radius), bits: plan.bits }
+    }
+
+    fn size(&self, parity: usize) -> usize {
+        self.columns[parity].len()
+    }
+
+    fn entry(&self, parity: usize, i: usize, j: usize) -> &Big {
+        &self.columns[2 * i.min(j) + parity][i.abs_diff(j)]
+    }
+
+    /// The eigenvalues of a block that lie above its rounding errors.
+    pub fn eigenvalues(&self, parity: usize) -> Vec<Wide> {
+        let (size, precision) = (self.size(parity), Precision::bits(self.bits));
+        let column = |j: usize| {
+            Fixed::column(&(0..size).map(|i| self.entry(parity, i, j).clone()).collect::<Vec<_>>(), precision)
+        };
+        let found = singular_values((0..size).map(column).collect(), precision, Threads::One);
+        found.values.iter().filter(|&&value| value > found.noise).map(|&value| value * self.scale).collect()
+    }
+
+    /// The modes of a block, for the waves of these frequencies u = Rw. The waves go through Cholesky's
+    /// elimination too, so that their small parts are not lost.
+    pub fn project(&self, parity: usize, frequencies: &[f64]) -> Projections {
+        let size = self.size(parity);
+        let mut lower: Vec<Vec<Big>> =
+            (0..size).map(|i| (0..=i).map(|j| self.entry(parity, i, j).clone()).collect()).collect();
+        let wave =
+            |&u: &f64| wave(u, self.columns.len(), self.bits).into_iter().skip(parity).step_by(2).collect();
+        let mut waves: Vec<Vec<Big>> = frequencies.iter().map(wave).collect();
+        let floor = Big::new(1.0, self.bits).scaled(CLEARANCE - self.bits as i32);
+        lower.iter_mut().enumerate().for_each(|(i, row)| row[i] = &row[i] + &floor);
+        let mut left: Vec<usize> = (0..size).collect();
+        let (mut factor, mut combinations) = (GradedRows::default(), vec![vec![]; waves.len()]);
+        while let Some(&k) =
+            left.iter().max_by(|&&i, &&j| lower[i][i].to_wide().total_cmp(&lower[j][j].to_wide()))
+        {
+            let pivot = lower[k][k].clone();
+            left.retain(|&i| i != k);
+            let column: Vec<Big> = left.iter().map(|&i| lower[i.max(k)][i.min(k)].clone()).collect();
+            let mut row: Vec<f64> = (0..size).map(|i| f64::from(i == k)).collect();
+            for (place, &i) in left.iter().enumerate() {
+                let multiplier = &column[place] / &pivot;
+                for (&j, entry) in left[..=place].iter().zip(&column) {
+                    lower[i][j] = &lower[i][j] - &multiplier * entry;
+                }
+                waves.iter_mut().for_each(|wave| wave[i] = &wave[i] - &multiplier * &wave[k]);
+                row[i] = multiplier.to_f64();
+            }
+            let scale = (pivot.to_wide() * self.scale).sqrt();
+            factor.scales.push(scale);
+            factor.rows.push(row);
+            combinations
+                .iter_mut()
+                .zip(&waves)
+                .for_each(|(shares, wave)| shares.push(wave[k].to_wide() / scale));
+        }
+        factor.project(&combinations, Threads::One)
+    }
+}
+
+/// √(2(2n + 1)) jₙ(u) for n < count and u ≥ 0: forwards up to the turning point, and by ratios beyond.
+fn wave(u: f64, count: usize, bits: usize) -> Vec<Big> {
+    let x = Big::new(u, bits + 32);
+    let mut ratios = vec![Big::new(0.0, x.bits()); count];
+    if u < count as f64 {
+        // A step backwards shrinks the error of a ratio by the square of that ratio.
+        let mut fall = 0.0;
+        let start = (count..).find(|&n| {
+            fall += 2.0 * (n as f64 / u).acosh();
+            fall > bits as f64
+        });
+        let mut ratio = ratios[0].clone();
+        for n in (u as usize + 1..=start.expect("the ratios fall")).rev() {
+            ratio = &x / (-(&x * ratio) + (2 * n + 1) as f64);
+            ratios[n.min(count - 1)] = ratio.clone();
+        }
+    }
+    let mut values = vec![if u == 0.0 { Big::new(1.0, x.bits()) } else { x.sin() / &x }];
+    for (n, ratio) in ratios.iter().enumerate().skip(1) {
+        let before = || if n == 1 { x.cos() / &x } else { values[n - 2].clone() };
+        let last = &values[n - 1];
+        values.push(if n as f64 <= u { last * (2 * n - 1) as f64 / &x - before() } else { last * ratio });
+    }
+    values
+        .into_iter()
+        .enumerate()
+        .map(|(n, value)| value * Big::new((4 * n + 2) as f64, bits).sqrt())
+        .collect()
+}
