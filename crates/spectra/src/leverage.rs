@@ -54,7 +54,7 @@ impl Kernel {
                 require((w * self.radius).abs() <= 1e100, "w", w, "at most 1e100/radius in size")
             })?;
         }
-        let extent = Extent::new(self, penalty);
+        let extent = Extent::new(self, penalty, digits);
         let base = extent.base;
         // For a product measure, each coordinate is a frequency on the interval.
         let coordinates: Vec<f64> = frequencies.iter().flatten().map(|w| w.abs()).collect();
@@ -109,7 +109,9 @@ fn plan(
     let growth = 1.3_f64.powi(level as i32);
     // The filtered wave is smooth but for boundary layers, so the many eigenvalues of a slow tail are not needed.
     let count = match base.dim {
-        1 if extent.is_asymptotic => (30.0 * growth) as usize,
+        1 if extent.is_asymptotic && base.measure.is_heavy_tailed() => (30.0 * growth) as usize,
+        // The layers of a fast-falling density oscillate, and need polynomials.
+        1 if extent.is_asymptotic => ((extent.count / 3).min(300) as f64 * growth) as usize,
         dim if extent.is_asymptotic => 60 / (dim * dim),
         _ => extent.count_at(level),
     };

@@ -21,6 +21,8 @@
 //! # Ok::<(), rflab_spectra::Error>(())
 //! ```
 
+pub mod bounds;
+pub mod cells;
 mod confirm;
 pub mod constants;
 mod dimension;

@@ -107,11 +107,37 @@ impl fmt::Display for Measure {
 
 /// The kernel of a measure on the cube (−R, R)ᵈ. Its integral operator Σ acts on L² of the cube with
 /// the Lebesgue measure, so k(0) = 1 and tr Σ = (2R)ᵈ.
-#[derive(Clone, Copy, Debug, PartialEq)]
+///
+/// In a settings file it reads `{ measure = "sobolev", s = 2, dim = 1, radius = 1 }`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Unchecked")]
 pub struct Kernel {
+    #[serde(flatten)]
     pub(crate) measure: Measure,
     pub(crate) dim: usize,
     pub(crate) radius: f64,
+}
+
+#[derive(Deserialize)]
+struct Unchecked {
+    #[serde(flatten)]
+    measure: Measure,
+    dim: usize,
+    radius: f64,
+}
+
+impl TryFrom<Unchecked> for Kernel {
+    type Error = crate::Error;
+
+    fn try_from(Unchecked { measure, dim, radius }: Unchecked) -> Result<Self> {
+        Self::new(measure, dim, radius)
+    }
+}
+
+impl fmt::Display for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}, d = {}, R = {}", self.measure, self.dim, self.radius)
+    }
 }
 
 impl Kernel {
@@ -163,9 +189,9 @@ impl Kernel {
         self.dim as f64 * (2.0 * PI).ln() + self.measure.ln_profile(size) - self.measure.ln_mass(self.dim)
     }
 
-    /// The same measure on an interval: a factor of a product measure.
-    pub(crate) fn on_line(&self) -> Self {
-        Self { dim: 1, ..*self }
+    /// The kernel on the interval if this one is a product of those, and otherwise this one.
+    pub(crate) fn factor(&self) -> Self {
+        Self { dim: if self.measure.is_product() { 1 } else { self.dim }, ..*self }
     }
 
     /// tr Σ, which is the volume of the cube.

@@ -132,7 +132,7 @@ impl Kernel {
         let mut length = count.min((1.5 * d.min(4.0) * (count as f64).powf(d.recip())) as usize + 4);
         loop {
             // The errors of the factors add up, so the more accurate arithmetic comes first.
-            let line = self.on_line().confirmed_eigenvalues(
+            let line = self.factor().confirmed_eigenvalues(
                 length,
                 line_digits,
                 &[Arithmetic::Big, Arithmetic::Doubles],

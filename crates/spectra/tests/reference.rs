@@ -49,7 +49,7 @@ fn leverage_and_effective_dimension() {
             check(found.sin, row, "leverage_sin");
         }
         let target = rows[0].number("effective_dimension");
-        let inverse = kernel.penalty_for_dimension(target, (0.0, 1.0), 10, Threads::One).unwrap();
+        let inverse = kernel.penalties_for_dimensions(&[target], (0.0, 1.0), 10, Threads::One).unwrap()[0];
         let error = inverse.value.relative_distance(penalty.wide_lambda());
         assert!(inverse.digits() >= 10 && error <= inverse.error, "{:?}: {inverse:?}, {error:e}", rows[0].0);
     }

@@ -57,8 +57,3 @@ impl KernelOptions {
         Ok(Kernel::new(measure, self.dim, self.radius)?)
     }
 }
-
-/// The kernel in words, for the title of a figure.
-pub fn title(kernel: &Kernel) -> String {
-    format!("{}, d = {}, R = {}", kernel.measure(), kernel.dim(), kernel.radius())
-}

@@ -11,7 +11,7 @@ use rflab_spectra::operator::Leverage;
 use rflab_spectra::{Confirmed, Penalty};
 
 use super::digits::Digits;
-use super::kernel::{KernelOptions, title};
+use super::kernel::KernelOptions;
 use crate::output::Output;
 use crate::plot::Plot;
 
@@ -98,7 +98,7 @@ impl Arguments {
             let across = Axis::linear(if kernel.dim() == 1 { "w" } else { "|w|" });
             let heading = format!("λ = {}, θ = {}, γ = {}", self.lambda.to_digits(3), self.theta, self.gamma);
             let panel = Panel::new(heading, across, Axis::log10("leverage")).series(Series::dots("", points));
-            Ok(Figure::new(title(&kernel)).panel(panel))
+            Ok(Figure::new(kernel.to_string()).panel(panel))
         })?;
         Ok(digits
             .status(leverage.iter().flat_map(|parts| [parts.sum(), parts.cos, parts.sin]).chain([dimension])))

@@ -8,7 +8,7 @@ use rflab_spectra::Confirmed;
 use rflab_spectra::laws::{DecayLaw, Shape};
 
 use super::digits::Digits;
-use super::kernel::{KernelOptions, title};
+use super::kernel::KernelOptions;
 use crate::output::Output;
 use crate::plot::Plot;
 
@@ -66,7 +66,7 @@ impl Arguments {
                 let points = numbered().filter_map(|(j, _)| Some((j as f64, law.eigenvalue(j)?.log10())));
                 panel = panel.series(Series::law("leading term of the law", points));
             }
-            Ok(Figure::new(title(&kernel)).panel(panel))
+            Ok(Figure::new(kernel.to_string()).panel(panel))
         })?;
         Ok(digits.status(eigenvalues))
     }

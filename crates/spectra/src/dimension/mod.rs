@@ -3,15 +3,15 @@
 mod counting;
 mod tail;
 
+use std::f64::consts::LN_10;
+
 use rflab_core::{Threads, Wide};
 
 use crate::confirm::{Results, check_digits, confirm};
 use crate::error::{Error, Result, require};
-use crate::galerkin::{Arithmetic, Plan, depth};
+use crate::galerkin::{Arithmetic, Plan, axis_order, depth};
 use crate::{Confirmed, Kernel, Measure, Penalty};
 
-/// Eigenvalues are summed until their share is e to minus this power of the first one's.
-const NEGLIGIBLE: f64 = 34.0;
 /// The most terms of the sum for a product measure.
 const MOST_TERMS: usize = 30_000_000;
 
@@ -27,12 +27,12 @@ pub(crate) struct Extent {
 }
 
 impl Extent {
-    pub fn new(kernel: &Kernel, penalty: Penalty) -> Self {
-        let base = if kernel.measure.is_product() { kernel.on_line() } else { *kernel };
+    pub fn new(kernel: &Kernel, penalty: Penalty, digits: usize) -> Self {
+        let base = kernel.factor();
         let largest = kernel.ln_largest_eigenvalue();
         let matters = |count: usize| {
             let share = penalty.ln_share(largest - depth(&base, count)) + (count as f64).ln();
-            share > penalty.ln_share(largest) - NEGLIGIBLE
+            share > penalty.ln_share(largest) - LN_10 * (digits + 3) as f64
         };
         let mut count = 4;
         while count < 1 << 40 && matters(count) {
@@ -90,49 +90,55 @@ impl Kernel {
         digits: usize,
         threads: Threads,
     ) -> Result<Confirmed> {
-        self.from_dimension(penalty, digits, threads, |dimension| dimension(penalty))
+        Ok(self
+            .confirm_from_dimension(penalty, digits, threads, |dimension| Ok(vec![dimension(penalty)?]))?[0])
     }
 
-    /// The λ at which d(λ; θ, γ) is `target`.
-    pub fn penalty_for_dimension(
+    /// The λ at which d(λ; θ, γ) takes each of these values.
+    pub fn penalties_for_dimensions(
         &self,
-        target: f64,
+        targets: &[f64],
         (theta, gamma): (f64, f64),
         digits: usize,
         threads: Threads,
-    ) -> Result<Confirmed> {
+    ) -> Result<Vec<Confirmed>> {
         self.check_limits()?;
-        require((1e-3..=1e12).contains(&target), "the effective dimension", target, "from 1e-3 to 1e12")?;
+        for &target in targets {
+            require((1e-3..=1e12).contains(&target), "the effective dimension", target, "from 1e-3 to 1e12")?;
+        }
         // A guess from below makes sure that enough eigenvalues are computed.
-        let base = if self.measure.is_product() { self.on_line() } else { *self };
-        let order =
-            if base.dim < self.dim { crate::galerkin::axis_order(self, target as usize + 1) } else { target };
+        let (base, most) = (self.factor(), targets.iter().copied().fold(1.0, f64::max));
+        let order = if base.dim < self.dim { axis_order(self, most as usize) } else { most };
         let ln_guess = (1.0 - theta) * (self.ln_largest_eigenvalue() - depth(&base, order as usize + 2));
         let guess = Penalty::new(Wide::exp(ln_guess), theta, gamma)?;
-        self.from_dimension(guess, digits, threads, |dimension| {
-            let excess =
-                |penalty: Penalty| dimension(penalty).map_or(f64::NAN, |found| (found.value / target).ln());
-            let root = guess.solve(excess);
-            // An error in d moves λ by that error over the slope.
-            let slope = excess(Penalty { lambda: root.lambda / 1.01, ..root }) / 0.01;
-            Ok(Confirmed::new(root.lambda, (dimension(root)?.error + excess(root).abs()) / slope.abs()))
+        self.confirm_from_dimension(guess, digits, threads, |dimension| {
+            let invert = |&target: &f64| {
+                let excess = |penalty: Penalty| {
+                    dimension(penalty).map_or(f64::NAN, |found| (found.value / target).ln())
+                };
+                let root = guess.solve(excess);
+                // An error in d moves λ by that error over the slope.
+                let slope = excess(Penalty { lambda: root.lambda / 1.01, ..root }) / 0.01;
+                Ok(Confirmed::new(root.lambda, (dimension(root)?.error + excess(root).abs()) / slope.abs()))
+            };
+            targets.iter().map(invert).collect()
         })
     }
 
-    /// Confirms a quantity that follows from the function d, at penalties down to about `least`.
-    fn from_dimension(
+    /// Confirms quantities that follow from the function d, at penalties down to about `least`.
+    fn confirm_from_dimension(
         &self,
         least: Penalty,
         digits: usize,
         threads: Threads,
-        quantity: impl Fn(&dyn Fn(Penalty) -> Result<Confirmed>) -> Result<Confirmed>,
-    ) -> Result<Confirmed> {
+        quantities: impl Fn(&dyn Fn(Penalty) -> Result<Confirmed>) -> Result<Vec<Confirmed>>,
+    ) -> Result<Vec<Confirmed>> {
         self.check_penalty(least)?;
         check_digits(digits)?;
-        let extent = Extent::new(self, least);
+        let extent = Extent::new(self, least, digits);
         let arithmetics = extent.base.arithmetics(depth(&extent.base, extent.count_at(0)));
         let job = "the effective dimension at this λ";
-        let results = confirm(job, arithmetics, (digits, Results::Separate), |arithmetic, level| {
+        confirm(job, arithmetics, (digits, Results::Separate), |arithmetic, level| {
             let Some(values) = extent.eigenvalues(arithmetic, level, threads)? else { return Ok(None) };
             let dimension = |penalty: Penalty| {
                 let Confirmed { value, error } = match (extent.is_asymptotic, self.dim) {
@@ -145,9 +151,8 @@ impl Kernel {
                 };
                 Ok(Confirmed::new(value, error + self.rounding(arithmetic)))
             };
-            Ok(Some(vec![quantity(&dimension)?]))
-        })?;
-        Ok(results[0])
+            quantities(&dimension).map(Some)
+        })
     }
 
     /// Refuses a penalty at which d is infinite, or which is past the limits.
