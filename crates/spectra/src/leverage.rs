@@ -119,7 +119,7 @@ fn plan(
         let most = if arithmetic == Arithmetic::Big { 420.0 } else { 1150.0 };
         plan.is_affordable(base.dim) && plan.block_size(base.dim) <= most
     };
-    let plain = Some(Plan::new(base, arithmetic, count, level)).filter(is_affordable)?;
+    let plain = Some(Plan::new(base, arithmetic, count, extent.digits, level)).filter(is_affordable)?;
     let holding = |u: f64, level: usize| {
         let degree = u + (4.0 * u.cbrt() + 4.0) * (2 + level) as f64;
         if base.dim == 1 && plain.layers > 0 {
@@ -129,7 +129,7 @@ fn plan(
             / if base.measure.is_heavy_tailed() { 1.4 } else { 1.0 };
         let wanted =
             order.powi(base.dim as i32) / if base.dim == 1 { 1.0 } else { (2 * base.dim - 3) as f64 };
-        Plan::new(base, arithmetic, count.max(wanted.min(1e9) as usize), level)
+        Plan::new(base, arithmetic, count.max(wanted.min(1e9) as usize), extent.digits, level)
     };
     if penalty.gamma >= 1.0 && !extent.is_asymptotic && !base.measure.is_heavy_tailed() {
         return Some(plain);

@@ -41,7 +41,7 @@ impl Kernel {
         }
         let job = format!("{count} eigenvalues of this kernel");
         confirm(&job, arithmetics, (digits, Results::Ordered), |arithmetic, level| {
-            Ok(self.galerkin_eigenvalues(&Plan::new(self, arithmetic, count, level), threads)?.map(
+            Ok(self.galerkin_eigenvalues(&Plan::new(self, arithmetic, count, digits, level), threads)?.map(
                 |values| {
                     let known =
                         values.into_iter().map(|value| Confirmed::new(value, self.rounding(arithmetic)));

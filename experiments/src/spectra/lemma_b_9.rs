@@ -6,7 +6,7 @@
 //!
 //! **Set-up.** Nothing is random. The effective dimension is summed over products of prolate eigenvalues,
 //! on a grid of d, a, c and J, from the least J allowed. The claim takes C = 1, which serves for
-//! a ≥ 0.2. Smaller a need a larger C, as the lemma allows; the table has the least C for every row.
+//! a ≥ 0.2. Smaller a need a larger C, as the lemma allows; the table has the least C for those.
 
 use anyhow::{Result, ensure};
 use rflab_core::statistics::{Estimate, largest};
@@ -44,7 +44,7 @@ struct Case {
 struct Record {
     share: f64,
     control_share: f64,
-    least_constant: Wide,
+    least_constant: Option<Wide>,
 }
 
 fn measure(&Case { dim, a, band, size }: &Case) -> Result<Record> {
@@ -56,11 +56,13 @@ fn measure(&Case { dim, a, band, size }: &Case) -> Result<Record> {
             kernel.effective_dimension(Penalty::new(lambda(size), 1.0 - a, a)?, 7, Threads::One)?;
         anyhow::Ok(dimension.value.to_f64() / bound)
     };
-    let critical = kernel.penalties_for_dimensions(&[bound], (1.0 - a, a), 5, Threads::One)?[0];
+    let (share, control_share) = (share(size)?, share(3 * size)?);
+    let critical =
+        (share > 1.0).then(|| kernel.penalties_for_dimensions(&[bound], (1.0 - a, a), 5, Threads::One));
     Ok(Record {
-        share: share(size)?,
-        control_share: share(3 * size)?,
-        least_constant: critical.value / lambda(size),
+        share,
+        control_share,
+        least_constant: critical.transpose()?.map(|found| found[0].value / lambda(size)),
     })
 }
 
@@ -102,7 +104,7 @@ fn run(Settings { dims, powers, bands, multiples }: &Settings, lab: &Lab) -> Res
         by_size =
             by_size.series(Series::dots(format!("d = {dim}"), multiples.iter().enumerate().map(at_multiple)));
     }
-    let needed = largest(rows.iter().map(|row| row.1.least_constant.to_f64()));
+    let needed = largest(rows.iter().map(|row| row.1.least_constant.map_or(1.0, Wide::to_f64)));
     Ok(Findings::new()
         .table(
             Table::of("dimensions", "one point of the grid, with R = 1", &rows)
@@ -114,7 +116,9 @@ fn run(Settings { dims, powers, bands, multiples }: &Settings, lab: &Lab) -> Res
                 .number("control_share", "the same at the penalty of 3J", Digits(6), |row| {
                     row.1.control_share
                 })
-                .wide("least_constant", "the least C that meets the bound", 4, |row| row.1.least_constant),
+                .wide("least_constant", "the least C that meets the bound, where 1 does not", 4, |row| {
+                    row.1.least_constant
+                }),
         )
         .figure(
             "The effective dimension as a share of its bound.",
@@ -134,5 +138,5 @@ fn run(Settings { dims, powers, bands, multiples }: &Settings, lab: &Lab) -> Res
             )
             .at_most(1.0),
         ])
-        .remark(format!("The largest C that any point of the grid needs is {needed:.2}.")))
+        .remark(format!("C = {needed:.2} serves at every point of the grid.")))
 }

@@ -83,7 +83,9 @@ fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
         }));
     }
     let plunges: Vec<(f64, [f64; 3])> = plunge_bands.iter().copied().zip(plunges.flat()?).collect();
-    let worst = |ratio: fn(&Row) -> f64| Estimate::within(largest(rows.iter().map(ratio)), 1e-10);
+    // The logarithms are large and cancel, so their rounding is the error.
+    let error = 1e-12 + 4e-15 * largest(rows.iter().map(|row| -row.mu.ln()));
+    let worst = |ratio: fn(&Row) -> f64| Estimate::within(largest(rows.iter().map(ratio)), error);
     let (plain, sharp) = (worst(|row| row.plain).map(f64::exp), worst(|row| row.sharp).map(f64::exp));
     let halved = worst(|row| (row.plain + 2.0 * row.n as f64 * LN_2) / LN_10);
     let middle = largest(plunges.iter().map(|(c, places)| (places[1] - FRAC_2_PI * c).abs()));

@@ -24,6 +24,7 @@ pub(crate) struct Extent {
     pub count: usize,
     /// Whether those are too many to compute, and follow the symbol closely enough not to need it.
     pub is_asymptotic: bool,
+    pub digits: usize,
 }
 
 impl Extent {
@@ -45,7 +46,7 @@ impl Extent {
             (1, _) => count > 90 && (is_heavy || depth(&base, count + 1) - depth(&base, count) < 0.5),
             (dim, _) => is_heavy && count > most_computed(dim),
         };
-        Self { base, count, is_asymptotic }
+        Self { base, count, is_asymptotic, digits }
     }
 
     /// The count, grown so that a comparison of levels also shows what it leaves out.
@@ -71,8 +72,9 @@ impl Extent {
         }
         // A count that grows fast raises the resolution by itself.
         let level = if self.is_asymptotic { level.min(2) } else { level };
-        let values =
-            self.base.galerkin_eigenvalues(&Plan::new(&self.base, arithmetic, count, level), threads)?;
+        let values = self
+            .base
+            .galerkin_eigenvalues(&Plan::new(&self.base, arithmetic, count, self.digits, level), threads)?;
         Ok(values.map(|values| values.into_iter().take(count).collect()))
     }
 }

@@ -24,6 +24,8 @@ pub struct Plan {
     pub arithmetic: Arithmetic,
     /// Each level is markedly finer than the one before, in every respect.
     pub level: usize,
+    /// About 1 for twelve digits, and less for fewer: most sizes grow in proportion to the digits.
+    pub effort: f64,
     /// The leading eigenvalues that it is made for.
     pub count: usize,
     /// The basis has every polynomial below this degree.
@@ -36,8 +38,9 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// For the leading `count` eigenvalues.
-    pub fn new(kernel: &Kernel, arithmetic: Arithmetic, count: usize, level: usize) -> Self {
+    /// For the leading `count` eigenvalues, to about these digits at level 0.
+    pub fn new(kernel: &Kernel, arithmetic: Arithmetic, count: usize, digits: usize, level: usize) -> Self {
+        let effort = (digits + 4) as f64 / 16.0;
         let (order, growth) = (axis_order(kernel, count), 1.45_f64.powi(level as i32));
         let (frequency, depth) = reach(kernel, order);
         // The degree of a prolate function, and a margin like that of a Bessel function past its turning point.
@@ -46,21 +49,23 @@ impl Plan {
             && !matches!(kernel.measure, Measure::Uniform { .. });
         let (airy, steps) = (frequency.cbrt(), level as f64);
         let margin = match (kernel.dim, layered) {
-            (1, _) => (6.0 + 4.0 * airy * (1.0 + frequency / (FRAC_PI_2 * order))) * growth,
-            (2, true) => 3.0 + 4.0 * airy + 4.0 * steps,
-            (_, true) => 1.0 + 3.0 * airy + 2.0 * steps,
-            (_, false) => (6.0 + 4.0 * airy) * (1.0 + 0.3 * steps),
+            (1, _) => effort * (6.0 + 4.0 * airy * (1.0 + frequency / (FRAC_PI_2 * order))) * growth,
+            (2, true) => effort * (3.0 + 4.0 * airy) + 4.0 * steps,
+            (_, true) => effort * (1.0 + 3.0 * airy) + 2.0 * steps,
+            (_, false) => effort * (6.0 + 4.0 * airy) * (1.0 + 0.3 * steps),
         };
+        // Each level has at least one more function of each parity.
+        let margin = margin.max(2.0 + 2.0 * steps);
         let degree = (order.hypot(0.78 * frequency) + margin).min(1e9) as usize;
         let (layers, stretch) = match kernel.dim {
             _ if !layered => (0, 1.0),
             1 => (8 + 4 * level, 2.0 * growth * growth),
-            2 => (4 + level, 2.0 * growth),
+            2 => ((4.0 * effort) as usize + level, 2.0 * growth),
             _ => (2 + level, 1.5 * growth),
         };
         let top = (degree as f64 * stretch) as usize;
-        let bits = (1.03 * depth / LN_2 + 0.1 * order).min(1e9) as usize + 84 + 24 * level;
-        Self { arithmetic, level, count, degree, layers, top, bits }.with_room()
+        let bits = (1.03 * depth / LN_2 + 0.1 * order).min(1e9) as usize + 40 + 4 * digits + 24 * level;
+        Self { arithmetic, level, effort, count, degree, layers, top, bits }.with_room()
     }
 
     /// This plan with boundary layers up to at least this degree, and enough of them for a steep one.

@@ -18,7 +18,7 @@ const WINDOW: f64 = 8.2;
 const MOST_PHASE: f64 = 160.0;
 /// The profile falls at most by e to this power across a panel.
 const MOST_FALL: f64 = 24.0;
-/// e to minus this power is negligible.
+/// e to minus this power is negligible, for twelve digits.
 const NEGLIGIBLE: f64 = 38.0;
 /// Squares of the rows would underflow below e to minus this power.
 const DEEPEST: f64 = 560.0;
@@ -55,7 +55,8 @@ fn panels(kernel: &Kernel, plan: &Plan, smooth: f64) -> Rule {
     let (measure, radius, top) = (kernel.measure, kernel.radius, plan.top as f64);
     let fall = |u: f64| -measure.ln_profile(u / radius);
     let (carrier, _) = reach(kernel, plan.degree as f64);
-    let last_fall = (reach(kernel, top).1 + NEGLIGIBLE).min(DEEPEST);
+    let negligible = NEGLIGIBLE * plan.effort + 2.0 * plan.level as f64;
+    let last_fall = (reach(kernel, top).1 + negligible).min(DEEPEST);
     let unit = (radius * measure.size_at(1.0)).min(1.0);
     let (power, end) = match measure {
         Measure::Sobolev { .. } => (2.0, f64::INFINITY),
@@ -65,7 +66,7 @@ fn panels(kernel: &Kernel, plan: &Plan, smooth: f64) -> Rule {
     // Panels shrink towards a kink at 0, and count for less and less.
     let kink = kernel.dim as f64 + power.min(1.0);
     let is_smooth = power % 2.0 == 0.0 || kernel.dim == 1 && power.fract() == 0.0;
-    let first = unit * if is_smooth { 0.25 } else { (-0.75 * NEGLIGIBLE / kink).exp() };
+    let first = unit * if is_smooth { 0.25 } else { (-0.7 * negligible / kink).exp() };
 
     let (mut rule, mut u) = (Rule::default(), 0.0);
     while u < end && fall(u) + (u / top).ln().max(0.0) < last_fall {
@@ -86,7 +87,8 @@ fn panels(kernel: &Kernel, plan: &Plan, smooth: f64) -> Rule {
             (_, true) if measure.is_heavy_tailed() => (u / top).ln() + fall(u) - fall(top),
             _ => 0.0,
         };
-        let base = (15 + 2 * plan.level) as f64 * (1.0 - slightness / NEGLIGIBLE).clamp(0.2, 1.0);
+        let base =
+            (15.0 * plan.effort + 2.0 * plan.level as f64) * (1.0 - slightness / negligible).clamp(0.2, 1.0);
         let order = base + 0.33 * wavenumber * (next - u) + (fall(next) - fall(u)).min(MOST_FALL) / 4.0;
         let panel = Rule::gauss(order.ceil() as usize).on(u, next);
         rule.nodes.extend(panel.nodes);
