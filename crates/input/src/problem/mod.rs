@@ -30,7 +30,7 @@ use std::path::Path;
 use document::{Document, Value};
 use equation::Equation;
 use rflab_pde::problem::{self, Datum, Field, Problem};
-use rflab_pde::solver::Options;
+use rflab_pde::solver::{self, Options};
 
 /// The largest problem file that is read.
 pub const MAX_BYTES: usize = 1 << 20;
@@ -113,5 +113,13 @@ impl ProblemFile {
         };
         let line = self.lines.iter().rev().find(|(own, _)| Some(*own) == datum).map(|(_, line)| *line);
         Error { file: self.name.clone(), line, cause: error.to_string() }
+    }
+
+    /// As [`Self::locate`], for any reason why the solver gave no result.
+    pub fn locate_failure(&self, error: &solver::Error) -> Error {
+        match error {
+            solver::Error::Problem(error) => self.locate(error),
+            other => Error { file: self.name.clone(), line: None, cause: other.to_string() },
+        }
     }
 }
