@@ -1,13 +1,99 @@
 //! `solve` and `eigen`.
 
+mod eigen;
+mod grid;
+mod picture;
+mod report;
+mod solve;
+mod vtk;
+
+use std::path::PathBuf;
+use std::time::Instant;
+
 use anyhow::Result;
-use rflab_lab::process::Status;
+use rflab_core::Threads;
+use rflab_input::problem::ProblemFile;
+use rflab_lab::process::{Status, with_progress};
+use rflab_pde::problem::Problem;
+use rflab_pde::solver::{Error, Options};
+
+use crate::output::Output;
+use crate::plot::Plot;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Solve an elliptic boundary value problem, with an error estimate
+    #[command(after_help = "Example:\n  rflab solve examples/torsion.toml --plot torsion.svg")]
+    Solve(solve::Arguments),
+    /// Find the lowest eigenvalues of an elliptic operator, with error estimates
+    #[command(after_help = "Example:\n  rflab eigen examples/l-shape.toml --count 4 --plot modes.svg")]
+    Eigen(eigen::Arguments),
+}
 
 impl Command {
     pub fn run(self) -> Result<Status> {
-        match self {}
+        match self {
+            Self::Solve(arguments) => arguments.run(),
+            Self::Eigen(arguments) => arguments.run(),
+        }
+    }
+}
+
+/// What both commands take.
+#[derive(clap::Args)]
+struct Common {
+    /// The problem file
+    #[arg(value_name = "PROBLEM.toml")]
+    problem: PathBuf,
+    /// The relative error to reach [default: the file's, or 1e-8]
+    #[arg(long, value_name = "T")]
+    tolerance: Option<f64>,
+    /// The seed of the random features and points [default: the file's, or 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Write the estimate, the size and the time to this file
+    #[arg(long, value_name = "R.json")]
+    report: Option<PathBuf>,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    plot: Plot,
+    #[command(flatten)]
+    vtk: vtk::Vtk,
+}
+
+/// A problem file, with the command's options in place of its own.
+struct Task {
+    file: ProblemFile,
+    /// The time taken so far to read and to solve.
+    seconds: f64,
+}
+
+impl Common {
+    fn read(&self) -> Result<Task> {
+        let start = Instant::now();
+        let mut file = ProblemFile::read(&self.problem)?;
+        let Options { tolerance, seed, plain, .. } = file.options;
+        let (tolerance, seed) = (self.tolerance.unwrap_or(tolerance), self.seed.unwrap_or(seed));
+        file.options = Options { tolerance, seed, plain, threads: Threads::All };
+        file.options.check()?;
+        Ok(Task { file, seconds: start.elapsed().as_secs_f64() })
+    }
+
+    /// The problem file's name, for a title.
+    fn title(&self) -> String {
+        self.problem.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    }
+}
+
+impl Task {
+    fn run<T>(&mut self, solver: impl FnOnce(&Problem, &Options) -> Result<T, Error>) -> Result<T> {
+        let result = with_progress("solving", |_| {
+            let start = Instant::now();
+            let result = solver(&self.file.problem, &self.file.options);
+            self.seconds += start.elapsed().as_secs_f64();
+            result
+        });
+        Ok(result.map_err(|error| self.file.locate_failure(&error))?)
     }
 }

@@ -1,0 +1,71 @@
+//! What `solve` and `eigen` say about their result.
+
+use std::path::Path;
+
+use anyhow::Result;
+use rflab_lab::files;
+use rflab_lab::process::{Status, say};
+use rflab_pde::solver::{Accuracy, TRUSTED};
+
+use super::Task;
+
+#[derive(serde::Serialize)]
+pub struct Report {
+    version: u32,
+    converged: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+    tolerance: f64,
+    error_estimate: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mean_zero: Option<bool>,
+    features: usize,
+    patches: usize,
+    seed: u64,
+    seconds: f64,
+}
+
+/// An estimate as it is written: JSON and spreadsheets have no infinity, and past [`TRUSTED`] the
+/// error may well be as large as the result.
+pub fn finite(estimate: f64) -> f64 {
+    if estimate > TRUSTED { estimate.clamp(1.0, 1e300) } else { estimate }
+}
+
+impl Report {
+    pub fn new(task: &Task, Accuracy { estimate, shortfall, features, patches }: Accuracy) -> Self {
+        Self {
+            version: 1,
+            converged: shortfall.is_none(),
+            reason: shortfall.map(|shortfall| shortfall.to_string()),
+            tolerance: task.file.options.tolerance,
+            error_estimate: finite(estimate),
+            error: None,
+            mean_zero: None,
+            features,
+            patches,
+            seed: task.file.options.seed,
+            seconds: task.seconds,
+        }
+    }
+
+    /// Says how it went, and writes the file if one was asked for.
+    pub fn finish(self, path: Option<&Path>) -> Result<Status> {
+        let Self { error_estimate: estimate, features, seconds, tolerance, .. } = self;
+        let estimate = if estimate > TRUSTED {
+            "no correct digits".to_owned()
+        } else {
+            format!("error estimate {estimate:.1e}")
+        };
+        let error = self.error.map(|error| format!(", true error {error:.1e}")).unwrap_or_default();
+        say(format_args!("{estimate}{error}, with {features} features, in {seconds:.3} s"));
+        if let Some(reason) = &self.reason {
+            say(format_args!("the tolerance {tolerance:e} was not reached: {reason}"));
+        }
+        if let Some(path) = path {
+            files::replace(path, (serde_json::to_string_pretty(&self)? + "\n").as_bytes())?;
+        }
+        Ok(if self.converged { Status::Done } else { Status::Inaccurate })
+    }
+}

@@ -1,0 +1,99 @@
+//! `solve`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use rflab_input::table::Table;
+use rflab_lab::files::shortest;
+use rflab_lab::process::{Status, say};
+use rflab_pde::geometry::{Domain, Point, describe, distance, point};
+use rflab_pde::problem::{Field, Problem};
+use rflab_pde::solver::{Solution, solve};
+
+use super::Common;
+use super::grid::Grid;
+use super::picture::Picture;
+use super::report::Report;
+
+const MAX_POINTS: usize = 2_000_000;
+const AXES: [&str; 3] = ["x", "y", "z"];
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    common: Common,
+    /// Give u at these points, in the columns x[,y[,z]] [default: a grid over the domain]
+    #[arg(long, value_name = "POINTS.csv")]
+    at: Option<PathBuf>,
+}
+
+impl Arguments {
+    pub fn run(self) -> Result<Status> {
+        let Self { common, at } = self;
+        let mut task = common.read()?;
+        let domain = task.file.problem.domain.clone();
+        let points = match at {
+            Some(path) => read_points(&Table::read(&path, &AXES[..domain.dim()], MAX_POINTS)?, &domain)?,
+            None => Grid::over(&domain, [201, 41, 17]).points_in(&domain),
+        };
+        let solution = task.run(solve)?;
+
+        let rows = points.iter().zip(solution.evaluate(&points)?);
+        let rows = rows.map(|(x, u)| x[..domain.dim()].iter().copied().chain([u]).map(shortest));
+        common.output.write(&[&AXES[..domain.dim()], &["u"]].concat(), rows)?;
+        let functions = |points: &[Point]| Ok(vec![solution.evaluate(points)?]);
+        let picture = Picture { problem: &task.file.problem, functions: &functions, signed: false };
+        common.plot.write(|| picture.figure(&common.title(), &["u".to_owned()]))?;
+        common.vtk.write(&domain, &["u".to_owned()], functions)?;
+
+        let mut report = Report::new(&task, solution.accuracy);
+        if solution.has_free_constant {
+            say("u is fixed only up to a constant: this is the solution with mean zero");
+            report.mean_zero = Some(true);
+        }
+        if let Some(exact) = &task.file.exact {
+            report.error = Some(true_error(&task.file.problem, &solution, exact, points)?);
+        }
+        report.finish(common.report.as_deref())
+    }
+}
+
+fn read_points(table: &Table, domain: &Domain) -> Result<Vec<Point>> {
+    let dim = domain.dim();
+    let points: Vec<_> = table.number_rows(&AXES[..dim])?.chunks(dim).map(point).collect();
+    match points.iter().position(|&x| !domain.contains(x)) {
+        Some(row) => {
+            let gap = distance(domain.nearest(points[row]).x, points[row]);
+            let cause =
+                format!("the point {} is outside the domain, by {gap:.1e}", describe(points[row], dim));
+            Err(table.row_error(row, cause).into())
+        }
+        None => Ok(points),
+    }
+}
+
+/// The largest error over the largest |u|: at these points, on a grid, on the walls and at landmarks.
+/// A free constant is not counted as an error.
+fn true_error(problem: &Problem, solution: &Solution, exact: &Field, mut points: Vec<Point>) -> Result<f64> {
+    let domain = &problem.domain;
+    points.extend(Grid::over(domain, [2001, 61, 15]).points_in(domain));
+    points.extend(Grid::over(domain, [2, 24, 8]).nodes().map(|x| domain.nearest(x).x));
+    points.extend(problem.landmarks.iter().filter(|&&x| domain.contains(x)));
+    let (mut low, mut high, mut size) = (f64::MAX, f64::MIN, f64::MIN_POSITIVE);
+    for (&x, u) in points.iter().zip(solution.evaluate(&points)?) {
+        let right = exact.at(x);
+        // At a jump of the boundary values, the rounding of the point decides what u is.
+        let step = 8.0 * f64::EPSILON * domain.bounds().reach();
+        let moved = |(axis, step): (usize, f64)| {
+            exact.at(std::array::from_fn(|i| x[i] + if i == axis { step } else { 0.0 }))
+        };
+        let mut beside = (0..domain.dim()).flat_map(|axis| [(axis, -step), (axis, step)]).map(moved);
+        let is_ambiguous =
+            beside.any(|other| (other - right).abs() > (1e-12 * right.abs()).max(0.1 * (u - right).abs()));
+        if right.is_finite() && (solution.has_free_constant || !is_ambiguous) {
+            (low, high) = (low.min(u - right), high.max(u - right));
+            size = size.max(if solution.has_free_constant { u } else { right }.abs());
+        }
+    }
+    Ok(if solution.has_free_constant { (high - low) / 2.0 } else { high.max(-low) }.abs() / size)
+}
