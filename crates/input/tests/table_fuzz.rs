@@ -55,8 +55,7 @@ fn readings(cell: &str) -> [Option<f64>; 3] {
 }
 
 fn check(bytes: &[u8]) {
-    let (found, text) = (outcome(bytes), String::from_utf8_lossy(bytes));
-    let Ok(rows) = found else { return };
+    let (Ok(rows), Ok(text)) = (outcome(bytes), str::from_utf8(bytes)) else { return };
     let unix = text.replace("\r\n", "\n").replace('\r', "\n");
     assert_eq!(outcome(unix.replace('\n', "\r\n").as_bytes()).as_ref(), Ok(&rows), "{text:?}");
     if text.contains('"') {

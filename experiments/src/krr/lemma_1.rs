@@ -106,8 +106,9 @@ fn run(Settings { circles, count, bump_samples }: &Settings, lab: &Lab) -> Resul
     if let Some(rows) = spectra.iter().find(|rows| rows[0].circle.k > 0) {
         let (circle, found, printed) = (rows[0].circle, decay(rows).value, rows[0].printed());
         findings = findings.headline(format!(
-            "KRR's example of a gap between the Fourier and Mercer spectra (Lemma 1) does not hold: its hypothesis cannot be met, \
-             and with {circle} the eigenvalues fall with exponent {found:.2}, not {printed}."
+            "KRR's example of a gap between the Fourier and Mercer spectra (Lemma 1) does not hold: \
+             its hypothesis cannot be met, and with {circle} the eigenvalues fall with exponent \
+             {found:.2}, not {printed}."
         ));
     }
 
@@ -144,5 +145,7 @@ fn run(Settings { circles, count, bump_samples }: &Settings, lab: &Lab) -> Resul
         |row| (row.i, row.minimum.unwrap_or(f64::NAN) / row.eigenvalue),
     );
     let figure = Figure::new("KRR Lemmas 1 and A.1").panel(measured).panel(gap).panel(bumps);
-    Ok(findings.table(table).figure("The zero of the density does not steepen the spectrum. The quotient that the proof minimises does steepen.", figure))
+    let caption =
+        "The zero of the density steepens the quotient that the proof minimises, but not the spectrum.";
+    Ok(findings.table(table).figure(caption, figure))
 }

@@ -156,6 +156,7 @@ fn run(Settings { ks, count, epsilon }: &Settings, lab: &Lab) -> Result<Findings
         .panel(curves(["So does the Laplacian's eigenbasis", "n", "s(n) V(1/n)"], &groups, label, |row| {
             (row.n, row.growth * row.ball)
         }));
-    let caption = "The condition on capacities holds for every measure. Its link to the eigenfunctions holds for the uniform one alone.";
+    let caption = "The condition on capacities holds for every measure. Its link to the eigenfunctions \
+                   holds for the uniform one alone.";
     Ok(findings.table(balls).table(alphas).figure(caption, figure))
 }

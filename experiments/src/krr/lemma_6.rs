@@ -123,10 +123,32 @@ fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
         smallest((0..lambdas.len()).map(|place| error(sample, place, 0.0)))
     });
     let claims = [
-        Claim::paper("zero-target", "for the target 0, (19) makes the error 0: its 1 − 3δ quantile, least over λ", of_noise).at_most(0.0).expecting(Verdict::Refuted),
-        Claim::paper("small-target", "error over (19) stays bounded as c → 0: its slope in 1/c, least over λ", growth).at_most(0.0).expecting(Verdict::Refuted),
-        Claim::corrected("noise-apart", "with the noise terms free of the target's norm, constant 1 serves every c and λ: the largest ratio", worst(|row| row.corrected)).at_most(1.0),
-        Claim::control("no-dimension", "the same with 1 in place of the effective dimension", worst(|row| row.flat)).at_most(1.0),
+        Claim::paper(
+            "zero-target",
+            "for the target 0, (19) makes the error 0: its 1 − 3δ quantile, least over λ",
+            of_noise,
+        )
+        .at_most(0.0)
+        .expecting(Verdict::Refuted),
+        Claim::paper(
+            "small-target",
+            "error over (19) stays bounded as c → 0: its slope in 1/c, least over λ",
+            growth,
+        )
+        .at_most(0.0)
+        .expecting(Verdict::Refuted),
+        Claim::corrected(
+            "noise-apart",
+            "error over the bound whose noise terms lack the target's norm, largest over c and λ",
+            worst(|row| row.corrected),
+        )
+        .at_most(1.0),
+        Claim::control(
+            "no-dimension",
+            "the same with 1 in place of the effective dimension",
+            worst(|row| row.flat),
+        )
+        .at_most(1.0),
     ];
 
     let measured = |row: &Row| error(&all, row.place, row.scale);

@@ -108,7 +108,8 @@ fn run(Settings { cases, seeds, band }: &Settings, lab: &Lab) -> Result<Findings
         .claims(runs().flat_map(|(plan, records)| claims(plan, records, *band, lab.profile())))
         .remark(format!("With ε = 0 the mean risk is at most {constant:.1} φ(λₙ), over all cases and sizes."))
         .headline(format!(
-            "In the {} case of KRR's Theorem 5 the risk falls with exponent {found:.3}, where the paper's rate has {:.3}.",
+            "In the {} case of KRR's Theorem 5 the risk falls with exponent {found:.3}, where the paper's \
+             rate has {:.3}.",
             first.name,
             first.bound_slopes()[0]
         ))

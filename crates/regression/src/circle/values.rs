@@ -13,7 +13,7 @@ use crate::{Error, require};
 
 /// The least κⱼ that the reduction is given, with room for its intermediate values.
 const SMALLEST_SYMBOL: f64 = 1e-250;
-/// The most that k times the square of the top frequency may be: about a minute's work.
+/// The most that k times the square of the top frequency may be: less than a minute's work.
 const MOST_WORK: f64 = 3e9;
 
 impl Circle {
@@ -30,12 +30,14 @@ impl Circle {
         let top = self.top_frequency(count);
         require(self.symbol(top as f64) >= SMALLEST_SYMBOL, || {
             format!(
-                "{self} with {count} eigenvalues needs Fourier coefficients below the limit of {SMALLEST_SYMBOL:e}; lower s or the count"
+                "{self} with {count} eigenvalues needs Fourier coefficients below the limit of \
+                 {SMALLEST_SYMBOL:e}; lower s or the count"
             )
         })?;
         require(f64::from(self.k) * (top as f64).powi(2) <= MOST_WORK, || {
             format!(
-                "{self} with {count} eigenvalues needs J = {top} frequencies, and k J² is past the limit of {MOST_WORK:e}; lower k or the count"
+                "{self} with {count} eigenvalues needs J = {top} frequencies, and k J² is past the limit \
+                 of {MOST_WORK:e}; lower k or the count"
             )
         })?;
         // The two parities interlace, so each gives about half.

@@ -27,7 +27,8 @@ pub(super) fn fit(
     let top = libm::pow(CUT / smallest(lambdas.iter().copied()), 0.5 / circle.s).ceil();
     require((2.0 * top).powi(dim as i32) <= MOST_WAVES, || {
         format!(
-            "with {circle} the fit needs frequencies up to {top}, which is more than {MOST_WAVES} waves; raise s or the penalty"
+            "with {circle} the fit needs frequencies up to {top}, which is more than {MOST_WAVES} waves; \
+             raise s or the penalty"
         )
     })?;
     let waves = Waves { dim, top: top as usize };
@@ -51,7 +52,8 @@ pub(super) fn fit(
     lambdas.iter().map(fit).collect()
 }
 
-/// Solves (G + diag(penalties)) x = b. The preconditioner takes G for the identity, as it is for many uniform points.
+/// Solves (G + diag(penalties)) x = b. The preconditioner takes G for the identity, as it is for
+/// many uniform points.
 fn conjugate_gradients(
     gram: impl Fn(&[Complex]) -> Vec<Complex>,
     penalties: &[f64],
