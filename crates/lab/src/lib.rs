@@ -33,5 +33,5 @@ pub use compare::compare;
 pub use experiment::{Experiment, Findings, Steps};
 pub use reproduce::{Options, main, reproduce};
 pub use settings::Profile;
-pub use table::{Accuracy, Sheet, Table, TableBuilder};
+pub use table::{Accuracy, Sheet, Table, TableBuilder, significant};
 pub use trials::{Lab, Trials};

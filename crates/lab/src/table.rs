@@ -83,7 +83,7 @@ impl Display for Accuracy {
 }
 
 /// A number with this many significant digits, in plain notation where that shows no other digit.
-pub(crate) fn significant(value: f64, digits: usize) -> String {
+pub fn significant(value: f64, digits: usize) -> String {
     let scientific = Wide::from(value).to_digits(digits);
     match scientific.split_once('e').and_then(|(_, tens)| tens.parse::<isize>().ok()) {
         Some(tens) if (-3..digits as isize).contains(&tens) => {
