@@ -102,7 +102,13 @@ impl Factor {
     /// Column k holds the coefficients in the first `count` functions that come nearest to the k-th
     /// of the others.
     pub fn nearest(&self, count: usize) -> Mat<f64> {
-        let ridge = |i: usize, j: usize| if i == j { RIDGE * self.0.col(j).norm_l2() } else { 0.0 };
+        self.nearest_charging(count, 0.0)
+    }
+
+    /// [`Self::nearest`], where the ridge takes no function's norm to be under `least`.
+    pub(super) fn nearest_charging(&self, count: usize, least: f64) -> Mat<f64> {
+        let ridge =
+            |i: usize, j: usize| if i == j { RIDGE * self.0.col(j).norm_l2().max(least) } else { 0.0 };
         let mut damped = self.leading(count);
         let mut coefficients = self.0.get(..count, count..).to_owned();
         let zeros = Mat::zeros(count, coefficients.ncols());

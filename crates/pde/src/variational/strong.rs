@@ -92,7 +92,10 @@ impl<'a> StrongForm<'a> {
     pub fn solve(&self, space: &dyn Functions) -> Solution {
         let with_data =
             |block: &Block| beside(&space.rows(&block.points, &block.rows), dense::column(&block.data));
-        let nearest = self.factor(space.size() + 1, with_data).nearest(space.size());
+        let (size, loss) = (space.size(), self.factor(space.size() + 1, with_data));
+        // Such a loss hardly sees a feature that is almost constant, but its values carry rounding errors.
+        let typical = loss.triangle().get(.., ..size).norm_l2() / (size as f64).sqrt();
+        let nearest = loss.nearest_charging(size, if self.free_constant { typical } else { 0.0 });
         let mut solution = Solution { coefficients: nearest.col_as_slice(0).to_vec(), offset: 0.0 };
         if self.free_constant {
             solution.offset = -self.grid.mean(&solution.at(space, self.grid.points()));
