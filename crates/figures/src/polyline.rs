@@ -4,6 +4,8 @@ use std::collections::HashSet;
 
 use crate::canvas::{Point, Rectangle};
 
+const MOST_MARKERS: usize = 6000;
+
 pub fn distance(a: Point, b: Point) -> f64 {
     (b.0 - a.0).hypot(b.1 - a.1)
 }
@@ -71,10 +73,18 @@ fn straightened(points: &[Point]) -> Vec<Point> {
     kept
 }
 
-/// The first point in each square of a grid. A marker wider than the squares hides the others.
-pub fn spaced(points: impl Iterator<Item = Point>, side: f64) -> Vec<Point> {
-    let mut taken = HashSet::new();
-    points.filter(|(x, y)| taken.insert(((x / side) as i64, (y / side) as i64))).collect()
+/// The first point in each square of a grid. A marker wider than the squares hides the others. The
+/// squares grow while the points are too many for a small file.
+pub fn spaced(points: impl Iterator<Item = Point>, mut side: f64) -> Vec<Point> {
+    let mut points: Vec<Point> = points.collect();
+    loop {
+        let mut taken = HashSet::new();
+        points.retain(|(x, y)| taken.insert(((x / side) as i64, (y / side) as i64)));
+        if points.len() <= MOST_MARKERS {
+            return points;
+        }
+        side *= 1.2;
+    }
 }
 
 #[cfg(test)]

@@ -13,7 +13,8 @@ pub fn document(canvas: &Canvas, title: &str) -> Result<String, Error> {
     let head = format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"{view}\" \
          font-family=\"DejaVu Sans,Verdana,sans-serif\" fill=\"{ink}\" stroke-linecap=\"round\" \
-         stroke-linejoin=\"round\">\n<title>{}</title>\n<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n",
+         stroke-linejoin=\"round\">\n<title>{}</title>\n\
+         <rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n",
         escaped(&text::printable(title))
     );
     let body = marks.iter().map(element).collect::<Result<String, _>>()?;
@@ -67,8 +68,8 @@ fn element(mark: &Mark) -> Result<String, Error> {
             let [x, y, width, height] = [area.left, area.top, area.width(), area.height()].map(tenths);
             let data = raster::encode(&image.pixels, image.columns, Some(&image.palette))?;
             format!(
-                "<image x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\" preserveAspectRatio=\"none\" \
-                 href=\"data:image/png;base64,{}\"/>\n",
+                "<image x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\" \
+                 preserveAspectRatio=\"none\" href=\"data:image/png;base64,{}\"/>\n",
                 base64::engine::general_purpose::STANDARD.encode(data)
             )
         }

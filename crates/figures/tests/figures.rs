@@ -39,6 +39,7 @@ fn text_stays_text() {
 #[test]
 fn files_stay_small() {
     let noise = (0..500_000).map(f64::from).map(|x| (x, (x * x).sin()));
+    assert!(alone(Axis::linear(""), Series::scatter("", noise.clone())).svg().unwrap().len() < 100_000);
     assert!(alone(Axis::linear(""), Series::line("", noise)).svg().unwrap().len() < 50_000);
     let fields = (0..6).fold(Figure::new(""), |figure, _| figure.field(ring("").diverging()));
     assert!(fields.svg().unwrap().len() < 100_000);
