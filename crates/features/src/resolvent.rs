@@ -22,7 +22,7 @@ pub struct Resolvent<'a> {
 impl<'a> Resolvent<'a> {
     /// Takes the eigenvalues of Σ, and Φ with the modes of a weighted feature in each column.
     pub fn new(eigenvalues: &'a [f64], features: MatRef<f64>, penalty: Penalty) -> Result<Self> {
-        require(penalty.lambda() > 1e-11, "the resolvent in doubles needs λ above 1e-11")?;
+        require(penalty.lambda() > 1e-9, "the resolvent in doubles needs λ above 1e-9")?;
         let features = scale_rows(features, &powers(eigenvalues, -penalty.theta() / 2.0));
         let mut spectrum = Eigen::new(gram(features.transpose(), Threads::One).as_ref())?;
         spectrum

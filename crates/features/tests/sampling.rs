@@ -2,7 +2,7 @@
 
 use rflab_core::dense::MatRef;
 use rflab_core::random::Stream;
-use rflab_features::{Circle, Empirical, Form, Sample, Sampler};
+use rflab_features::{Circle, Empirical, Features, Form, Sample, Sampler};
 use rflab_spectra::operator::{KernelOperator, Resolution};
 use rflab_spectra::{Kernel, Measure, Penalty};
 
@@ -120,4 +120,24 @@ fn bad_requests_are_refused() {
     for (form, count) in [(Form::Tanh, 5), (Form::Phase, 0), (Form::CosSin, usize::MAX)] {
         assert!(sampler.draw(form, count, &mut Stream::new(0, &[])).is_err());
     }
+}
+
+#[test]
+fn first_draws_are_pinned() {
+    // A change here changes every stored result.
+    let operator = gaussian(2);
+    let penalty = operator.penalty_for_dimension(6.0, 0.5, 0.5).unwrap();
+    let stream = || Stream::new(7, &[]);
+    let first = |features: Features| [features.frequencies()[(0, 1)], features.biases()[0]];
+    let drawn = |sampler: Sampler| first(sampler.draw(Form::Phase, 1, &mut stream()).unwrap().features);
+    let found = [
+        drawn(Sampler::leverage(&operator, penalty)),
+        drawn(Sampler::plain(&operator, penalty)),
+        first(Features::uniform(Form::Tanh, 2, 3.0, 1, &mut stream())),
+        Circle::draw(1, 0.5, &mut stream())[0].into(),
+    ];
+    assert_eq!(
+        format!("{found:.6?}"),
+        "[[-0.122244, 1.196865], [-0.196970, 1.196865], [1.914377, 2.472884], [2.573162, 0.666667]]"
+    );
 }

@@ -218,7 +218,10 @@ fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
     let by_band: Vec<_> = bands.iter().zip(&factors).collect();
     Ok(findings
         .claim(Claim::paper("b-8-3-band", by_band_statement, stated).at_most(1.0))
-        .claim(Claim::control("b-8-3-no-factor", format!("{by_band_statement}, with ℓ = 0"), without).at_most(1.0))
+        .claim(
+            Claim::control("b-8-3-no-factor", format!("{by_band_statement}, with ℓ = 0"), without)
+                .at_most(1.0),
+        )
         .table(
             Table::of("norms", "One row for each embedding and number of modes.", &rows)
                 .exact("proposition", "the statement", |row| &row.1.part)
@@ -243,5 +246,9 @@ fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
                     |row| *row.1,
                 ),
         )
-        .figure("The norm of each claimed embedding levels off as modes are added, slowly in the Sobolev case. Each control keeps growing.", figure))
+        .figure(
+            "The norm of each claimed embedding levels off as modes are added, slowly \
+             in the Sobolev case. Each control keeps growing.",
+            figure,
+        ))
 }

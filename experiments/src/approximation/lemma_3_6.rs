@@ -40,10 +40,8 @@ enum Example {
     Poles {
         rho: f64,
     },
-    /// Three continuous derivatives and no more, held against the first bump's weight.
-    Spline {
-        s: f64,
-    },
+    /// Three continuous derivatives and no more, held against the weight of s = 2.
+    Spline,
 }
 
 impl Example {
@@ -52,18 +50,18 @@ impl Example {
             Self::Bump { s } => format!("bump, s = {s}"),
             Self::Sech { rho } => format!("sech(πx/2ρ), ρ = {rho}"),
             Self::Poles { rho } => format!("exp(−x²)/(ρ² + x²), ρ = {rho}"),
-            Self::Spline { .. } => "control: (1 − x²)⁴".into(),
+            Self::Spline => "control: (1 − x²)⁴".into(),
         }
     }
 
     fn value(self, x: f64) -> f64 {
         match self {
-            Self::Bump { .. } | Self::Spline { .. } if x.abs() >= 1.0 => 0.0,
+            Self::Bump { .. } | Self::Spline if x.abs() >= 1.0 => 0.0,
             Self::Bump { s } => {
                 (-[2.0 - 2.0 * x, 2.0 + 2.0 * x].iter().map(|gap| gap.powf(1.0 / (1.0 - s))).sum::<f64>())
                     .exp()
             }
-            Self::Spline { .. } => (1.0 - x * x).powi(4),
+            Self::Spline => (1.0 - x * x).powi(4),
             Self::Sech { rho } => (FRAC_PI_2 * x / rho).cosh().recip(),
             Self::Poles { rho } => (-x * x).exp() / (rho * rho + x * x),
         }
@@ -72,7 +70,8 @@ impl Example {
     /// The a and c of the decay exp(−c wᵃ).
     fn law(self) -> (f64, f64) {
         match self {
-            Self::Bump { s } | Self::Spline { s } => {
+            Self::Spline => Self::Bump { s: 2.0 }.law(),
+            Self::Bump { s } => {
                 let k = 1.0 / (s - 1.0);
                 (1.0 / s, s * (k / k.exp2()).powf(1.0 / (k + 1.0)) * (FRAC_PI_2 / s).cos())
             }
@@ -98,7 +97,7 @@ fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
     );
     ensure!(strips.iter().all(|rho| (0.1..=2.0).contains(rho)), "`strips` must lie between 0.1 and 2");
     let mut examples: Vec<Example> = gevrey_orders.iter().map(|&s| Example::Bump { s }).collect();
-    examples.push(Example::Spline { s: gevrey_orders[0] });
+    examples.push(Example::Spline);
     examples.extend(strips.iter().flat_map(|&rho| [Example::Sech { rho }, Example::Poles { rho }]));
     let records = lab.each("transforms", &examples, |&example| {
         let (a, c) = example.law();
@@ -135,22 +134,64 @@ fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
     let what = "log₁₀ of the weighted norm's growth over the last quarter";
     let three = Accuracy::Decimals(3);
     Ok(Findings::new()
-        .claim(Claim::paper("gevrey", format!("(i): {what}, for κ at 0.9 of each bump's rate"), growth(bumps, 0)).at_most(0.0))
-        .claim(Claim::paper("analytic", format!("(ii): {what}, for κ = 0.9ρ"), growth(analytic, 0)).at_most(0.0))
-        .claim(Claim::sharper("exponents", "the fitted power of w in the exponent, less 1/s", fitted(|row| row.1.exponent - row.0.law().0)).near(0.0, 0.02))
-        .claim(Claim::sharper("rates", "the fitted rate over that of the saddle point or the pole", fitted(|row| row.1.rate / row.0.law().1)).near(1.0, 0.05))
-        .claim(Claim::control("finite-smoothness", format!("{what}, for a function with three derivatives"), growth(spline, 0)).at_most(0.0))
-        .claim(Claim::control("beyond-the-strip", format!("{what}, for κ = 1.2ρ"), growth(analytic, 1)).at_most(0.0))
-        .table(Table::of("decay", "One row for each example, with the fit of exp(−c w^a) w^(−g) to its transform.", &rows)
+        .claim(
+            Claim::paper(
+                "gevrey",
+                format!("(i): {what}, for κ at 0.9 of each bump's rate"),
+                growth(bumps, 0),
+            )
+            .at_most(0.0),
+        )
+        .claim(
+            Claim::paper("analytic", format!("(ii): {what}, for κ = 0.9ρ"), growth(analytic, 0)).at_most(0.0),
+        )
+        .claim(
+            Claim::sharper(
+                "exponents",
+                "the fitted power of w in the exponent, less 1/s",
+                fitted(|row| row.1.exponent - row.0.law().0),
+            )
+            .near(0.0, 0.02),
+        )
+        .claim(
+            Claim::sharper(
+                "rates",
+                "the fitted rate over that of the saddle point or the pole",
+                fitted(|row| row.1.rate / row.0.law().1),
+            )
+            .near(1.0, 0.05),
+        )
+        .claim(
+            Claim::control(
+                "finite-smoothness",
+                format!("{what}, for a function with three derivatives"),
+                growth(spline, 0),
+            )
+            .at_most(0.0),
+        )
+        .claim(
+            Claim::control("beyond-the-strip", format!("{what}, for κ = 1.2ρ"), growth(analytic, 1))
+                .at_most(0.0),
+        )
+        .table(
+            Table::of(
+                "decay",
+                "One row for each example, with the fit of exp(−c w^a) w^(−g) to its transform.",
+                &rows,
+            )
             .exact("example", "the function", |row| row.0.label())
             .number("predicted_exponent", "the a of its class", three, |row| row.0.law().0)
             .number("exponent", "the fitted a", Accuracy::Decimals(2), |row| row.1.exponent)
             .number("predicted_rate", "the c of its saddle point or pole", three, |row| row.0.law().1)
             .number("rate", "the fitted c", Accuracy::Decimals(2), |row| row.1.rate)
             .number("growth", &format!("{what}, for κ = 0.9c"), three, |row| row.1.growths[0])
-            .number("growth_beyond", "the same for κ = 1.2c", three, |row| row.1.growths[1]))
+            .number("growth_beyond", "the same for κ = 1.2c", three, |row| row.1.growths[1]),
+        )
         .figure(
-            "The envelope of each transform against its predicted exponent. A function of finite smoothness bends away.",
-            Figure::new("RFM Lemma 3.6").panel(panel("(i) Gevrey functions", "x = c w^(1/s)", gevrey)).panel(panel("(ii) Analytic functions", "x = ρ w", analytic)),
+            "The envelope of each transform against its predicted exponent. A \
+             function of finite smoothness bends away.",
+            Figure::new("RFM Lemma 3.6")
+                .panel(panel("(i) Gevrey functions", "x = c w^(1/s)", gevrey))
+                .panel(panel("(ii) Analytic functions", "x = ρ w", analytic)),
         ))
 }

@@ -120,35 +120,114 @@ fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
         .collect();
     let reduced = |k: usize| range(reductions.iter().map(|record| record[k]));
     Ok(Findings::new()
-        .claim(Claim::paper("deviation", "under (2.7) the deviation passes 15/16 with probability at most δ", hull(at_share(ADMISSIBLE))).at_most(delta))
-        .claim(Claim::paper("comparison", "under (2.7) the resolvent norm passes 16ᵃ, for a = 1/4 or 1/2, with probability at most δ",
-            Estimate::probability(comparisons.iter().map(|ratios| ratios.iter().any(|&ratio| ratio > 1.0)))).at_most(delta))
-        .claim(Claim::paper("reduction-error", "Lemma A.1: the error over its bound is at most 1, up to rounding of 1e-6", reduced(2)).at_most(1.0 + 1e-6))
-        .claim(Claim::paper("reduction-coefficients", "Lemma A.1: the coefficients over their bound are at most 1", reduced(3)).at_most(1.0))
-        .claim(Claim::sharper("reduction-equality", "the first bound of Lemma A.1 is an equality", reduced(2)).near(1.0, 1e-6))
-        .claim(Claim::sharper("square-root", "the power of 1/N at which the deviation falls", hull(slopes)).near(0.5, 0.1))
-        .claim(Claim::control("starved", "with an eighth of the features, the first sampling still fails with probability at most δ", chances[0]).at_most(delta))
-        .claim(Claim::control("uneven", "a very uneven density, with d in place of d_max in (2.7), fails with probability at most δ", Estimate::probability(uneven.flat()?)).at_most(delta))
+        .claim(
+            Claim::paper(
+                "deviation",
+                "under (2.7) the deviation passes 15/16 with probability at most δ",
+                hull(at_share(ADMISSIBLE)),
+            )
+            .at_most(delta),
+        )
+        .claim(
+            Claim::paper(
+                "comparison",
+                "under (2.7) the resolvent norm passes 16ᵃ, for a = 1/4 or 1/2, with probability at most δ",
+                Estimate::probability(
+                    comparisons.iter().map(|ratios| ratios.iter().any(|&ratio| ratio > 1.0)),
+                ),
+            )
+            .at_most(delta),
+        )
+        .claim(
+            Claim::paper(
+                "reduction-error",
+                "Lemma A.1: the error over its bound is at most 1, up to rounding of 1e-6",
+                reduced(2),
+            )
+            .at_most(1.0 + 1e-6),
+        )
+        .claim(
+            Claim::paper(
+                "reduction-coefficients",
+                "Lemma A.1: the coefficients over their bound are at most 1",
+                reduced(3),
+            )
+            .at_most(1.0),
+        )
+        .claim(
+            Claim::sharper("reduction-equality", "the first bound of Lemma A.1 is an equality", reduced(2))
+                .near(1.0, 1e-6),
+        )
+        .claim(
+            Claim::sharper("square-root", "the power of 1/N at which the deviation falls", hull(slopes))
+                .near(0.5, 0.1),
+        )
+        .claim(
+            Claim::control(
+                "starved",
+                "with an eighth of the features, the first sampling still fails with probability at most δ",
+                chances[0],
+            )
+            .at_most(delta),
+        )
+        .claim(
+            Claim::control(
+                "uneven",
+                "a very uneven density, with d in place of d_max in (2.7), fails with probability at most δ",
+                Estimate::probability(uneven.flat()?),
+            )
+            .at_most(delta),
+        )
         .remark(format!(
-            "At {enough} times the N of (2.7), the deviation already passes 15/16 in a share of at most δ of the draws. The resolvent norm reaches {:.2} of its bound.",
+            "At {enough} times the N of (2.7), the deviation already passes 15/16 in a share of \
+             at most δ of the draws. The resolvent norm reaches {:.2} of its bound.",
             range(comparisons.iter().flatten().copied()).high
         ))
-        .table(Table::of("deviations", "One row for each sampling and number of features.", &rows)
-            .exact("theta", "the index of the regression norm", |row| row.0.theta)
-            .exact("gamma", "the power of the filter", |row| row.0.gamma)
-            .exact("tilt", "q is 1 + tilt on half of the circle, and 1 − tilt on the rest", |row| row.0.tilt)
-            .exact("share", "N over that of (2.7)", |row| row.1)
-            .exact("features", "N", |row| count(row.0.tilt, row.1))
-            .number("deviation", "the median of the left side of (A.2)", Accuracy::Digits(3), |row| row.2)
-            .number("probability", "the share of draws in which it passes 15/16", Accuracy::Decimals(3), |row| row.3.value)
-            .number("probability_high", "the upper end of its 95% interval", Accuracy::Decimals(3), |row| row.3.high))
-        .table(Table::of("reductions", "One row for each trial of Lemma A.1.", &reductions)
-            .number("s", "the index of the targets", Accuracy::Decimals(6), |row| row[0])
-            .number("p", "the index of the error norm", Accuracy::Decimals(6), |row| row[1])
-            .number("error_over_bound", "the first left side over its right side", Accuracy::Digits(6), |row| row[2])
-            .number("coefficients_over_bound", "the second left side over its right side", Accuracy::Digits(6), |row| row[3]))
+        .table(
+            Table::of("deviations", "One row for each sampling and number of features.", &rows)
+                .exact("theta", "the index of the regression norm", |row| row.0.theta)
+                .exact("gamma", "the power of the filter", |row| row.0.gamma)
+                .exact("tilt", "q is 1 + tilt on half of the circle, and 1 − tilt on the rest", |row| {
+                    row.0.tilt
+                })
+                .exact("share", "N over that of (2.7)", |row| row.1)
+                .exact("features", "N", |row| count(row.0.tilt, row.1))
+                .number("deviation", "the median of the left side of (A.2)", Accuracy::Digits(3), |row| row.2)
+                .number(
+                    "probability",
+                    "the share of draws in which it passes 15/16",
+                    Accuracy::Decimals(3),
+                    |row| row.3.value,
+                )
+                .number(
+                    "probability_high",
+                    "the upper end of its 95% interval",
+                    Accuracy::Decimals(3),
+                    |row| row.3.high,
+                ),
+        )
+        .table(
+            Table::of("reductions", "One row for each trial of Lemma A.1.", &reductions)
+                .number("s", "the index of the targets", Accuracy::Decimals(6), |row| row[0])
+                .number("p", "the index of the error norm", Accuracy::Decimals(6), |row| row[1])
+                .number(
+                    "error_over_bound",
+                    "the first left side over its right side",
+                    Accuracy::Digits(6),
+                    |row| row[2],
+                )
+                .number(
+                    "coefficients_over_bound",
+                    "the second left side over its right side",
+                    Accuracy::Digits(6),
+                    |row| row[3],
+                ),
+        )
         .figure(
-            "The deviation falls like 1/√N, and stays under 15/16 well before N reaches the value of (2.7).",
-            Figure::new("RFM Lemma A.2").panel(sizes.series(level(BOUND))).panel(failures.series(level(delta))),
+            "The deviation falls like 1/√N, and stays under 15/16 well \
+             before N reaches the value of (2.7).",
+            Figure::new("RFM Lemma A.2")
+                .panel(sizes.series(level(BOUND)))
+                .panel(failures.series(level(delta))),
         ))
 }

@@ -146,7 +146,8 @@ fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
         let bound = steps().zip(&records).map(|(j, seeds)| (j, seeds[0].bounds[0]));
         figure = figure.panel(panel.series(Series::law("(3.6) in L², constant 1", bound).colour(0)));
         let statement = format!(
-            "d = {dim}: in every norm, the rate in J at which the error falls below the right side of (3.6)"
+            "d = {dim}: in every norm, the rate in J at which the error \
+             falls below the right side of (3.6)"
         );
         findings = findings.claim(Claim::paper(format!("rate-{dim}"), statement, hull(gains)).at_least(0.0));
         for ((step, count), seeds) in case.steps.iter().zip(counts).zip(records) {
@@ -199,12 +200,15 @@ fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
         .claim(
             Claim::control(
                 "starved",
-                "with N = d(λ)/4 the error in ℋ^(1/2) is within its bound",
-                range(starved_ratios),
+                "with N = d(λ)/4 the error in ℋ^(1/2) passes its bound with probability at most δ",
+                Estimate::probability(starved_ratios.iter().map(|&ratio| ratio > 1.0)),
             )
-            .at_most(1.0),
+            .at_most(delta),
         )
-        .remark("The L² error follows λ, where (3.6) promises √λ: it has twice the promised rate.")
+        .remark(
+            "The right side of (3.6) falls like √λ, so an L² error that \
+             follows λ has twice the promised rate.",
+        )
         .table(
             Table::of("errors", "One row for each draw and norm.", &errors)
                 .exact("dim", "the dimension d", |(row, _)| row.0.dim)

@@ -2,7 +2,8 @@
 //!
 //! **Statement.** For s > 1 and q = s/(s − 1), these are equivalent: (i) sup |x^μ f^(ν)| is at most
 //! C h^(μ+ν) (μ!)^(1/q) (ν!)^(1/s); (ii) exp(a|x|^q) f and exp(κ|w|ˢ) times its transform are square
-//! integrable; (iii) |f^(ν)| is at most C A^ν (ν!)^(1/s) exp(−a|x|^q); (iv) the functions of (ii) are bounded.
+//! integrable; (iii) |f^(ν)| is at most C A^ν (ν!)^(1/s) exp(−a|x|^q); (iv) the functions of (ii)
+//! are bounded.
 //!
 //! **Set-up.** These are examples in d = 1, not a proof of equivalence. Each f = exp(−x^q) is held against
 //! the class of each q, with constants that leave a margin around those of that class's own example.
@@ -108,7 +109,7 @@ fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
         "`powers` needs two or more of 2, 4 and 6, ascending"
     );
     ensure!((80..=240).contains(&settings.order), "`order` must lie between 80 and 240");
-    ensure!(settings.points >= 100, "`points` must be at least 100");
+    ensure!(settings.points >= 1000, "`points` must be at least 1000");
     let records = lab.each("examples", powers, |&power| measure(power, settings)).flat()?;
     let examples: Vec<(f64, &Record)> = powers.iter().map(|&q| q as f64).zip(&records).collect();
     let rows: Vec<_> = examples
@@ -171,14 +172,43 @@ fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
         [transforms, derivatives].map(|panel| panel.series(Series::law("the law of s = q/(q − 1)", [])));
     let three = Accuracy::Decimals(3);
     Ok(findings
-        .claim(Claim::sharper("exponent", "the fitted power of w in the transform's exponent, less s", over(|(s, _), record| record.exponent - s)).near(0.0, 0.02))
-        .claim(Claim::sharper("rate", "the fitted rate over that of the saddle point", over(|(_, c), record| record.rate / c)).near(1.0, 0.05))
-        .claim(Claim::sharper("factorial", "the fitted power of ν! in the derivatives, less 1/s", over(|(s, _), record| record.factorial_power - 1.0 / s)).near(0.0, 0.02))
+        .claim(
+            Claim::sharper(
+                "exponent",
+                "the fitted power of w in the transform's exponent, less s",
+                over(|(s, _), record| record.exponent - s),
+            )
+            .near(0.0, 0.02),
+        )
+        .claim(
+            Claim::sharper(
+                "rate",
+                "the fitted rate over that of the saddle point",
+                over(|(_, c), record| record.rate / c),
+            )
+            .near(1.0, 0.05),
+        )
+        .claim(
+            Claim::sharper(
+                "factorial",
+                "the fitted power of ν! in the derivatives, less 1/s",
+                over(|(s, _), record| record.factorial_power - 1.0 / s),
+            )
+            .near(0.0, 0.02),
+        )
         .table(table)
-        .table(Table::of("fits", "One row for each function exp(−x^q).", &examples)
-            .exact("power", "q", |row| row.0)
-            .number("exponent", "the fitted s in exp(−c w^s)", three, |row| row.1.exponent)
-            .number("rate", "the fitted c", three, |row| row.1.rate)
-            .number("factorial_power", "the fitted power of ν! in sup |f^(ν)|", three, |row| row.1.factorial_power))
-        .figure("The faster a function decays, the more slowly its transform does, and the faster its derivatives grow.", Figure::new("RFM Proposition 3.7").panel(transforms).panel(derivatives)))
+        .table(
+            Table::of("fits", "One row for each function exp(−x^q).", &examples)
+                .exact("power", "q", |row| row.0)
+                .number("exponent", "the fitted s in exp(−c w^s)", three, |row| row.1.exponent)
+                .number("rate", "the fitted c", three, |row| row.1.rate)
+                .number("factorial_power", "the fitted power of ν! in sup |f^(ν)|", three, |row| {
+                    row.1.factorial_power
+                }),
+        )
+        .figure(
+            "The faster a function decays, the more slowly its transform does, \
+             and the faster its derivatives grow.",
+            Figure::new("RFM Proposition 3.7").panel(transforms).panel(derivatives),
+        ))
 }

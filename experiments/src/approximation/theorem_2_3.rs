@@ -10,6 +10,8 @@
 //! discretised. For each size M, λ has the effective dimension M and N is the least that (2.7) allows.
 //! Errors and coefficients are operator norms: the worst over the whole ball.
 
+mod failure;
+
 use anyhow::{Result, ensure};
 use rflab_core::statistics::Estimate;
 use rflab_features::{Ball, Circle, Empirical, Law, Ridge};
@@ -18,6 +20,7 @@ use rflab_lab::{Accuracy, Claim, Findings, Lab, Profile, Table};
 use rflab_spectra::{Penalty, required_features};
 use serde::{Deserialize, Serialize};
 
+use self::failure::Failures;
 use super::curve::Curve;
 use super::{check_delta, check_sizes, hull, pairs, range};
 
@@ -101,8 +104,7 @@ fn fails(ratios: [f64; 2]) -> bool {
 }
 
 fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
-    let &Settings { order, highest, ref indices, ref sizes, delta, seeds, ref deltas, failure_seeds } =
-        settings;
+    let &Settings { order, highest, ref indices, ref sizes, delta, seeds, ref deltas, .. } = settings;
     let admissible =
         |&Indices { s, theta, p }: &Indices| 0.0 <= theta && theta <= s && s <= 1.0 && p < s && theta < 1.0;
     ensure!(indices.iter().all(admissible), "`indices` need 0 ≤ θ ≤ s ≤ 1, p < s and θ < 1");
@@ -121,17 +123,9 @@ fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
             below: (index.p <= index.theta).then(|| at(0.01)).transpose()?,
         })
     });
-    // One λ, with ever more features: far too few, and then as many as each δ asks for.
-    let (size, small) = (sizes[0], Circle::new(order, highest.min(2 * sizes[0]))?);
-    let lambda = indices[0].penalty(&small, size)?.lambda();
-    let few = [1, 2, 3, 4, 6, 8, 12, 16, 32].map(|quarters| (quarters * size).div_ceil(4));
-    let counts: Vec<usize> = few.into_iter().chain(deltas.iter().map(|&delta| count(size, delta))).collect();
-    let failures = lab.trials("failures", &counts, failure_seeds, |&count, stream| {
-        let empirical = small.empirical(&Circle::draw(count, 0.0, stream));
-        Ok(fails(indices[0].over_bounds(&small, &empirical, lambda, 1.0)?))
-    });
+    let failures = Failures::start(settings, lab)?;
     let records = trials.records()?;
-    let chances: Vec<Estimate> = failures.records()?.into_iter().map(Estimate::probability).collect();
+    let (mut findings, chance_panel) = failures.reduce(settings)?;
 
     let rows: Vec<_> = cases
         .iter()
@@ -146,7 +140,6 @@ fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
             .map(|(_, record)| fails(record.ratios) || first && record.below.is_some_and(fails))
             .collect::<Vec<_>>()
     };
-    let mut findings = Findings::new();
     for (name, failed) in
         [("1", part(true)), ("2", part(false))].into_iter().filter(|part| !part.1.is_empty())
     {
@@ -155,10 +148,6 @@ fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
         findings = findings.claim(
             Claim::paper(format!("part-{name}"), statement, Estimate::probability(failed)).at_most(delta),
         );
-    }
-    for (&delta, &chance) in deltas.iter().zip(&chances[few.len()..]) {
-        let statement = format!("with the N of δ = {delta}, a bound fails with probability at most δ");
-        findings = findings.claim(Claim::paper(format!("delta-{delta}"), statement, chance).at_most(delta));
     }
 
     let mut rates = Panel::new("Worst error in ℋᵖ, by (s, θ, p)", Axis::log("penalty λ"), Axis::log("error"));
@@ -192,47 +181,47 @@ fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
             .near(0.0, 0.05),
         );
     }
-    let chance_rows: Vec<_> = counts.iter().zip(&chances).collect();
-    let chance_panel = Panel::new(
-        format!("Failure of the bounds at d(λ) = {size}"),
-        Axis::log("features N"),
-        Axis::linear("probability"),
-    )
-    .series(
-        Series::dots(
-            "measured, with its 95% interval",
-            chance_rows.iter().map(|(n, chance)| (**n as f64, chance.value)),
-        )
-        .band(chance_rows.iter().map(|(n, chance)| (**n as f64, chance.low, chance.high))),
-    )
-    .series(Series::scatter(
-        "δ, at the N of (2.7)",
-        deltas.iter().map(|&delta| (count(size, delta) as f64, delta)),
-    ));
     let three = Accuracy::Digits(3);
     Ok(findings
-        .claim(Claim::sharper("error-constant", "the worst error over its bound, in every trial", errors).between(0.02, 0.15))
-        .claim(Claim::sharper("coefficient-constant", "the worst coefficients over their bound, in every trial", coefficients).between(0.02, 0.12))
-        .claim(Claim::control("starved", "with N = d(λ)/4, a bound fails with probability at most δ", chances[0]).at_most(delta))
-        .remark(format!("The constant 16 could be {:.1} in every trial.", 16.0 * errors.high.max(coefficients.high)))
-        .table(Table::of("ratios", "One row for each trial.", &rows)
-            .exact("s", "the index of the targets", |row| row.0.0.s)
-            .exact("theta", "the index of the regression norm", |row| row.0.0.theta)
-            .exact("p", "the index of the error norm", |row| row.0.0.p)
-            .exact("size", "the effective dimension M", |row| row.0.1)
-            .exact("features", "N", |row| count(row.0.1, delta))
-            .exact("trial", "the repetition", |row| row.1.0)
-            .number("lambda", "the penalty", Accuracy::Digits(6), |row| row.1.1.lambda)
-            .number("error_over_bound", "the worst error over its bound", three, |row| row.1.1.ratios[0])
-            .number("coefficients_over_bound", "the worst |β| over its bound", three, |row| row.1.1.ratios[1])
-            .number("error_over_bound_below", "the first ratio at λ/100, in part 1", three, |row| row.1.1.below.map(|r| r[0]))
-            .number("coefficients_over_bound_below", "the second ratio at λ/100", three, |row| row.1.1.below.map(|r| r[1])))
-        .table(Table::of("failures", "One row for each number of features, at one penalty.", &chance_rows)
-            .exact("features", "N", |row| row.0)
-            .number("probability", "the share of draws in which a bound fails", Accuracy::Decimals(3), |row| row.1.value)
-            .number("probability_high", "the upper end of its 95% interval", Accuracy::Decimals(3), |row| row.1.high))
+        .claim(
+            Claim::sharper("error-constant", "the worst error over its bound, in every trial", errors)
+                .between(0.02, 0.15),
+        )
+        .claim(
+            Claim::sharper(
+                "coefficient-constant",
+                "the worst coefficients over their bound, in every trial",
+                coefficients,
+            )
+            .between(0.02, 0.12),
+        )
+        .remark(format!(
+            "The constant 16 could be {:.1} in every trial.",
+            16.0 * errors.high.max(coefficients.high)
+        ))
+        .table(
+            Table::of("ratios", "One row for each trial.", &rows)
+                .exact("s", "the index of the targets", |row| row.0.0.s)
+                .exact("theta", "the index of the regression norm", |row| row.0.0.theta)
+                .exact("p", "the index of the error norm", |row| row.0.0.p)
+                .exact("size", "the effective dimension M", |row| row.0.1)
+                .exact("features", "N", |row| count(row.0.1, delta))
+                .exact("trial", "the repetition", |row| row.1.0)
+                .number("lambda", "the penalty", Accuracy::Digits(6), |row| row.1.1.lambda)
+                .number("error_over_bound", "the worst error over its bound", three, |row| row.1.1.ratios[0])
+                .number("coefficients_over_bound", "the worst |β| over its bound", three, |row| {
+                    row.1.1.ratios[1]
+                })
+                .number("error_over_bound_below", "the first ratio at λ/100, in part 1", three, |row| {
+                    row.1.1.below.map(|r| r[0])
+                })
+                .number("coefficients_over_bound_below", "the second ratio at λ/100", three, |row| {
+                    row.1.1.below.map(|r| r[1])
+                }),
+        )
         .figure(
-            "Left: the worst errors, with the theorem's power of λ dashed and its constant 16 left out. Right: the bounds fail only far below the N of (2.7).",
+            "Left: the worst errors, with the theorem's power of λ dashed and its constant 16 \
+             left out. Right: the bounds fail only far below the N of (2.7).",
             Figure::new("RFM Theorem 2.3").panel(rates).panel(chance_panel),
         ))
 }

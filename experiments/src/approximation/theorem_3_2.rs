@@ -125,12 +125,41 @@ fn claims(findings: Findings, rows: &[Row], trials: &[Trial], delta: f64, profil
     let (constants, widths) =
         (over(|trial| trial.record.scaled_error), over(|trial| trial.record.error / trial.width));
     let mut findings = findings
-        .claim(Claim::paper("bounds", "the error passes 16 λ^(1/(2(1−θ))), or √N |α| passes 16, with probability at most δ (B.9)", Estimate::probability(failed)).at_most(delta))
-        .claim(Claim::paper("event", "the deviation of Lemma A.2 passes 15/16 with probability at most δ", Estimate::probability(trials.iter().map(|trial| trial.record.deviation > 15.0 / 16.0))).at_most(delta))
-        .claim(Claim::sharper("error-constant", "the worst error over λ^(1/(2(1−θ))), in every trial", constants).between(0.4, 3.0))
-        .claim(Claim::sharper("coefficient-constant", "the worst √N |α|, in every trial", over(|trial| trial.record.coefficients)).at_most(2.0))
+        .claim(
+            Claim::paper(
+                "bounds",
+                "the error passes 16 λ^(1/(2(1−θ))), or √N |α| passes 16, with probability at most δ (B.9)",
+                Estimate::probability(failed),
+            )
+            .at_most(delta),
+        )
+        .claim(
+            Claim::paper(
+                "event",
+                "the deviation of Lemma A.2 passes 15/16 with probability at most δ",
+                Estimate::probability(trials.iter().map(|trial| trial.record.deviation > 15.0 / 16.0)),
+            )
+            .at_most(delta),
+        )
+        .claim(
+            Claim::sharper(
+                "error-constant",
+                "the worst error over λ^(1/(2(1−θ))), in every trial",
+                constants,
+            )
+            .between(0.4, 3.0),
+        )
+        .claim(
+            Claim::sharper(
+                "coefficient-constant",
+                "the worst √N |α|, in every trial",
+                over(|trial| trial.record.coefficients),
+            )
+            .at_most(2.0),
+        )
         .remark(format!(
-            "The worst error is {:.1} to {:.1} times the least that any space of dimension M can have, and {:.1} times in the median.",
+            "The worst error is {:.1} to {:.1} times the least that any space of \
+             dimension M can have, and {:.1} times in the median.",
             widths.low, widths.high, widths.value
         ));
     if profile == Profile::Quick {
@@ -159,12 +188,14 @@ fn claims(findings: Findings, rows: &[Row], trials: &[Trial], delta: f64, profil
     }
     if !undecided.is_empty() {
         findings = findings.remark(format!(
-            "These sizes cannot tell the printed law from its nearest rival, so Table 1 reports a winner and no claim rests on it, for: {}.",
+            "These sizes cannot tell the printed law from its nearest rival, so Table 1 \
+             reports a winner and no claim rests on it, for: {}.",
             undecided.join("; ")
         ));
     }
     findings.headline(format!(
-        "With exact leverage sampling, the law printed in RFM's Table 1 fits the worst-case error better than its three rivals in {} of {} cases of Theorem 3.2.",
+        "With exact leverage sampling, the law printed in RFM's Table 1 fits the worst-case \
+         error better than its three rivals in {} of {} cases of Theorem 3.2.",
         rows.iter().filter(|row| row.is_best()).count(),
         rows.len()
     ))

@@ -71,7 +71,8 @@ fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
                 let [first, last] =
                     [0, case.steps.len() - 1].map(|j| records[j][0].errors[k][0] / records[j][0].bounds[k]);
                 findings = findings.remark(format!(
-                    "{target}, d = {dim}: the error goes from {first:.2} to {last:.2} of the proof's bound as J grows, which holds the fitted exponent away from its limit."
+                    "{target}, d = {dim}: the error goes from {first:.2} to {last:.2} of the proof's \
+                     bound as J grows, which holds the fitted exponent away from its limit."
                 ));
             }
             let (name, colour) = look(target);
@@ -127,12 +128,34 @@ fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
         format!(" A rival fits better for {}.", others.join("; "))
     };
     Ok(findings
-        .claim(Claim::paper("bound", "the L² error passes the proof's bound, the Fourier weight at S plus 16 λ (S/π)^(d/2), with probability at most δ", Estimate::probability(failed)).at_most(delta))
-        .claim(Claim::control("frozen", "with S frozen at its first value, the error at the last J is within that bound", frozen).at_most(1.0))
-        .remark(format!("The printed law is the best of the four in {} of {} rows.{exceptions}", rows.iter().filter(|row| row.is_best()).count(), rows.len()))
+        .claim(
+            Claim::paper(
+                "bound",
+                "the L² error passes the proof's bound, the Fourier weight at S plus 16 \
+                 λ (S/π)^(d/2), with probability at most δ",
+                Estimate::probability(failed),
+            )
+            .at_most(delta),
+        )
+        .claim(
+            Claim::control(
+                "frozen",
+                "with S frozen at its first value, the error at the last J is within that bound",
+                frozen,
+            )
+            .at_most(1.0),
+        )
+        .remark(format!(
+            "The printed law is the best of the four in {} of {} rows.{exceptions}",
+            rows.iter().filter(|row| row.is_best()).count(),
+            rows.len()
+        ))
         .table(table_1::table("3.4", &rows))
         .table(table(&errors))
-        .figure("The worst errors against J. The cut at S decides them, so they hardly vary between draws.", figure.panel(panel)))
+        .figure(
+            "The worst errors against J. The cut at S decides them, so they hardly vary between draws.",
+            figure.panel(panel),
+        ))
 }
 
 /// `rates` has the fitted constant in each norm, L² first.
@@ -146,7 +169,8 @@ fn claims(case: &Case, target: Measure, rates: &[Estimate]) -> Vec<Claim> {
     match target {
         Measure::Exponential { .. } => {
             let statement = format!(
-                "{place}: the rate in every norm over that of the Fourier weight at S, of which (B.22) promises half"
+                "{place}: the rate in every norm over that of the Fourier weight \
+                 at S, of which (B.22) promises half"
             );
             claims.push(
                 Claim::paper(

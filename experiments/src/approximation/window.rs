@@ -3,6 +3,7 @@
 use std::f64::consts::PI;
 
 use anyhow::{Result, ensure};
+use rflab_core::special::spherical_bessel;
 use rflab_features::Sampler;
 use rflab_spectra::operator::{KernelOperator, Resolution};
 use rflab_spectra::{Kernel, Measure, Penalty};
@@ -37,6 +38,12 @@ impl Window {
 
         let mut resolution = Resolution::up_to(&kernel, band);
         if let Some(degree) = degree {
+            let corner = band * (dim as f64).sqrt();
+            let left_out = || spherical_bessel(degree + 1, &[corner])[(0, degree + 1)];
+            ensure!(
+                degree as f64 > corner && left_out() < 1e-3 * lambda.max(LEAST_PENALTY),
+                "J = {step} in d = {dim} needs a higher `degree`"
+            );
             (resolution.degree, resolution.order) = (degree, resolution.order.min(degree / 2 + 5));
         }
         let size: f64 = (1..=dim).map(|k| (resolution.degree + k) as f64 / k as f64).product();

@@ -1,6 +1,7 @@
 //! Three ways to break the theorem's sampling, in d = 1.
 
 use anyhow::Result;
+use rflab_core::statistics::Estimate;
 use rflab_features::{Empirical, Form, Sampler};
 use rflab_figures::{Axis, Figure, Panel};
 use rflab_lab::{Accuracy, Claim, Findings, Lab, Table};
@@ -15,6 +16,7 @@ pub struct Trials<'a> {
     plain: Vec<(&'a Class, rflab_lab::Trials<Record>)>,
     unweighted: rflab_lab::Trials<f64>,
     starved: rflab_lab::Trials<Record>,
+    delta: f64,
 }
 
 impl<'a> Trials<'a> {
@@ -47,7 +49,7 @@ impl<'a> Trials<'a> {
             let count = classes[k].sizes[samplers[k].len() - 1].div_ceil(4);
             Record::of(last(k), &last(k).empirical(Form::CosSin, count, stream)?)
         });
-        Self { plain: chosen.iter().map(plain).collect(), unweighted, starved }
+        Self { plain: chosen.iter().map(plain).collect(), unweighted, starved, delta }
     }
 
     pub fn reduce(self, mut findings: Findings, rows: &[Row]) -> Result<Findings> {
@@ -67,7 +69,7 @@ impl<'a> Trials<'a> {
                     .series(row.curve.series("by leverage", |m| m))
                     .series(curve.series("from the measure itself", |m| m)),
             );
-            losses.push(format!("{:.0e} ({})", curve.last() / row.curve.last(), look(class.measure).0));
+            losses.push(format!("{:.1e} ({})", curve.last() / row.curve.last(), look(class.measure).0));
             if !matches!(class.measure, Measure::Uniform { .. }) {
                 unbounded.extend(records[records.len() - 1].iter().map(|record| record.scaled_error));
             }
@@ -79,22 +81,43 @@ impl<'a> Trials<'a> {
                     .map(|(size, seeds)| (class, size, range(seeds.iter().map(|record| record.error)))),
             );
         }
+        let control = |name: &str, statement: &str, values: &[f64], bound: f64| {
+            let chance = Estimate::probability(values.iter().map(|&value| value > bound));
+            Claim::control(name, format!("{statement} with probability at most δ"), chance)
+                .at_most(self.delta)
+        };
+        let too_large = "the error passes 16 λ^(1/(2(1−θ)))";
         if !unbounded.is_empty() {
-            let statement = "drawn from an unbounded measure itself, at the largest M, the error is at most 16 λ^(1/(2(1−θ)))";
-            findings = findings.claim(Claim::control("plain", statement, range(unbounded)).at_most(16.0));
+            let statement = format!("drawn from an unbounded measure itself, at the largest M, {too_large}");
+            findings = findings.claim(control("plain", &statement, &unbounded, 16.0));
         }
-        let starved = range(self.starved.flat()?.iter().map(|record| record.scaled_error));
+        let starved: Vec<f64> = self.starved.flat()?.iter().map(|record| record.scaled_error).collect();
+        let unweighted = "without the weights q^(−1/2), the deviation passes 15/16";
         let two = Accuracy::DigitsAbove(2, 1e-13);
         Ok(findings
-            .claim(Claim::control("unweighted", "without the weights q^(−1/2) the deviation is at most 15/16", range(self.unweighted.flat()?)).at_most(15.0 / 16.0))
-            .claim(Claim::control("starved", "with N = M/4 the error is at most 16 λ^(1/(2(1−θ)))", starved).at_most(16.0))
-            .remark(format!("At the largest size in d = 1, plain sampling multiplies the error by {}.", losses.join(", ")))
-            .table(Table::of("plain", "One row for each class and size, with features from the measure itself.", &table)
+            .claim(control("unweighted", unweighted, &self.unweighted.flat()?, 15.0 / 16.0))
+            .claim(control("starved", &format!("with N = M/4, {too_large}"), &starved, 16.0))
+            .remark(format!(
+                "At the largest size in d = 1, plain sampling multiplies the error by {}.",
+                losses.join(", ")
+            ))
+            .table(
+                Table::of(
+                    "plain",
+                    "One row for each class and size, with features from the measure itself.",
+                    &table,
+                )
                 .exact("measure", "the measure", |row| row.0.measure)
                 .exact("size", "the effective dimension M", |row| row.1)
                 .number("error", "the worst L² error, as a median over seeds", two, |row| row.2.value)
                 .number("error_low", "its least value", two, |row| row.2.low)
-                .number("error_high", "its greatest value", two, |row| row.2.high))
-            .further_figure("plain", "With the same N and λ, plain sampling seldom draws the high frequencies that small errors need.", figure))
+                .number("error_high", "its greatest value", two, |row| row.2.high),
+            )
+            .further_figure(
+                "plain",
+                "With the same N and λ, plain sampling seldom draws the high \
+                 frequencies that small errors need.",
+                figure,
+            ))
     }
 }

@@ -1,5 +1,6 @@
 //! A class of targets with its measure, and what one draw of features gives for it.
 
+use std::f64::consts::TAU;
 use std::fmt;
 
 use anyhow::{Context, Result, ensure};
@@ -48,7 +49,13 @@ impl Class {
             };
             let operator = KernelOperator::new(kernel, &resolution)?;
             let (last, mu) = (self.sizes[self.sizes.len() - 1], operator.sorted_eigenvalues());
-            ensure!(3 * last < 2 * mu.len(), "the size {last} needs a finer `resolution`");
+            // Eigenvalues are near (2π)ᵈ times the density, so those that matter must lie inside the cut.
+            let beyond = operator.density(&[resolution.edges[resolution.edges.len() - 1].next_up()]);
+            let resolved = 3 * last < 2 * mu.len() && 4.0 * TAU.powi(self.dim as i32) * beyond < mu[last];
+            ensure!(
+                resolved,
+                "the size {last} needs a `resolution` with higher frequencies or a higher degree"
+            );
             ensure!(mu[last] > 1e-27, "at the size {last} the error would be lost in rounding");
             Ok(operator)
         };

@@ -173,13 +173,27 @@ pub fn reduce(
     }
     let two = Accuracy::Decimals(2);
     Ok(findings
-        .table(Table::of("uniformity", "One row for each ball and norm, all from the same draws.", &rows)
-            .exact("measure", "the measure of the features", |row| row.0)
-            .exact("target", "the ball of targets, with the paper's norm", |row| row.1)
-            .exact("quantity", "the norm of the error, or the coefficients", |row| &row.2)
-            .number("constant", "the fitted c of the printed law; negative for growth", two, |row| row.3.value)
-            .number("constant_low", "the lower end of its 95% interval", two, |row| row.3.low)
-            .number("constant_high", "the upper end of its 95% interval", two, |row| row.3.high)
-            .number("last", "the worst case at the largest size, as a geometric mean", Accuracy::DigitsAbove(2, 1e-11), |row| row.4))
-        .further_figure("uniformity", "Panels with the same kind of target share their draws. Rougher targets converge more slowly, and need larger coefficients.", figure))
+        .table(
+            Table::of("uniformity", "One row for each ball and norm, all from the same draws.", &rows)
+                .exact("measure", "the measure of the features", |row| row.0)
+                .exact("target", "the ball of targets, with the paper's norm", |row| row.1)
+                .exact("quantity", "the norm of the error, or the coefficients", |row| &row.2)
+                .number("constant", "the fitted c of the printed law; negative for growth", two, |row| {
+                    row.3.value
+                })
+                .number("constant_low", "the lower end of its 95% interval", two, |row| row.3.low)
+                .number("constant_high", "the upper end of its 95% interval", two, |row| row.3.high)
+                .number(
+                    "last",
+                    "the worst case at the largest size, as a geometric mean",
+                    Accuracy::DigitsAbove(2, 1e-11),
+                    |row| row.4,
+                ),
+        )
+        .further_figure(
+            "uniformity",
+            "Panels with the same kind of target share their draws. Rougher targets \
+             converge more slowly, and need larger coefficients.",
+            figure,
+        ))
 }
