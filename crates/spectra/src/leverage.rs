@@ -15,7 +15,7 @@ const MAX_FREQUENCIES: usize = 2000;
 /// The most products of modes and frequencies, for a product measure.
 const MOST_TERMS: f64 = 5e7;
 /// The basis holds waves up to this value of R|w|. The work grows like its square.
-const FASTEST_HELD: f64 = 35_000.0;
+const FASTEST_HELD: f64 = 25_000.0;
 /// What the modes miss of a wave counts only above this share: it is found by subtraction.
 const LEAST_REST: f64 = 1e-9;
 
@@ -88,7 +88,9 @@ impl Kernel {
                     let Leverage { cos, sin } = filtered(penalty, Wide::ONE, waves);
                     let missed: Wide = waves.iter().map(|wave| wave.error(&extent, penalty, &plan)).sum();
                     let error = |part: Wide| if missed.is_zero() { 0.0 } else { (missed / part).to_f64() };
-                    [cos, sin].map(|part| Confirmed::new(part, error(part) + self.rounding(arithmetic)))
+                    [cos, sin].map(|part| {
+                        Confirmed::new(part, error(part) + penalty.spread(self.rounding(arithmetic)))
+                    })
                 });
                 Ok(Some(parts.concat()))
             },

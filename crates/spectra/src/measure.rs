@@ -52,6 +52,7 @@ impl Measure {
     pub(crate) fn ln_profile(&self, size: f64) -> f64 {
         match *self {
             Self::Sobolev { s } => -s * (size * size).ln_1p(),
+            Self::Exponential { kappa, a: 1.0 } => -2.0 * kappa * size,
             Self::Exponential { kappa, a } => -2.0 * kappa * size.powf(a),
             Self::Uniform { band } if size <= band => 0.0,
             Self::Uniform { .. } => f64::NEG_INFINITY,

@@ -114,6 +114,11 @@ impl Penalty {
         -self.power() * softplus(self.ln_excess(ln_eigenvalue))
     }
 
+    /// The relative error of a sum of shares, given that of the eigenvalues.
+    pub(crate) fn spread(&self, error: f64) -> f64 {
+        error * (self.gamma / 3.0).max(1.0) + 2.0 * f64::EPSILON * self.power()
+    }
+
     /// γ/(1 − θ).
     pub(crate) fn power(&self) -> f64 {
         self.gamma / (1.0 - self.theta)

@@ -6,7 +6,7 @@ use rflab_core::{Threads, Wide};
 
 use crate::confirm::{Results, check_digits, confirm};
 use crate::error::{Error, Result, require};
-use crate::galerkin::{self, Arithmetic, Plan, depth};
+use crate::galerkin::{self, Arithmetic, Plan, axis_order, depth};
 use crate::{Confirmed, Kernel, Measure, Prolate};
 
 /// The most eigenvalues.
@@ -83,11 +83,15 @@ impl Kernel {
 
     /// What to try, in order, for eigenvalues down to e^−depth of the largest.
     pub(crate) fn arithmetics(&self, depth: f64) -> &'static [Arithmetic] {
-        // The grading of a Sobolev kernel's matrix carries relative accuracy much deeper.
-        let reach = if matches!(self.measure, Measure::Sobolev { s: ..=8.0 }) { 250.0 } else { 38.0 };
-        let is_rough = matches!(self.measure, Measure::Sobolev { s: ..=2.0 });
+        // The more slowly the density falls, the deeper the grading of the matrix carries doubles.
+        let reach = match self.measure {
+            Measure::Sobolev { s: ..=2.0 } => return &[Arithmetic::Doubles],
+            Measure::Sobolev { s: ..=8.0 } => 250.0,
+            Measure::Exponential { a: ..=0.55, .. } => 70.0,
+            _ => 38.0,
+        };
         match depth {
-            _ if self.dim > 1 || depth < 12.0 || is_rough => &[Arithmetic::Doubles],
+            _ if self.dim > 1 || depth < 12.0 => &[Arithmetic::Doubles],
             _ if depth < reach => &[Arithmetic::Doubles, Arithmetic::Big],
             _ => &[Arithmetic::Big],
         }
@@ -129,21 +133,21 @@ impl Kernel {
     fn product_eigenvalues(&self, count: usize, digits: usize, threads: Threads) -> Result<Vec<Confirmed>> {
         let d = self.dim as f64;
         let line_digits = (digits + d.log10().ceil() as usize).min(crate::MAX_DIGITS);
-        let mut length = count.min((1.5 * d.min(4.0) * (count as f64).powf(d.recip())) as usize + 4);
+        let mut length = count.min((1.1 * axis_order(self, count)) as usize + 4);
         loop {
             // The errors of the factors add up, so the more accurate arithmetic comes first.
-            let line = self.factor().confirmed_eigenvalues(
-                length,
-                line_digits,
-                &[Arithmetic::Big, Arithmetic::Doubles],
-                threads,
-            )?;
+            let usual = self.factor().arithmetics(depth(&self.factor(), length));
+            let arithmetics: Vec<_> = [Arithmetic::Big]
+                .into_iter()
+                .chain(usual.iter().copied().filter(|&other| other != Arithmetic::Big))
+                .collect();
+            let line = self.factor().confirmed_eigenvalues(length, line_digits, &arithmetics, threads)?;
             let products = leading_power(&line, self.dim, count);
             let left_out = line[length - 1].value * line[0].value.powi(self.dim as u32 - 1);
             if length == count || products.get(count - 1).is_some_and(|last| last.value >= left_out) {
                 return Ok(products);
             }
-            length = count.min(2 * length);
+            length = count.min(length + length / 2);
         }
     }
 }

@@ -55,6 +55,21 @@ fn leverage_and_effective_dimension() {
     }
 }
 
+#[test]
+fn other_filters() {
+    for row in rows(include_str!("data/filters.csv")) {
+        let penalty = Penalty::new(row.wide("lambda"), row.number("theta"), row.number("gamma")).unwrap();
+        check(
+            kernel(&row).effective_dimension(penalty, 12, Threads::One).unwrap(),
+            &row,
+            "effective_dimension",
+        );
+        let found = kernel(&row).leverage(penalty, &[vec![row.number("w")]], 12, Threads::One).unwrap()[0];
+        check(found.cos, &row, "leverage_cos");
+        check(found.sin, &row, "leverage_sin");
+    }
+}
+
 fn assert_close(found: f64, row: &Row, column: &str) {
     assert!(
         Wide::from(found).relative_distance(row.wide(column)) < 1e-14,

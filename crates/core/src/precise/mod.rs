@@ -22,6 +22,7 @@ mod elimination;
 mod fixed;
 mod graded;
 mod kernel;
+mod lanes;
 pub mod modular;
 
 pub use big::Big;

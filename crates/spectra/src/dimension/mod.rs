@@ -112,7 +112,7 @@ impl Kernel {
         let (base, most) = (self.factor(), targets.iter().copied().fold(1.0, f64::max));
         let order = if base.dim < self.dim { axis_order(self, most as usize) } else { most };
         let ln_guess = (1.0 - theta) * (self.ln_largest_eigenvalue() - depth(&base, order as usize + 2));
-        let guess = Penalty::new(Wide::exp(ln_guess), theta, gamma)?;
+        let guess = Penalty::new(Wide::exp(ln_guess.max(-9e4)), theta, gamma)?;
         self.confirm_from_dimension(guess, digits, threads, |dimension| {
             let invert = |&target: &f64| {
                 let excess = |penalty: Penalty| {
@@ -151,7 +151,7 @@ impl Kernel {
                         Confirmed::new(sum_of_shares(penalty, &values, dim / extent.base.dim)?, 0.0)
                     }
                 };
-                Ok(Confirmed::new(value, error + self.rounding(arithmetic)))
+                Ok(Confirmed::new(value, error + penalty.spread(self.rounding(arithmetic))))
             };
             quantities(&dimension).map(Some)
         })

@@ -48,7 +48,10 @@ pub fn on_interval(kernel: &Kernel, penalty: Penalty, head: &[Wide]) -> Confirme
             |v| ramp(v) * fall_rate(kernel, penalty, v),
         )
     });
-    tail.map_or(Confirmed::UNKNOWN, |tail| Confirmed::new(sum + tail, 0.0))
+    tail.map_or(Confirmed::UNKNOWN, |tail| {
+        // The integrand passes through its logarithm.
+        Confirmed::new(sum + tail, 2.0 * f64::EPSILON * tail.ln().abs() * (tail / (sum + tail)).to_f64())
+    })
 }
 
 /// The effective dimension in d > 1, by Weyl's law N(w) = A (w + δ)ᵈ past the leading eigenvalues.

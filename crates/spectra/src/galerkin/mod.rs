@@ -32,7 +32,12 @@ pub fn eigenvalues(kernel: &Kernel, plan: &Plan, threads: Threads) -> Result<Vec
             let blocks = doubles::Blocks::new(kernel, plan, &[], threads)?;
             let share = plan.count / kernel.dim.max(2) + 1;
             let by_block = threads.map(kernel.dim + 1, |odd_axes| blocks.eigenvalues(odd_axes, share));
-            by_block.into_iter().collect::<Result<_>>()?
+            // One floor for all blocks, or the list would have gaps.
+            let mut by_block = by_block.into_iter().collect::<Result<Vec<_>>>()?;
+            let floor =
+                by_block[0].first().map_or(Wide::ZERO, |&first| first * (1e3 * doubles::LEAST_ROW.powi(2)));
+            by_block.iter_mut().for_each(|values| values.retain(|&value| value > floor));
+            by_block
         }
     };
     let patterns = 0..1u32 << kernel.dim;

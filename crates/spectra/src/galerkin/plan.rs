@@ -48,15 +48,21 @@ impl Plan {
             && (kernel.measure.is_heavy_tailed() || frequency >= FRAC_PI_2 * order)
             && !matches!(kernel.measure, Measure::Uniform { .. });
         let (airy, steps) = (frequency.cbrt(), level as f64);
+        let fullness = frequency / (FRAC_PI_2 * order);
         let margin = match (kernel.dim, layered) {
-            (1, _) => effort * (6.0 + 4.0 * airy * (1.0 + frequency / (FRAC_PI_2 * order))) * growth,
+            (1, _) => {
+                effort
+                    * (2.0 + 2.3 * frequency.sqrt()).min(6.0 + 8.0 * airy).max(8.0 * airy * fullness)
+                    * growth
+            }
             (2, true) => effort * (3.0 + 4.0 * airy) + 4.0 * steps,
             (_, true) => effort * (1.0 + 3.0 * airy) + 2.0 * steps,
             (_, false) => effort * (6.0 + 4.0 * airy) * (1.0 + 0.3 * steps),
         };
         // Each level has at least one more function of each parity.
         let margin = margin.max(2.0 + 2.0 * steps);
-        let degree = (order.hypot(0.78 * frequency) + margin).min(1e9) as usize;
+        let degree =
+            (order.hypot((0.55 + 0.23 * fullness * fullness) * frequency) + margin).min(1e9) as usize;
         let (layers, stretch) = match kernel.dim {
             _ if !layered => (0, 1.0),
             1 => (8 + 4 * level, 2.0 * growth * growth),
@@ -64,7 +70,12 @@ impl Plan {
             _ => (2 + level, 1.5 * growth),
         };
         let top = (degree as f64 * stretch) as usize;
-        let bits = (1.03 * depth / LN_2 + 0.1 * order).min(1e9) as usize + 40 + 4 * digits + 24 * level;
+        // The depth is a bound. If it should fall short after all, later levels add a share of it.
+        let depth = depth - order * overestimate(kernel.measure) * (1.0 - fullness * fullness);
+        let bits = (depth / LN_2 * (1.0 + 0.05 * steps * (steps - 1.0))).clamp(0.0, 1e9) as usize
+            + 40
+            + 4 * digits
+            + 24 * level;
         Self { arithmetic, level, effort, count, degree, layers, top, bits }.with_room()
     }
 
@@ -90,11 +101,18 @@ impl Plan {
         let (size, top, bits) = (self.block_size(dim), self.top as f64, self.bits as f64);
         match (self.arithmetic, dim) {
             (Arithmetic::Big, _) => size <= 1100.0 && bits <= 20_000.0 && size * size * bits <= 7.5e8,
-            (_, 1) => size <= 1800.0 && top <= 40_000.0 && top * size <= 1.6e7,
+            (_, 1) => size <= 1800.0 && top * size <= 1.6e7 && top * top * (self.layers + 30) as f64 <= 6e10,
             (_, 2) => size <= 2300.0 && top <= 1500.0,
             _ => size <= 2300.0 && top <= 200.0,
         }
     }
+}
+
+/// By how much [`reach`] overstates the depth for each zero, on a small cube. There the eigenvalues
+/// follow the norms of Freud's orthogonal polynomials.
+fn overestimate(measure: Measure) -> f64 {
+    let Measure::Exponential { a: a @ 0.5.., .. } = measure else { return 0.0 };
+    2.0 * (lgamma(a / 2.0 + 1.0) + lgamma(0.5) - lgamma(a / 2.0 + 0.5)) / a
 }
 
 /// About how many zeros along one axis the leading `count` eigenfunctions have.

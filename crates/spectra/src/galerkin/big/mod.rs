@@ -5,7 +5,7 @@ mod gamma;
 mod moments;
 mod ray;
 
-use rflab_core::precise::{Big, Fixed, GradedRows, Precision, singular_values};
+use rflab_core::precise::{Big, Fixed, GradedRows, LANES, Precision, singular_values};
 use rflab_core::{Threads, Wide};
 
 use super::Projections;
@@ -17,8 +17,8 @@ const CLEARANCE: i32 = 24;
 
 /// The even and the odd block.
 pub struct Blocks {
-    /// Column n holds the rows n, n + 2, …, divided by the entry (0, 0).
-    columns: Vec<Vec<Big>>,
+    /// Column n holds the rows of its parity, over the entry (0, 0). Those above the diagonal are void.
+    columns: Vec<Vec<Fixed>>,
     scale: Wide,
     bits: usize,
 }
@@ -27,41 +27,64 @@ impl Blocks {
     /// The entries are 2R √((2m + 1)(2n + 1)) J(m, n), with J(m, n) = ∫ jₘ(Rw) jₙ(Rw) dτ(w). Applying
     /// jₙ₋₁ + jₙ₊₁ = (2n + 1) jₙ/u to either factor gives each column of J from the two before it.
     pub fn new(kernel: &Kernel, plan: &Plan, threads: Threads) -> Self {
-        let (size, bits) = (plan.degree, plan.bits + 16);
-        let (moments, lacking) = moments::moments(kernel, 2 * size + 2, bits, threads);
-        let odd = |m: usize| Big::new((2 * m + 1) as f64, bits);
-        let inverses: Vec<Big> = (0..=2 * size).map(|m| Big::new(1.0, bits) / odd(m)).collect();
-        let roots: Vec<Big> = (0..size).map(|m| odd(m).sqrt()).collect();
-
-        // Even rows start as column 0 and odd rows as column −1; each step overwrites the older column.
+        let (size, precision) = (plan.degree, Precision::bits(plan.bits + 12));
+        let (moments, lacking) = moments::moments(kernel, 2 * size + 2, precision.get(), threads);
         let signed =
             |l: usize| if l.div_ceil(2).is_multiple_of(2) { moments[l].clone() } else { -&moments[l] };
-        let seed = |m: usize| (signed(m.saturating_sub(1)) + signed(m + 1)) * &inverses[m];
-        let first = seed(0);
-        let mut rows: Vec<Big> = (0..=2 * size).map(|m| seed(m) / &first).collect();
-        let mut columns = vec![];
+        let first = signed(0) + signed(1);
+        let (unit, odd) = (Big::new(1.0, first.bits()) / &first, |m: usize| (2 * m + 1) as f64);
+        let by_parity = |count: usize, entry: &dyn Fn(usize) -> Big| {
+            [0, 1].map(|parity| {
+                Fixed::column(&(parity..count).step_by(2).map(entry).collect::<Vec<_>>(), precision)
+            })
+        };
+        let inverses = by_parity(2 * size + 1, &|m| Big::new(1.0, precision.get()) / odd(m));
+        let roots = by_parity(size, &|m| Big::new(odd(m), precision.get() + 16).sqrt());
+        // Even rows start as column 0 and odd rows as column −1; each step overwrites the older column.
+        let mut rows =
+            by_parity(2 * size + 1, &|m| (signed(m.saturating_sub(1)) + signed(m + 1)) * &unit / odd(m));
+
+        let (mut columns, zero) = (vec![], Fixed::new([], precision));
         for n in 0..size {
-            columns.push((n..size).step_by(2).map(|m| &rows[m] * &roots[m] * &roots[n]).collect());
-            for m in (n + 1..2 * size - n).step_by(2) {
-                rows[m] = (&rows[m - 1] + &rows[m + 1]) * &inverses[m] * (2 * n + 1) as f64 - &rows[m];
+            let (own, other) = (n % 2, 1 - n % 2);
+            let root = roots[own][n / 2 / LANES].broadcast(n / 2 % LANES);
+            let scaled = |block: usize| match block < n / 2 / LANES {
+                true => zero.clone(),
+                false => precision.mul(&precision.mul(&rows[own][block], &roots[own][block]), &root),
+            };
+            columns.push((0..roots[own].len()).map(scaled).collect());
+            for block in n / 2 / LANES..=(size - n / 2 - 1) / LANES {
+                let at = |block: Option<usize>| block.and_then(|block| rows[own].get(block)).unwrap_or(&zero);
+                let here = at(Some(block));
+                let beside = if own == 0 {
+                    here.window(at(Some(block + 1)), 1)
+                } else {
+                    at(block.checked_sub(1)).window(here, LANES - 1)
+                };
+                let mean = precision.mul(&(beside + here), &inverses[other][block]);
+                rows[other][block] = (-&rows[other][block]).plus(odd(n), &mean);
             }
         }
         Self { columns, scale: first.to_wide() * lacking * (2.0 * kernel.radius), bits: plan.bits }
     }
 
     fn size(&self, parity: usize) -> usize {
-        self.columns[parity].len()
+        (self.columns.len() + 1 - parity) / 2
     }
 
-    fn entry(&self, parity: usize, i: usize, j: usize) -> &Big {
-        &self.columns[2 * i.min(j) + parity][i.abs_diff(j)]
+    /// The block and the lane of an entry.
+    fn entry(&self, parity: usize, i: usize, j: usize) -> (&Fixed, usize) {
+        (&self.columns[2 * i.min(j) + parity][i.max(j) / LANES], i.max(j) % LANES)
     }
 
     /// The eigenvalues of a block that lie above its rounding errors.
     pub fn eigenvalues(&self, parity: usize) -> Vec<Wide> {
         let (size, precision) = (self.size(parity), Precision::bits(self.bits));
         let column = |j: usize| {
-            Fixed::column(&(0..size).map(|i| self.entry(parity, i, j).clone()).collect::<Vec<_>>(), precision)
+            let block = |start: usize| {
+                Fixed::gather((start..size.min(start + LANES)).map(|i| self.entry(parity, i, j)))
+            };
+            (0..size).step_by(LANES).map(block).collect()
         };
         let found = singular_values((0..size).map(column).collect(), precision, Threads::One);
         found.values.iter().filter(|&&value| value > found.noise).map(|&value| value * self.scale).collect()
@@ -71,8 +94,9 @@ impl Blocks {
     /// elimination too, so that their small parts are not lost.
     pub fn project(&self, parity: usize, frequencies: &[f64]) -> Projections {
         let size = self.size(parity);
+        let big = |(block, lane): (&Fixed, usize)| block.sum_of(lane..lane + 1);
         let mut lower: Vec<Vec<Big>> =
-            (0..size).map(|i| (0..=i).map(|j| self.entry(parity, i, j).clone()).collect()).collect();
+            (0..size).map(|i| (0..=i).map(|j| big(self.entry(parity, i, j))).collect()).collect();
         let wave =
             |&u: &f64| wave(u, self.columns.len(), self.bits).into_iter().skip(parity).step_by(2).collect();
         let mut waves: Vec<Vec<Big>> = frequencies.iter().map(wave).collect();

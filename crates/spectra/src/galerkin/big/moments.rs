@@ -3,7 +3,7 @@
 use std::f64::consts::LN_2;
 
 use libm::lgamma;
-use rflab_core::precise::Big;
+use rflab_core::precise::{Big, Fixed, LANES, Precision};
 use rflab_core::{Threads, Wide};
 
 use super::complex::Complex;
@@ -107,16 +107,31 @@ fn gamma_moments(a: f64, count: usize, bits: usize, threads: Threads) -> Vec<Big
 
 /// ∫₀¹ vᵖ Pₗ(2v − 1) dv is 1/(p + 1) for l = 0, and each further l multiplies it by (p − l)/(p + l + 2).
 fn of_series(series: Vec<Big>, count: usize, bits: usize) -> Vec<Big> {
-    let mut moments = vec![Big::new(0.0, bits); count];
-    for (n, coefficient) in series.into_iter().enumerate() {
-        let mut term = coefficient;
-        for (l, moment) in moments.iter_mut().enumerate().take(2 * n + 1) {
-            term = term * (if l == 0 { 1 } else { 2 * n + 1 - l }) as f64 / (2 * n + l + 1) as f64;
-            if term.to_wide().exponent() < -((bits + 16) as i64) {
-                break;
+    // The terms cancel, so they are scaled down into the range of fixed point, and get more bits.
+    let twos = series.iter().map(|term| term.to_wide().exponent()).max().unwrap_or(0) as i32;
+    let precision = Precision::bits(bits + twos as usize + 24);
+    let mut terms =
+        Fixed::column(&series.iter().map(|term| term.scaled(-twos)).collect::<Vec<_>>(), precision);
+    // Twice each of 32 numbers from `first` on, plus a shift.
+    let whole = |first: usize, shift: f64| {
+        Fixed::new((first..first + LANES).map(|n| Wide::from(2.0 * n as f64 + shift)), precision)
+    };
+    let inverses = [1.0, 2.0].map(|shift| -> Vec<Fixed> {
+        let inverse =
+            |block: usize| precision.div(&Fixed::splat(1.0, precision), &whole(block * LANES, shift));
+        (0..=terms.len() + count / (2 * LANES)).map(inverse).collect()
+    });
+    let mut moment = |l: usize| {
+        let (mut sum, inverses) = (Fixed::new([], precision), &inverses[l % 2][l / 2 / LANES..]);
+        for (block, term) in terms.iter_mut().enumerate().skip(l / (2 * LANES)) {
+            let mut factor = inverses[block].window(&inverses[block + 1], l / 2 % LANES);
+            if l > 0 {
+                factor = precision.mul(&factor, &whole(block * LANES, 1.0 - l as f64));
             }
-            *moment = &*moment + &term;
+            *term = precision.mul(term, &factor);
+            sum = sum + term;
         }
-    }
-    moments
+        sum.sum_of(0..LANES).scaled(twos)
+    };
+    (0..count).map(&mut moment).collect()
 }

@@ -21,7 +21,7 @@ const SHALLOW: f64 = 0.01;
 /// Plain eigenvectors serve down to this share of the largest eigenvalue: their error enters squared.
 const RITZ: f64 = 1e-7;
 /// A row of R under this share of the first lies beyond the end of the frequency rule.
-const LEAST_ROW: f64 = 1e-110;
+pub const LEAST_ROW: f64 = 1e-110;
 
 /// The block of Σ that is odd along the leading axes.
 struct Block {
@@ -34,7 +34,7 @@ struct Block {
 /// One block for each number of odd axes.
 pub struct Blocks {
     bases: [AxisBasis; 2],
-    top: usize,
+    plan: Plan,
     scale: Wide,
     blocks: Vec<Block>,
 }
@@ -64,7 +64,7 @@ impl Blocks {
             threads.map(kernel.dim + 1, |odd_axes| block(odd_axes, &root))
         };
         let scale = Wide::exp(-kernel.measure.ln_mass(kernel.dim));
-        Ok(Self { top: plan.top, scale, blocks: blocks.into_iter().collect::<Result<_>>()?, bases })
+        Ok(Self { plan: *plan, scale, blocks: blocks.into_iter().collect::<Result<_>>()?, bases })
     }
 
     /// Eigenvalues of a block, of which the leading `count` have a small relative error.
@@ -89,8 +89,10 @@ impl Blocks {
     /// The modes of a block, for the waves of these frequencies, which are scaled by R.
     pub fn project(&self, odd_axes: usize, frequencies: &[Vec<f64>]) -> Result<Projections> {
         let Block { parities, indices, root } = &self.blocks[odd_axes];
-        // Tiny rows beneath give the block full rank, so that its rows span every wave.
-        let (mut padded, floor) = (root.clone(), 1e3 * LEAST_ROW * root.norm_l2());
+        // Tiny rows beneath give the block full rank, so that its rows span every wave. They differ
+        // from level to level, so that it shows if they matter.
+        let (mut padded, floor) =
+            (root.clone(), 10f64.powi(self.plan.level as i32 + 2) * LEAST_ROW * root.norm_l2());
         padded.resize_with(root.nrows() + root.ncols(), root.ncols(), |i, k| {
             floor * f64::from(i == root.nrows() + k)
         });
@@ -98,7 +100,7 @@ impl Blocks {
         let factor = graded_rows(&qr, self.scale.sqrt());
         let mut waves = Mat::zeros(root.ncols(), frequencies.len());
         for (column, u) in waves.col_iter_mut().zip(frequencies) {
-            let table = spherical_bessel(self.top, u);
+            let table = spherical_bessel(self.plan.top, u);
             let axes = self.bases.each_ref().map(|basis| basis.waves(table.as_ref()));
             for (entry, &function) in column.iter_mut().zip(qr.order()) {
                 *entry = indices[function]

@@ -1,0 +1,41 @@
+//! Moving numbers between the lanes of blocks, and out of them.
+
+use std::ops::Range;
+
+use super::kernel::{BASE, LANES, LIMB_BITS, Limb};
+use super::{Big, Fixed};
+
+impl Fixed {
+    /// A block of the given lanes of other blocks. Lanes that are left over hold zero.
+    pub fn gather<'a>(sources: impl IntoIterator<Item = (&'a Self, usize)>) -> Self {
+        let mut limbs = vec![Limb::ZERO];
+        for (lane, (source, from)) in sources.into_iter().enumerate() {
+            limbs.resize(limbs.len().max(source.0.len()), Limb::ZERO);
+            limbs.iter_mut().zip(&source.0).for_each(|(limb, source)| limb.0[lane] = source.0[from]);
+        }
+        Self(limbs)
+    }
+
+    /// The block that starts at lane `first` of this one and goes on into the next.
+    pub fn window(&self, next: &Self, first: usize) -> Self {
+        let joined = |place: usize| {
+            let [own, next] = [self, next].map(|block| block.0.get(place).unwrap_or(&Limb::ZERO));
+            let mut limb = Limb::ZERO;
+            limb.0[..LANES - first].copy_from_slice(&own.0[first..]);
+            limb.0[LANES - first..].copy_from_slice(&next.0[..first]);
+            limb
+        };
+        Self((0..self.0.len().max(next.0.len())).map(joined).collect())
+    }
+
+    /// The sum of some lanes, exactly.
+    pub fn sum_of(&self, lanes: Range<usize>) -> Big {
+        // Two limbs, each summed over the lanes, still fit a double.
+        let pairs = self.0.chunks(2).enumerate().rev();
+        pairs.fold(Big::new(0.0, (self.0.len() + 1) * LIMB_BITS), |sum, (place, pair)| {
+            let limbs = pair.iter().map(|limb| limb.0[lanes.clone()].iter().sum::<f64>());
+            let value = limbs.rev().fold(0.0, |rest, limb| rest / BASE + limb);
+            sum + Big::new(value, 64).scaled(-((2 * place * LIMB_BITS) as i32))
+        })
+    }
+}
