@@ -1,6 +1,6 @@
 //! `prolate`, `spectrum` and `leverage`, as a user runs them.
 
-pub mod common;
+mod common;
 
 use common::Scratch;
 
