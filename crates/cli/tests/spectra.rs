@@ -41,9 +41,9 @@ fn leverage_has_its_parts_and_the_effective_dimension() {
 fn digits_out_of_reach_are_left_out_with_status_3() {
     let scratch = Scratch::new();
     let tiny =
-        scratch.run("spectrum --measure exponential --kappa 1 --a 1 --dim 2 --radius 1e-20 --count 60");
+        scratch.run("spectrum --measure exponential --kappa 1 --a 1 --dim 2 --radius 1e-12 --count 60");
     let values: Vec<String> = tiny.ends(3, &["confirmed digits"]).column("eigenvalue");
-    assert_eq!((values[0].as_str(), values[59].as_str()), ("4.00000000000e-40", ""));
+    assert_eq!((values[0].as_str(), values[59].as_str()), ("4.00000000000e-24", ""));
 
     // The closed form gives 1999.9996002.
     let fast = scratch.run("leverage --measure sobolev --s 1 --lambda 1e-3 --at 1e5").ends(3, &[]);

@@ -15,7 +15,7 @@ fn spherical_bessel_functions_keep_their_digits_on_both_sides_of_the_turning_poi
     let table = spherical_bessel(60, &[0.01, std::f64::consts::PI, -37.5, 1e6, 0.0]);
     assert_close(table[(0, 1)], 0.0033333000001190475);
     assert_close(table[(0, 60)], 1.1852096944667984e-221);
-    assert_close(table[(1, 1)], 0.3183098861837907);
+    assert_close(table[(1, 1)], std::f64::consts::FRAC_1_PI);
     assert_close(table[(1, 60)], 7.679944694054736e-72);
     assert_close(table[(2, 1)], 0.026280460679122146);
     assert_close(table[(2, 60)], 7.99894980931183e-10);

@@ -72,10 +72,14 @@ impl DecayLaw {
         }
     }
 
-    /// The constant that fits the later half of these leading eigenvalues best.
+    /// The constant that fits these leading eigenvalues best, over the later half of their orders n. In
+    /// d > 1 they come in steps, which a shorter range would mistake for the later terms.
     pub fn fit(&self, eigenvalues: &[Wide]) -> f64 {
         let points = (1u32..).zip(eigenvalues).map(|(j, value)| (f64::from(j), -value.ln()));
-        Fit::new(points.skip((eigenvalues.len() / 2).saturating_sub(1)), |j| self.terms(j)).coefficients[0]
+        Fit::new(points.skip((eigenvalues.len() >> self.kernel.dim.min(3)).saturating_sub(1)), |j| {
+            self.terms(j)
+        })
+        .coefficients[0]
     }
 
     /// λⱼ by the law. For a Sobolev measure the quotient with the true value tends to 1, and for the

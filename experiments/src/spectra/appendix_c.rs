@@ -18,6 +18,8 @@ use rflab_lab::{Claim, Findings, Lab, Table};
 use rflab_spectra::bounds::{algebraic_series, factorial_series, stretched_series};
 use serde::{Deserialize, Serialize};
 
+use super::optional;
+
 rflab_lab::experiment!("rfm-appendix-c", "appendix_c");
 
 /// Each lemma's name, the meaning of its size, and its control.
@@ -124,12 +126,11 @@ fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
                 .series(allowed),
         );
     }
-    let optional = |value: Option<f64>| value.map_or(String::new(), |value| value.to_string());
     Ok(findings
         .table(
             Table::of("sides", "one lemma at one point of its grid", &rows)
                 .exact("lemma", "the lemma", |row| LEMMAS[row.0.lemma].0)
-                .exact("dim", "the number d of indices", |row| optional(row.0.dim.map(|dim| dim as f64)))
+                .exact("dim", "the number d of indices", |row| optional(row.0.dim))
                 .exact("s", "the power s", |row| optional(row.0.s))
                 .exact("kappa", "the rate κ of C.2 and C.3", |row| optional(row.0.kappa))
                 .number("size", "(C/λ)^(1/s), ln(1/λ)/max(κ, 1), M/d or κ, by lemma", Digits(12), |row| {

@@ -52,3 +52,8 @@ fn least(estimates: impl IntoIterator<Item = Estimate>) -> Estimate {
 fn greatest(estimates: impl IntoIterator<Item = Estimate>) -> Estimate {
     least(estimates.into_iter().map(|estimate| estimate.map(|x| -x))).map(|x| -x)
 }
+
+/// The cell of a parameter that not every row has.
+fn optional(value: Option<impl ToString>) -> String {
+    value.map_or(String::new(), |value| value.to_string())
+}

@@ -21,7 +21,7 @@ use rflab_spectra::laws::DecayLaw;
 use rflab_spectra::{Kernel, Measure};
 use serde::{Deserialize, Serialize};
 
-use super::{greatest, least};
+use super::{greatest, least, optional};
 
 rflab_lab::experiment!("rfm-table-2", "table_2");
 
@@ -138,7 +138,6 @@ fn run(Settings { band, rows: cases }: &Settings, lab: &Lab) -> Result<Findings>
         panel = panel.series(Series::scatter(format!("case {case}"), points));
     }
     panel = panel.series(Series::law("equal", [5e-4, 0.1].map(|rate| (rate, rate))));
-    let optional = |value: Option<f64>| value.map_or(String::new(), |value| value.to_string());
     Ok(Findings::new()
         .table(
             Table::of("table-2", "one case of Theorem 3.2, at one choice of its parameters", &rows)

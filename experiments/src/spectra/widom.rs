@@ -6,7 +6,7 @@
 //! it is 2j ln j. The proof uses that every smaller constant gives an upper bound.
 //!
 //! **Set-up.** Nothing is random. The leading J eigenvalues of each kernel are computed to 12 digits,
-//! down to 10⁻³⁰⁰ and less. The constant is fitted on J/2 ≤ j ≤ J together with the next terms of the
+//! down to 10⁻³⁰⁰ and less. The constant is fitted on J/2ᵈ ≤ j ≤ J together with the next terms of the
 //! expansion. Its interval reaches the fit that three quarters of the eigenvalues give.
 
 use std::f64::consts::PI;
@@ -120,7 +120,7 @@ fn run(Settings { cases }: &Settings, lab: &Lab) -> Result<Findings> {
                 .number("widom", "the constant of the leading term of −ln λ", Digits(12), |row| {
                     row.constant
                 })
-                .number("fitted", "the constant fitted on J/2 ≤ j ≤ J", Digits(6), |row| {
+                .number("fitted", "the constant fitted on J/2^d ≤ j ≤ J", Digits(6), |row| {
                     row.fitted.value
                 }),
         )

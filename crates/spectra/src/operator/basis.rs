@@ -88,6 +88,7 @@ impl LegendreBasis {
     }
 
     /// The degree of a function in each coordinate.
+    #[expect(clippy::should_implement_trait, reason = "this is the multi-index of a polynomial")]
     pub fn index(&self, function: usize) -> &[usize] {
         &self.indices[function * self.dim..][..self.dim]
     }

@@ -23,6 +23,9 @@ const RITZ: f64 = 1e-7;
 /// A row of R under this share of the first lies beyond the end of the frequency rule.
 pub const LEAST_ROW: f64 = 1e-110;
 
+/// The square root of a block, from its parities and its indices.
+type RootOf<'a> = dyn Fn(&[usize], &[Vec<usize>]) -> Result<Mat<f64>> + 'a;
+
 /// The block of Σ that is odd along the leading axes.
 struct Block {
     parities: Vec<usize>,
@@ -45,7 +48,7 @@ impl Blocks {
         let rule = FrequencyRule::new(kernel, plan);
         let bases = [AxisBasis::new(plan, 0, frequencies)?, AxisBasis::new(plan, 1, frequencies)?];
         let (rows, owners) = weighted_waves(&bases, &rule, plan.top, threads);
-        let block = |odd_axes: usize, root: &dyn Fn(&[usize], &[Vec<usize>]) -> Result<Mat<f64>>| {
+        let block = |odd_axes: usize, root: &RootOf| {
             let parities: Vec<usize> = (0..kernel.dim).map(|axis| usize::from(axis < odd_axes)).collect();
             let indices = radial::indices(&bases, &parities, plan);
             Ok(Block { root: root(&parities, &indices)?, parities, indices })

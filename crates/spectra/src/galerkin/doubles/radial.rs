@@ -7,6 +7,7 @@
 use rflab_core::Threads;
 use rflab_core::dense::{self, Cholesky, Mat, MatRef, product};
 use rflab_core::simd::dot;
+use rflab_core::statistics::largest;
 
 use super::axis::AxisBasis;
 use crate::galerkin::plan::Plan;
@@ -144,6 +145,9 @@ fn orthonormalise(mut columns: Vec<Vec<f64>>) -> (Vec<Vec<f64>>, Mat<f64>) {
     let mut triangle = Mat::zeros(columns.len(), columns.len());
     for k in 0..columns.len() {
         let (units, rest) = columns.split_at_mut(k);
+        // On a small cube the squares of a high degree would underflow.
+        let scale = largest(rest[0].iter().map(|entry| entry.abs()));
+        rest[0].iter_mut().for_each(|entry| *entry /= scale);
         for (i, unit) in units.iter().enumerate().chain(units.iter().enumerate()) {
             let share = dot(unit, &rest[0]);
             rest[0].iter_mut().zip(unit).for_each(|(entry, along)| *entry -= share * along);
@@ -151,6 +155,7 @@ fn orthonormalise(mut columns: Vec<Vec<f64>>) -> (Vec<Vec<f64>>, Mat<f64>) {
         }
         triangle[(k, k)] = dot(&rest[0], &rest[0]).sqrt();
         rest[0].iter_mut().for_each(|entry| *entry /= triangle[(k, k)]);
+        triangle.col_as_slice_mut(k).iter_mut().for_each(|entry| *entry *= scale);
     }
     (columns, triangle)
 }
