@@ -40,6 +40,7 @@ fn faults_are_named_with_their_place() {
         ("x,y\n-,-\n1,2\nx,y\n3,4\n", "line 2 (row 1), column \"x\": \"-\" is not"),
         ("x,y\n1,2\n\nx,y,z\n3,4,5\n", "line 4: \"z\" lies beyond"),
         ("X;y;kind\n0, 1;a;\n1,5;2;\n\nX;y;a;b\n1,25;2\n", "line 5: \"b\" lies beyond"),
+        ("x\ty\n1;2\nx\ty\n1\t2\n", "line 2: the row has 1 of 2 cells"),
         ("x,y,y\n1,2,3\n", "columns 2 and 3 are both named \"y\""),
         ("x,y\r\n\r\n1,2\r\n3,\r\n", "line 4 (row 2), column \"y\": the cell is empty"),
         ("x,Y\n1,n/a\n", "line 2 (row 1), column \"Y\": \"n/a\" is not a finite number"),

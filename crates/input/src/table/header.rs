@@ -25,7 +25,7 @@ pub(super) fn same_name(a: &str, b: &str) -> bool {
     letters(a).eq(letters(b))
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Header {
     /// Up to the last one that is not empty.
     pub names: Vec<String>,
@@ -45,9 +45,12 @@ impl Header {
             let merits = merits(&rows, &required[..required.len().min(TELLING_NAMES)]);
             candidates.extend(merits.into_iter().zip(rows));
         }
-        let Some((_, header)) = candidates.into_iter().min_by_key(|(merit, _)| Reverse(*merit)) else {
+        let Some((_, best)) = candidates.iter().min_by_key(|(merit, _)| Reverse(*merit)) else {
             return Err(fault.unwrap_or_else(|| Error::new(format!("{file} is empty"))));
         };
+        // Whatever stands between two copies of the header is no title.
+        let is_copy = |row: &&Self| (row.separator, &row.names) == (best.separator, &best.names);
+        let header = candidates.iter().map(|(_, row)| row).find(is_copy).unwrap_or(best).clone();
         match required.iter().find_map(|name| header.index(file, name).err()) {
             // The header may lie beyond a fault, which is then the thing to report.
             Some(missing) => Err(fault.filter(|_| (head.len() as u64) < HEAD_BYTES).unwrap_or(missing)),
