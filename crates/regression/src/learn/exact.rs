@@ -1,10 +1,11 @@
 //! The exact fit, (K + ridge / weights) a = y, and its leave-one-out errors. The ridge is nλ.
 
 use rflab_core::Threads;
-use rflab_core::dense::{Cholesky, Mat, solve_lower};
+use rflab_core::dense::{Mat, solve_lower, solve_upper};
 
-use super::kernel::{Kernel, columns_mut, point};
+use super::kernel::{Kernel, point};
 use super::sample::Sample;
+use super::triangle::Triangle;
 use super::{Error, Score};
 
 /// Columns of the inverse factor that are found together.
@@ -13,7 +14,7 @@ const BLOCK: usize = 192;
 pub(super) struct Exact<'a> {
     sample: &'a Sample,
     ridge: f64,
-    factor: Cholesky,
+    factor: Triangle,
     /// The solutions for the targets, and for targets that are all 1.
     solutions: Mat<f64>,
 }
@@ -21,14 +22,14 @@ pub(super) struct Exact<'a> {
 impl<'a> Exact<'a> {
     pub fn new(sample: &'a Sample, kernel: Kernel, ridge: f64, threads: Threads) -> Result<Self, Error> {
         let size = sample.len();
-        let mut matrix = Mat::zeros(size, size);
-        threads.for_each(&mut columns_mut(matrix.as_mut()), |j, column| {
-            kernel.column(&sample.points, j, &point(&sample.points, j), &mut column[j..]);
-            column[j] += ridge / sample.weights[j];
-        });
-        let factor = Cholesky::new(matrix, threads).map_err(|_| Error::Singular)?;
+        let column = |j: usize, entries: &mut [f64]| {
+            kernel.column(&sample.points, j, &point(&sample.points, j), entries);
+            entries[0] += ridge / sample.weights[j];
+        };
+        let factor = Triangle::factor(size, column, threads).map_err(|_| Error::Singular)?;
         let mut solutions = Mat::from_fn(size, 2, |i, side| if side == 0 { sample.targets[i] } else { 1.0 });
-        factor.solve(solutions.as_mut(), Threads::One);
+        solve_lower(factor.lower(), solutions.as_mut(), Threads::One);
+        solve_upper(factor.lower().transpose(), solutions.as_mut(), Threads::One);
         Ok(Self { sample, ridge, factor, solutions })
     }
 

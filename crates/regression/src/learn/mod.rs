@@ -7,6 +7,7 @@ mod low_rank;
 mod model;
 mod sample;
 mod spectrum;
+mod triangle;
 mod tune;
 
 use rflab_core::Threads;
