@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-/// ∫ f ≈ Σ weights[i] · f(nodes[i]), with the nodes ascending.
+/// ∫ f ≈ Σ weightsᵢ · f(nodesᵢ), with the nodes ascending.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Rule {
     /// Where f is sampled.

@@ -13,7 +13,8 @@ const UNFOLDED_CLAIMS: usize = 8;
 const READING: &str = "\
 A claim compares a measured interval (95% over seeds, or a bound on the numerical error) with the range that a statement \
 allows. It is `confirmed` inside that range, `refuted` outside it and `inconclusive` across its edge. `confirmed` means \
-consistent with these measurements, never proved.
+consistent with these measurements, never proved. Where a statement hides its constants, the claim is on its rate. No \
+finite run can test an exact order, so an order is read to its first decimal, and each set-up says how it reads \"bounded\".
 
 | Role | Meaning |
 | --- | --- |
