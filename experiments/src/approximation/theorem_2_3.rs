@@ -197,7 +197,7 @@ fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
         )
         .remark(format!(
             "The constant 16 could be {:.1} in every trial.",
-            16.0 * errors.high.max(coefficients.high)
+            (160.0 * errors.high.max(coefficients.high)).ceil() / 10.0
         ))
         .table(
             Table::of("ratios", "One row for each trial.", &rows)
