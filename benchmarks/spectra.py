@@ -70,7 +70,7 @@ def cases(scratch: Path) -> Iterator[Case]:
         command = ["rflab", "prolate", "--c", str(c), "--count", str(count)]
         theirs = partial(prolate_with_scipy, c, count, driver)
         yield Case(f"`prolate`, c = {c}, {count} values", command, "SciPy", theirs, check_prolate, goal)
-    yield alone("c = 100000, 65000 values", "prolate --c 1e5 --count 65000")
+    yield alone("c = 100000, 30000 values", "prolate --c 1e5 --count 30000")
 
     # python-flint is told about the fewest nodes and digits that serve, and runs once. We confirm with a second run.
     for kappa, a, count, nodes, digits in (

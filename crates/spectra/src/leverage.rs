@@ -192,12 +192,10 @@ impl Wave {
         let (u, top) = (self.size * base.radius, plan.top as f64);
         let filter = |u: f64| penalty.squared_filter(symbol(base, u / base.radius));
         let gap = |other: f64| (filter(other) - filter(u)).abs();
-        // The part of the wave in the octave around ν is about ν/u² below u, and 1/ν above.
-        // Boundary layers hold what lies well below both u and their own finest scale.
-        let by_layers = if base.dim == 1 && plan.layers > 0 { u.min(top * top) / 32.0 } else { 0.0 };
-        let octaves =
-            std::iter::successors(Some(by_layers.max(plan.degree as f64 / 2.0)), |nu| Some(2.0 * nu));
-        let share = |nu: f64| if base.dim == 1 { (2.0 * nu / u.max(nu).powi(2)).min(1.0) } else { 1.0 };
+        // The part of the wave in the octave around ν is about ν/u² below u, and 1/ν above. Boundary
+        // layers hold some of that, but with errors that do not fall from level to level.
+        let octaves = std::iter::successors(Some(plan.degree as f64 / 2.0), |nu| Some(2.0 * nu));
+        let share = |nu: f64| if base.dim == 1 { (8.0 * nu / u.max(nu).powi(2)).min(1.0) } else { 1.0 };
         let spread: Wide =
             octaves.take_while(|&nu| nu < 4.0 * u.max(top)).map(|nu| gap(nu) * share(nu)).sum();
         // What the basis does hold is mostly a spike at the boundary, of width 1/top².

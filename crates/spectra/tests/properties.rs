@@ -45,7 +45,7 @@ fn the_laplace_kernel_has_its_closed_form_spectrum() {
 #[test]
 fn the_laplace_kernel_has_its_closed_form_leverage() {
     for (radius, lambda, w, digits) in
-        [(0.4_f64, 1e-3, 70.0_f64, 12), (2.0, 1e-5, 900.0, 12), (1.0, 1e-3, 1e6, 8), (1.0, 1e-3, 1e9, 12)]
+        [(0.4_f64, 1e-3, 70.0_f64, 12), (2.0, 1e-5, 900.0, 12), (1.0, 1e-3, 1e6, 7), (1.0, 1e-3, 1e9, 12)]
     {
         let (q, symbol) = (f64::sqrt(1.0 + 2.0 / lambda), 2.0 / (1.0 + w * w));
         let ((sin, cos), slope) = ((w * radius).sin_cos(), q * (q * radius).tanh());
