@@ -97,7 +97,7 @@ fn refine(
             .zip(&results)
             .filter(|((new, change), result)| result.digits() < digits && **change > new.error);
         let change = open.fold(0.0, |most: f64, ((_, &change), _)| most.max(change));
-        stalls += usize::from(change < 1e-4 && change > 0.6 * last_change);
+        stalls = if change < 1e-4 && change > 0.6 * last_change { stalls + 1 } else { 0 };
         let next = if change == 0.0 || stalls == 2 || level == LEVELS { None } else { solve(level)? };
         let Some(next) = next else { return Ok(Some(results)) };
         (coarse, fine, last_change) = (fine, next, change);

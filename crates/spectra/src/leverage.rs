@@ -15,7 +15,7 @@ const MAX_FREQUENCIES: usize = 2000;
 /// The most products of modes and frequencies, for a product measure.
 const MOST_TERMS: f64 = 5e7;
 /// The basis holds waves up to this value of R|w|. The work grows like its square.
-const FASTEST_HELD: f64 = 25_000.0;
+const FASTEST_HELD: f64 = 22_000.0;
 /// What the modes miss of a wave counts only above this share: it is found by subtraction.
 const LEAST_REST: f64 = 1e-9;
 
@@ -123,9 +123,9 @@ fn plan(
     };
     let plain = Some(Plan::new(base, arithmetic, count, extent.digits, level)).filter(is_affordable)?;
     let holding = |u: f64, level: usize| {
-        let degree = u + (4.0 * u.cbrt() + 4.0) * (2 + level) as f64;
         if base.dim == 1 && plain.layers > 0 {
-            return plain.with_layers_to(degree as usize);
+            // The top degree also bounds how steep a layer can be, so it must still grow with the level.
+            return plain.with_layers_to(((u + 8.0 * u.cbrt() + 8.0) * 1.25_f64.powi(level as i32)) as usize);
         }
         let order = (u + (u.cbrt() + 0.05 * u) * level as f64)
             / if base.measure.is_heavy_tailed() { 1.4 } else { 1.0 };
