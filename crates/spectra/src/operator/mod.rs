@@ -194,7 +194,7 @@ impl KernelOperator {
     }
 }
 
-/// Square factors F with FᵀF = Σₖ weights[k] · aₖaₖᵀ, where aₖ is the wave of node k in one block.
+/// Square factors F with FᵀF = Σₖ `weights[k]` · aₖaₖᵀ, where aₖ is the wave of node k in one block.
 /// Entry i serves the blocks with i odd axes, so the weights must not change when axes are swapped.
 pub fn compressed_waves(
     basis: &LegendreBasis,
