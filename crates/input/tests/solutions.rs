@@ -62,6 +62,24 @@ fn layers_peaks_kinks_and_jumps_are_resolved() {
     }
 }
 
+/// Each of these stops at a coarse level, where the trial space is too poor to show the Green's function.
+#[test]
+fn small_unresolved_features_are_within_the_estimate() {
+    let bump = "1e-4/(1 + ((x - 0.0548)^2 + (y - 0.6075)^2)/4e-5) + cos(x + y)";
+    let problems = [
+        (ROD, "diffusion = 1e-8;reaction = 1", "0.0145/(1 + ((x - 0.457)/1e-4)^2) + cos(x)"),
+        (ROD, "diffusion = 0.0014;advection = [-1]", "6e-4*exp(-(x + 1)/0.0014) + cos(x)"),
+        (SQUARE, "diffusion = 4e-5;reaction = 1", bump),
+    ];
+    for (domain, equation, exact) in problems {
+        for tolerance in [1e-2, 2e-3, 4e-4] {
+            assert_solved(&file(domain, equation, EXACT, exact), &Options::with_tolerance(tolerance), exact);
+        }
+    }
+    let front = file(ROD, "diffusion = '2 + tanh(1e7*x)';source = 0", EXACT, "x/(2 + sign(x))");
+    assert!(error_of(&front, &Options::with_tolerance(1e-5)).0 < 1e-5);
+}
+
 #[test]
 fn a_jump_in_the_boundary_values_is_resolved() {
     let problem = file(DISC, "", "dirichlet = 'sign(y)'", "").problem;
@@ -189,6 +207,13 @@ fn what_cannot_be_solved_never_passes() {
         (SQUARE, "diffusion = '2 + sign(x^2 + y^2 - 0.3)'", "dirichlet = 'x'", "the diffusion jumps"),
         (SQUARE, "reaction = -1e8;source = 1", ZERO, "size limit"),
         (ROD, "source = '1/(x + 1)^3'", ZERO, ""),
+        // u = x fits these data, but so does x + 1 − exp(−(x + 1)/0.001), to 800 digits.
+        (
+            ROD,
+            "diffusion = 0.001;advection = [-1];source = -1",
+            "dirichlet = 'x'|on = 'domain.x_max';neumann = 1",
+            "ill-conditioned",
+        ),
     ];
     for (domain, equation, boundary, reason) in cases {
         let solution =

@@ -12,6 +12,11 @@ use super::{Accuracy, Error, Options, Shortfall};
 use crate::geometry::Point;
 use crate::problem::Problem;
 
+/// The gain of a stream. Until its layer is resolved, the outflow condition hides most of that.
+const LEAST_GAIN: f64 = 12.0;
+/// In a trap, a gain above this may be only as much of the true one as the trial space can show.
+const SATURATED_GAIN: f64 = 3e7;
+
 /// A function on the domain, and how far it can be trusted.
 #[derive(Clone, Debug)]
 pub struct Solution {
@@ -71,21 +76,15 @@ fn level(setting: &Setting, tree: &Node) -> Result<Level<f64>, Error> {
     // Taking the mean away leaves at least half the range, and at most doubles the error.
     let (scale, factor) =
         if setting.floating { ((most - least) / 2.0, 2.0) } else { (most.max(-least), 1.0) };
-    let green = factor * green_norm(setting, tree);
-    let errors: Vec<_> = misfits.iter().map(|own| own.norm.max(2.0 * own.dirichlet / green)).collect();
+    // On a line, a residual can have just the shape of the Green's function, which leaves no margin.
+    let green = factor * green_norm(setting, tree) * if setting.dim() == 1 { 3.0 } else { 1.0 };
+    let errors: Vec<_> = misfits.iter().map(|own| own.norm.max(2.5 * factor * own.local / green)).collect();
     let residuals: Vec<_> = errors.iter().map(|&error| relative(error, scale)).collect();
-    let error = green * norm(&[norm(&errors), imbalance, f64::EPSILON * scale]);
+    let error = green * norm(&[norm(&errors), imbalance, 16.0 * f64::EPSILON * scale]);
     let load = norm(&tree.patches().iter().map(|patch| patch.load).collect::<Vec<_>>());
     let decided = imbalance > 100.0 * norm(&errors) + 1e-11 * load;
-    Ok(Level {
-        coefficients,
-        residuals,
-        scale,
-        gain: green,
-        estimate: relative(error, scale),
-        decided,
-        found: excess,
-    })
+    let estimate = relative(error, scale).max(f64::from(setting.traps && green > SATURATED_GAIN));
+    Ok(Level { coefficients, residuals, scale, gain: green, estimate, decided, found: excess })
 }
 
 /// The largest ‖R⁻ᵀφ(x)‖ over points inside and on the walls of every patch.
@@ -103,5 +102,5 @@ fn green_norm(setting: &Setting, tree: &Node) -> f64 {
         first += probes.len();
         (first - probes.len(), patch.space.matrix(&probes, 0, setting.options.threads).transpose().to_owned())
     });
-    tree.gains(functionals.collect()).into_iter().map(|gain| relative(gain, 1.0)).fold(1.0, f64::max)
+    tree.gains(functionals.collect()).into_iter().map(|gain| relative(gain, 1.0)).fold(LEAST_GAIN, f64::max)
 }

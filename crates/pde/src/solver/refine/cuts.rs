@@ -1,14 +1,11 @@
 //! Where to split a region.
 
-use rflab_core::Threads;
-use rflab_core::dense::MatRef;
 use rflab_core::random::Stream;
 
+use super::resolution::degree_for;
 use crate::geometry::{Point, WallPoint, difference, dot};
 use crate::solver::region::Region;
-use crate::solver::setting::{Goal, Setting, lobatto, roughness};
-use crate::solver::space::Probe;
-use crate::solver::system::Patch;
+use crate::solver::setting::{Goal, Setting};
 
 /// The plane on which a coordinate has this level.
 #[derive(Clone, Copy, Debug)]
@@ -24,7 +21,14 @@ pub struct Layer {
     axis: usize,
     rate: f64,
     /// The rate, times the region's half-width along that axis.
-    pub steepness: f64,
+    steepness: f64,
+}
+
+impl Layer {
+    /// The degree that it needs. Its Chebyshev coefficients fall a little faster than a wave's.
+    pub fn degree(&self, setting: &Setting) -> usize {
+        if self.steepness > 2.5 { degree_for(0.8 * self.steepness, setting.layer_accuracy()) } else { 0 }
+    }
 }
 
 impl Region {
@@ -82,7 +86,7 @@ impl Region {
     pub fn likely_cut(&self, setting: &Setting, layer: Option<Layer>) -> Option<Cut> {
         if let Some(Layer { wall, axis, rate, steepness }) = layer.filter(|layer| layer.steepness > 8.0) {
             // At this many of its widths from a flat wall, a layer has died away.
-            let widths = (10.0 - setting.options.tolerance.ln()).min(36.0);
+            let widths = (6.5 - setting.layer_accuracy().ln()).min(36.0);
             let level = wall.x[axis] - wall.normal[axis] * widths / rate;
             let is_flat = wall.normal[axis].abs() == 1.0 && steepness > widths;
             return Some(if is_flat { Cut { axis, level } } else { self.middle_cut(setting, Some(axis)) });
@@ -99,10 +103,8 @@ impl Region {
                 };
                 outline.windows(3).map(turn).sum::<f64>()
             });
-        let corners = setting.corners.iter().filter(|corner| self.gap(corner.at) == 0.0).count();
-        (!setting.is_laplacian() && concave_turn.fold(0.0, f64::max) > 1.0
-            || corners > if setting.is_laplacian() { 10 } else { 4 })
-        .then(|| self.middle_cut(setting, None))
+        (!setting.is_laplacian() && concave_turn.fold(0.0, f64::max) > 1.0)
+            .then(|| self.middle_cut(setting, None))
     }
 
     /// A cut near the middle of this axis, or of the longest. It keeps away from corners and from
@@ -132,33 +134,5 @@ impl Region {
             }
         }
         best.1
-    }
-}
-
-impl Patch {
-    /// The axis along which these functions are far rougher than along the other, if there is one.
-    pub fn rough_axis(&self, setting: &Setting, coefficients: MatRef<f64>) -> Option<usize> {
-        let Self { region, space, .. } = self;
-        if setting.dim() == 1 || space.corners.iter().any(|functions| region.gap(functions.corner.at) == 0.0)
-        {
-            return None;
-        }
-        let [x, y] = [0, 1].map(|axis| {
-            let mut probes = Vec::new();
-            for through in [0.02, 0.26, 0.5, 0.74, 0.98].map(|share| region.bounds.at([share; 3])) {
-                for [low, high] in region.chords(setting, axis, through) {
-                    let place = |level: f64| {
-                        if axis == 0 { [level, through[1], 0.0] } else { [through[0], level, 0.0] }
-                    };
-                    probes.extend(lobatto(low, high).map(place).map(Probe::value));
-                }
-            }
-            let values = space.apply(&probes, coefficients, Threads::One);
-            (0..values.ncols())
-                .flat_map(|j| values.col_as_slice(j).as_chunks().0)
-                .map(roughness)
-                .fold(0.0, f64::max)
-        });
-        (x > 10.0 * y || y > 10.0 * x).then_some(usize::from(y > x))
     }
 }

@@ -10,7 +10,7 @@ use super::cuts::Cut;
 use super::resolution::{Frequencies, degree_for};
 use crate::solver::region::Region;
 use crate::solver::setting::Setting;
-use crate::solver::space::{Resolution, Sources};
+use crate::solver::space::{CornerFunctions, Resolution, Sources};
 use crate::solver::system::{Node, Patch};
 use crate::solver::{Error, MAX_FEATURES};
 
@@ -20,6 +20,9 @@ const ROUNDING: f64 = 2e-15;
 const MOST_DEGREE: usize = 28;
 /// The most sources of a patch among others.
 const MOST_SOURCES: usize = 250;
+
+/// The most corner functions of a patch among others, unless it has only one or two corners.
+const MOST_CORNER_FUNCTIONS: usize = 450;
 
 /// What has been used. Only totals matter, so the order in which threads add to it does not.
 #[derive(Default)]
@@ -102,7 +105,7 @@ impl Growth<'_> {
         if raised <= MOST_DEGREE {
             self.grow(child(*id, 2), region.clone(), raised, aim).map(Some)
         } else if region.can_split(self.setting) {
-            let cut = region.middle_cut(self.setting, patch.rough_axis(self.setting, fit));
+            let cut = region.middle_cut(self.setting, patch.rough_axis(self.setting, residual, fit));
             self.split(*id, region, cut, degree.saturating_sub(4), aim).map(Some)
         } else {
             Ok(None)
@@ -127,15 +130,19 @@ impl Growth<'_> {
             return Err(Error::TooLarge);
         }
         let (frequencies, layer) = (Frequencies::of(setting, &region)?, region.layer(setting));
-        // A layer's Chebyshev coefficients fall a little faster than a wave's.
+
         let frequency = if aim.rounds.is_none() { frequencies.expected() } else { frequencies.wavenumber };
-        let frequency = frequency.max(layer.as_ref().map_or(0.0, |layer| 0.8 * layer.steepness));
+
         let needed =
             if frequency > 2.0 { degree_for(frequency, 0.03 * setting.options.tolerance) } else { 0 };
+        let needed = needed.max(layer.as_ref().map_or(0, |layer| layer.degree(setting)));
         let resolution = frequencies.resolution(degree.max(needed.min(40)), self.sources(3 * degree / 5));
         if region.can_split(setting) {
-            let too_large =
-                || needed > MOST_DEGREE + 6 || self.source_count(&region, resolution) > MOST_SOURCES;
+            let too_large = || {
+                needed > MOST_DEGREE + 6
+                    || self.source_count(&region, resolution) > MOST_SOURCES
+                    || self.has_crowded_corners(&region, resolution)
+            };
             let cut = region.needed_cut(setting).or_else(|| region.likely_cut(setting, layer));
             if let Some(cut) = cut.or_else(|| too_large().then(|| region.middle_cut(setting, None))) {
                 return self.split(id, &region, cut, degree, aim);
@@ -167,6 +174,11 @@ impl Growth<'_> {
     /// Sources for these digits, or none if the operator has no sources that we know.
     pub fn sources(self, digits: usize) -> usize {
         if self.setting.dim() == 2 && self.setting.is_laplacian() { digits } else { 0 }
+    }
+
+    fn has_crowded_corners(self, region: &Region, resolution: Resolution) -> bool {
+        let corners = CornerFunctions::near(self.setting, region, resolution);
+        corners.len() > 2 && corners.iter().map(CornerFunctions::count).sum::<usize>() > MOST_CORNER_FUNCTIONS
     }
 
     pub fn source_count(self, region: &Region, resolution: Resolution) -> usize {

@@ -3,6 +3,7 @@
 //! The constants here and in the submodules come from experiment.
 
 mod cuts;
+mod direction;
 mod growth;
 mod resolution;
 mod whole;

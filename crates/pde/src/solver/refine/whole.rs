@@ -46,6 +46,9 @@ impl Growth<'_> {
         } else {
             0
         });
+        let layer = region.layer(setting).filter(|_| setting.traps);
+        let degree =
+            degree.max(layer.map_or(0, |layer| layer.degree(setting))).max(if dim == 1 { 16 } else { 0 });
         let sources = if setting.varying_data().is_empty() { self.sources(self.digits()) } else { 0 };
         let resolution = frequencies.resolution(degree.min(MOST_DEGREE[dim - 1]), sources);
         let too_large = degree > resolution.degree || self.source_count(&region, resolution) > 700;
@@ -84,7 +87,8 @@ impl Growth<'_> {
         let affordable = MOST_COLUMNS.max(if earlier.is_none() { 1.3 * patch.columns() as f64 } else { 0.0 });
         if (degree > most || columns > affordable) && region.can_split(setting) {
             let cut = region.likely_cut(setting, region.layer(setting));
-            let cut = cut.unwrap_or_else(|| region.middle_cut(setting, patch.rough_axis(setting, fit)));
+            let cut =
+                cut.unwrap_or_else(|| region.middle_cut(setting, patch.rough_axis(setting, residual, fit)));
             return self.split(patch.id, region, cut, 0, aim).map(Some);
         }
         let degree = degree.min(now.degree + (now.degree / dim).max(2)).min(most);

@@ -117,6 +117,7 @@ fn zoom(function: &impl Fn(f64) -> f64, [mut low, mut high]: [f64; 2], grain: f6
     let at = (low + high) / 2.0;
     let step = |reach: f64| (function(at + reach) - function(at - reach)).abs();
     let size = |reach: f64| function(at + reach).abs() + function(at - reach).abs();
-    let is_pole = size(4.0 * grain) > 300.0 * size(4e3 * grain) && size(4.0 * grain) > 1e6 * scale;
+    let sizes = [4.0, 128.0, 4096.0, 131_072.0].map(|grains| size(grains * grain));
+    let is_pole = sizes.windows(2).all(|pair| pair[0] > 20.0 * pair[1]) && sizes[3] > scale;
     Break { at, is_pole, jumps: step(2.0 * grain) > (1e-13 * scale).max(0.25 * step(32.0 * grain)) }
 }

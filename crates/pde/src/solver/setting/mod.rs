@@ -39,6 +39,9 @@ pub struct Setting<'a> {
     pub grain: f64,
     /// Whether u is fixed only up to a constant.
     pub floating: bool,
+    /// Whether a flow leaves the domain and nothing fixes u where it enters. The problem is then
+    /// exponentially ill-conditioned, which shows only once the layers at the outflow are resolved.
+    pub traps: bool,
     /// For each piece, the parameters at which its data jump or kink.
     pub wall_breaks: Vec<Vec<f64>>,
     pub corners: Vec<Corner>,
@@ -65,6 +68,7 @@ impl<'a> Setting<'a> {
             origin: bounds.center(),
             grain: 4.0 * f64::EPSILON * bounds.reach(),
             floating: false,
+            traps: false,
             wall_breaks: Vec::new(),
             corners: Vec::new(),
             planes: Vec::new(),
@@ -76,6 +80,7 @@ impl<'a> Setting<'a> {
         setting.floating = goal == Goal::Solution && setting.is_insulated();
         setting.survey()?;
         setting.corners = corners::find(&setting)?;
+        setting.traps = setting.has_trap();
         Ok(setting)
     }
 
@@ -121,6 +126,11 @@ impl<'a> Setting<'a> {
 
     pub fn is_dirichlet(&self, piece: usize) -> bool {
         matches!(self.problem.condition(piece), Ok(Condition::Dirichlet(_)))
+    }
+
+    /// How well boundary layers have to be resolved.
+    pub fn layer_accuracy(&self) -> f64 {
+        if self.traps { 1e-14 } else { 0.03 * self.options.tolerance }
     }
 
     /// Whether constants solve the homogeneous problem.

@@ -1,9 +1,12 @@
 //! Looks over the data before any solve, for narrow features, kinks and jumps.
 
-use super::Setting;
+use rflab_core::random::Stream;
+
 use super::breaks::{self, Break, excess_roughness};
+use super::{Goal, Setting};
 use crate::geometry::{Path, Point, Surface, along, distance, dot};
 use crate::problem::{Datum, Error, Field};
+use crate::solver::region::Region;
 
 /// The most lines along each axis that pass through landmarks.
 const MOST_LINES: usize = 40;
@@ -35,6 +38,23 @@ impl Setting<'_> {
         let Some(pole) = breaks.iter().find(|found| found.is_pole) else { return Ok(()) };
         let x = self.global(place(pole.at)).map(|c| if c.abs() < 4.0 * self.grain { 0.0 } else { c });
         Err(Error::NotFinite { datum, x, dim: self.dim() })
+    }
+
+    pub(super) fn has_trap(&self) -> bool {
+        if self.goal != Goal::Solution || self.floating || self.problem.advection.iter().all(Field::is_zero) {
+            return false;
+        }
+        let (region, mut stream) = (Region::whole(self), Stream::new(0, &["trap"]));
+        let mut walls =
+            region.walls.iter().flat_map(|wall| region.along_wall(self, wall, 4.0, 0.0, &mut stream));
+        !walls.any(|wall| {
+            let (Ok(row), Ok((condition, _))) = (self.operator(wall.x), self.condition(wall)) else {
+                return false;
+            };
+            let [c, outflow, a] = row.on_ridge(wall.normal);
+            let is_held = self.is_dirichlet(wall.piece) || condition.value > -1e-2 * a / self.radius();
+            outflow <= 0.0 && is_held || outflow > 0.0 && c * self.radius() > 1e-2 * outflow
+        })
     }
 
     /// Whether the diffusion has a front or a spike between two points of a line.

@@ -6,6 +6,7 @@ use rflab_core::elementary::{exp, sin_cos};
 use rflab_core::fourier::Complex;
 use rflab_core::simd::vectorised;
 
+use super::families::{Family, families};
 use super::{Part, Probe, Resolution};
 use crate::geometry::distance;
 use crate::solver::region::Region;
@@ -13,18 +14,6 @@ use crate::solver::setting::{Corner, Coupling, Goal, Setting};
 
 /// A patch takes the functions of corners within this many times its radius.
 const REACH: f64 = 1.0;
-
-/// The terms F(ζ) conj(ζ)^q for several q, where F is ζ^base or ζ^base (ζ^δ − 1)/δ.
-///
-/// The second form is ζ^base log ζ at δ = 0. Near an integer exponent it keeps the digits that
-/// ζ^(base+δ) would lose against a polynomial.
-#[derive(Debug)]
-struct Family {
-    base: f64,
-    delta: Option<f64>,
-    /// Each q, with whether the real and the imaginary part are taken.
-    terms: Vec<(usize, [bool; 2])>,
-}
 
 #[derive(Debug)]
 pub struct CornerFunctions {
@@ -34,6 +23,8 @@ pub struct CornerFunctions {
     cut: f64,
     /// Points this close to the tip count as the tip.
     grain: f64,
+    /// The rounding of ζ.
+    blur: f64,
     families: Vec<Family>,
 }
 
@@ -53,9 +44,16 @@ impl CornerFunctions {
                 families: families(corner, resolution, setting.goal != Goal::Solution),
                 corner: Corner { map: corner.map.map(|entry| entry / reach), ..corner.clone() },
                 grain: setting.grain,
+                blur: 2.0 * f64::EPSILON * setting.radius() * (corner.map[0].norm() + corner.map[1].norm())
+                    / reach,
             })
         };
         near.filter_map(functions).filter(|functions| !functions.families.is_empty()).collect()
+    }
+
+    /// The number of functions.
+    pub fn count(&self) -> usize {
+        self.columns()
     }
 
     /// The number of distinct powers of ζ, for each of which the walls need points.
@@ -79,84 +77,16 @@ impl CornerFunctions {
             return (log.exp(), log);
         }
         let zeta = self.corner.zeta(probe.x);
-        let (argument, low) = (zeta.arg(), self.cut - 2.0 * PI);
+        let (length, turned) = (zeta.norm_sqr().sqrt(), zeta.arg());
+        let argument = if turned < self.cut - 2.0 * PI { turned + 2.0 * PI } else { turned };
+        // Rounding moves a point off its wall, and near the tip that would change the angle a lot.
+        let wall =
+            [0.0, self.corner.angle].into_iter().find(|wall| (argument - wall).abs() * length <= self.blur);
         (
-            zeta,
-            Complex::new(
-                zeta.norm_sqr().ln() / 2.0,
-                if argument < low { argument + 2.0 * PI } else { argument },
-            ),
+            wall.map_or(zeta, |wall| Complex::from_polar(length, wall)),
+            Complex::new(length.ln(), wall.unwrap_or(argument)),
         )
     }
-}
-
-fn families(corner: &Corner, resolution: Resolution, homogeneous: bool) -> Vec<Family> {
-    let order = (0.7 * resolution.degree as f64).max(resolution.sources.min(24) as f64) + 1e-6;
-    let coupled = match corner.coupling {
-        Coupling::None | Coupling::Radial | Coupling::Holomorphic => order,
-        Coupling::Full | Coupling::Sheared => (resolution.degree as f64 / 3.0).min(7.0) + 1e-6,
-    };
-    let offset = match corner.dirichlet {
-        [true, false] => -PI / 2.0 - corner.skew,
-        [false, true] => -PI / 2.0 + corner.skew,
-        _ => 0.0,
-    };
-    let exponents = (i32::from(!corner.jumps)..).map(|m| (f64::from(m) * PI + offset) / corner.angle);
-    let exponents: Vec<_> = exponents.take_while(|alpha| *alpha <= order).collect();
-    // sin αθ vanishes on the first wall, and cos αθ has no flux through it.
-    let leading = [!corner.dirichlet[0], corner.dirichlet[0] || corner.skew != 0.0];
-
-    let mut families: Vec<Family> = Vec::new();
-    let mut add = |base: f64, delta: Option<f64>, q: usize, parts: [bool; 2]| {
-        let same = |family: &Family| {
-            (family.base - base).abs() < 1e-9
-                && family
-                    .delta
-                    .map(|own| (own - delta.unwrap_or(1.0)).abs() < 1e-9)
-                    .unwrap_or(delta.is_none())
-        };
-        let place = families.iter().position(same).unwrap_or_else(|| {
-            families.push(Family { base, delta, terms: Vec::new() });
-            families.len() - 1
-        });
-        match families[place].terms.iter_mut().find(|term| term.0 == q) {
-            Some((_, own)) => *own = [own[0] || parts[0], own[1] || parts[1]],
-            None => families[place].terms.push((q, parts)),
-        }
-    };
-    for (m, &alpha) in exponents.iter().enumerate() {
-        let offset = alpha - alpha.round();
-        let (base, delta) = if offset.abs() < 0.02 && (corner.jumps || alpha > 0.5) {
-            (alpha.round(), Some(offset))
-        } else {
-            (alpha, None)
-        };
-        // With zero data and constant coefficients, an integer exponent gives a smooth function.
-        if homogeneous && corner.coupling == Coupling::Radial && offset.abs() < 1e-12 {
-            continue;
-        }
-        let resonates =
-            exponents[..m].iter().any(|lower| ((alpha - lower) - (alpha - lower).round()).abs() < 1e-9);
-        add(base, delta, 0, leading);
-        for q in 0..=(coupled - alpha).floor() as i32 {
-            let shifts = match corner.coupling {
-                Coupling::None => 0..0,
-                Coupling::Radial => q..q + 1,
-                Coupling::Holomorphic if q > 0 => 0..0,
-                Coupling::Sheared => -q / 2..i32::MAX,
-                _ => 0..i32::MAX,
-            };
-            for i in shifts.take_while(|i| alpha + f64::from(i + q) <= coupled) {
-                let parts =
-                    if corner.coupling == Coupling::Radial || i + q == 0 { leading } else { [true; 2] };
-                add(base + f64::from(i), delta, q as usize, parts);
-                if resonates && delta.is_none() && corner.coupling != Coupling::Radial {
-                    add(base + f64::from(i), Some(0.0), q as usize, parts);
-                }
-            }
-        }
-    }
-    families
 }
 
 /// Complex numbers with their parts side by side, for vector instructions.

@@ -1,6 +1,7 @@
 //! The trial space of one patch: waves, and functions that carry what waves cannot.
 
 mod corners;
+mod families;
 mod multipoles;
 mod sources;
 mod waves;

@@ -27,8 +27,9 @@ pub enum Forcing<'a> {
 pub struct Misfit {
     /// The norm of the weighted residuals, with half of those on the sides.
     pub norm: f64,
-    /// The largest error on a Dirichlet wall.
-    pub dirichlet: f64,
+    /// The largest error that one residual shows by itself: on a Dirichlet wall, or where the
+    /// reaction rules, since the Green's function is then too narrow for the trial space to hold.
+    pub local: f64,
     /// The least and the greatest value that was seen.
     pub range: [f64; 2],
 }
@@ -114,14 +115,16 @@ impl Patch {
             let mut range = [f64::INFINITY, f64::NEG_INFINITY];
             let mut see = |value: f64| range = [range[0].min(value), range[1].max(value)];
             values.col_as_slice(j).iter().copied().for_each(&mut see);
+            let mut local: f64 = 0.0;
             for (i, entry) in inner.col_as_slice_mut(j).iter_mut().enumerate() {
                 *entry -= interior.values[i] + interior.weights[i] * extra[(i, j)];
+                local = local.max(entry.abs() / interior.stiffnesses[i]);
             }
-            let mut dirichlet: f64 = 0.0;
+
             for (i, entry) in outer.col_as_slice_mut(j).iter_mut().enumerate() {
                 if walls.probes[i].row.gradient == [0.0; 3] {
                     see(*entry / walls.weights[i]);
-                    dirichlet = dirichlet.max((*entry - walls.values[i]).abs() / walls.weights[i]);
+                    local = local.max((*entry - walls.values[i]).abs() / walls.weights[i]);
                 }
                 *entry -= walls.values[i];
             }
@@ -129,7 +132,7 @@ impl Patch {
                 inner.col(j).is_all_finite() && outer.col(j).is_all_finite() && values.col(j).is_all_finite();
             let norm =
                 if finite { inner.col(j).norm_l2().hypot(outer.col(j).norm_l2()) } else { f64::INFINITY };
-            Misfit { norm, dirichlet, range }
+            Misfit { norm, local, range }
         };
         Ok((0..coefficients.ncols()).map(misfit).collect())
     }

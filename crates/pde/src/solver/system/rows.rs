@@ -38,6 +38,15 @@ impl Lengths {
         lengths
     }
 
+    /// The row's size on a bump of height 1, no wider than `reach` or than this degree resolves.
+    fn size_on_bump(&self, row: &Row, reach: f64, degree: usize) -> f64 {
+        let along = |i: usize| {
+            let rate = (self.inverse[i] * degree as f64 / 2.0).max(1.0 / reach);
+            (row.gradient[i].abs() + 2.0 * row.hessian[i][i].abs() * rate) * rate
+        };
+        row.value.abs() + (0..3).map(along).sum::<f64>()
+    }
+
     /// One over the row's size on a typical function of size 1.
     pub fn weight(&self, row: &Row) -> f64 {
         let first = 5.0 * dot(row.gradient.map(f64::abs), self.inverse);
@@ -59,6 +68,8 @@ pub struct Rows {
     pub values: Vec<f64>,
     /// The root of the share of the patch or the wall for which each row stands.
     pub shares: Vec<f64>,
+    /// For rows of the equation: the weighted residual that a local error of 1 would leave.
+    pub stiffnesses: Vec<f64>,
 }
 
 impl Rows {
@@ -88,6 +99,15 @@ pub struct Draw<'a> {
     pub purpose: Purpose,
 }
 
+/// A point inside a patch.
+struct Inner {
+    x: Point,
+    /// The root of the share of the patch for which it stands.
+    share: f64,
+    /// The distance over which a residual at it can keep its size.
+    reach: f64,
+}
+
 /// The fewest interior points of a check, over the whole domain, where the data vary.
 const SCAN: f64 = 2048.0;
 
@@ -115,9 +135,11 @@ impl Draw<'_> {
             places.extend(points);
         }
         let mut interior = Rows::default();
-        for (x, share) in self.interior_points(&places, stream) {
+        for Inner { x, share, reach } in self.interior_points(&places, stream) {
             let x = self.setting.snapped(x);
             interior.push(&self.lengths, x, (self.setting.operator(x)?, self.setting.source(x)?), share);
+            let row = &interior.probes[interior.probes.len() - 1].row;
+            interior.stiffnesses.push(self.lengths.size_on_bump(row, reach, self.degree));
         }
         Ok([interior, walls])
     }
@@ -177,8 +199,7 @@ impl Draw<'_> {
         points
     }
 
-    /// Points inside, each with the root of its share.
-    fn interior_points(&self, walls: &[WallPoint], stream: &mut Stream) -> Vec<(Point, f64)> {
+    fn interior_points(&self, walls: &[WallPoint], stream: &mut Stream) -> Vec<Inner> {
         let Self { setting, region, space, .. } = *self;
         let (radius, dim) = (region.bounds.radius(), setting.dim());
         let [density, _] = self.density();
@@ -207,15 +228,20 @@ impl Draw<'_> {
         }
         // Near a corner the residual may be unbounded, and yet do little harm.
         let even = 1.0 / (points.len() as f64).sqrt();
-        let share = |x: Point| {
-            let gaps = space.corners.iter().map(|functions| 5.0 * distance(functions.corner.at, x) / radius);
-            even * gaps.fold(1.0, f64::min)
+        let inner = |x: Point| {
+            let gap =
+                space.corners.iter().map(|functions| distance(functions.corner.at, x)).fold(radius, f64::min);
+            Inner { x, share: even * (5.0 * gap / radius).min(1.0), reach: gap }
         };
-        let mut points: Vec<_> = points.into_iter().map(|x| (x, share(x))).collect();
+        let mut points: Vec<_> = points.into_iter().map(inner).collect();
         for &mark in setting.landmarks.iter().filter(|&&mark| region.gap(mark) < 0.3 * radius) {
             let near = cloud(mark, 0.3 * radius, dim, stream)
                 .filter(|&(x, reach)| reach > 16.0 * setting.grain && region.holds(setting, x));
-            points.extend(near.map(|(x, reach)| (x, share(x).min((reach / radius).powf(dim as f64 / 2.0)))));
+            points.extend(near.map(|(x, gap)| {
+                let (Inner { share, reach, .. }, half) = (inner(x), region.bounds.half_widths());
+                let own: f64 = half[..dim].iter().map(|half| (gap / half).min(1.0)).product();
+                Inner { x, share: share.min(own.sqrt()), reach: reach.min(6.0 * gap) }
+            }));
         }
         points
     }
