@@ -22,7 +22,7 @@ const AXES: [&str; 3] = ["x", "y", "z"];
 pub struct Arguments {
     #[command(flatten)]
     common: Common,
-    /// Give u at these points, in the columns x[,y[,z]] [default: a grid over the domain]
+    /// Give u at these points, in the columns `x[,y[,z]]` [default: a grid over the domain]
     #[arg(long, value_name = "POINTS.csv")]
     at: Option<PathBuf>,
 }

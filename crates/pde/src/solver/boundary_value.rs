@@ -5,7 +5,7 @@ use rflab_core::random::Stream;
 use super::approximation::{Approximation, Outside};
 use super::mean::mean;
 use super::refine::{Level, Outcome, adapt, norm, relative};
-use super::setting::{Goal, Setting};
+use super::setting::{Goal, SATURATED_GAIN, Setting};
 use super::space::Probe;
 use super::system::{Forcing, Misfit, Node};
 use super::{Accuracy, Error, Options, Shortfall};
@@ -14,8 +14,6 @@ use crate::problem::Problem;
 
 /// The gain of a stream. Until its layer is resolved, the outflow condition hides most of that.
 const LEAST_GAIN: f64 = 12.0;
-/// In a trap, a gain above this may be only as much of the true one as the trial space can show.
-const SATURATED_GAIN: f64 = 3e7;
 
 /// A function on the domain, and how far it can be trusted.
 #[derive(Clone, Debug)]
@@ -53,7 +51,7 @@ pub fn solve(problem: &Problem, options: &Options) -> Result<Solution, Error> {
     let spare = if shortfall.is_some() {
         level.estimate
     } else {
-        level.estimate.min(options.tolerance - level.estimate)
+        level.estimate.min(setting.accepted - level.estimate)
     };
     let (mean, doubt) = if setting.floating {
         mean(&setting, &approximation, spare.max(1e-15) * level.scale)
@@ -61,7 +59,7 @@ pub fn solve(problem: &Problem, options: &Options) -> Result<Solution, Error> {
         (0.0, 0.0)
     };
     let estimate = level.estimate + relative(doubt, level.scale);
-    shortfall = shortfall.or((estimate > options.tolerance).then_some(Shortfall::Rounding));
+    shortfall = shortfall.or((estimate > setting.accepted).then_some(Shortfall::Rounding));
     let accuracy = Accuracy::new(&approximation, estimate, shortfall);
     Ok(Solution { accuracy, has_free_constant: setting.floating, approximation, mean })
 }

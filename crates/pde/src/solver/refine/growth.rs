@@ -114,8 +114,10 @@ impl Growth<'_> {
 
     /// Grows both sides of a cut, from this degree or from the least that the tolerance calls for.
     pub fn split(self, id: u64, region: &Region, cut: Cut, degree: usize, aim: Aim) -> Result<Node, Error> {
-        let (regions, least) =
-            (region.split(self.setting, cut.axis, cut.level), (2 * self.digits() + 2).clamp(10, 22));
+        let (regions, least) = (
+            region.split(self.setting, cut.axis, cut.level),
+            (2 * self.digits() + 2).clamp(if self.setting.dim() == 1 { 20 } else { 14 }, 22),
+        );
         let grow =
             |half: usize| self.grow(child(id, half as u64), regions[half].clone(), degree.max(least), aim);
         let mut halves = self.setting.options.threads.map(2, grow).into_iter();

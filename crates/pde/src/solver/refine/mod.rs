@@ -10,7 +10,7 @@ mod whole;
 
 use rflab_core::dense::Mat;
 
-use super::setting::Setting;
+use super::setting::{Goal, SATURATED_GAIN, Setting};
 use super::system::Node;
 use super::{Approximation, Error, Shortfall};
 use growth::{Aim, Growth, Tally};
@@ -20,6 +20,8 @@ use whole::Step;
 const MAX_LEVELS: usize = 80;
 /// The floating-point operations of factoring, after which no further level is started.
 const MAX_WORK: f64 = 5e11;
+/// For eigenvalues on a line: the patches after which none is. Their work is in iterating, not factoring.
+const MAX_LINE_PATCHES: usize = 150;
 /// A patch is left alone while another's residual is this many times larger: it may only echo that one.
 const ECHO: f64 = 7.0;
 
@@ -97,7 +99,7 @@ pub fn adapt<T: Sync>(
         }
     };
     let mut best = best.expect("there is a first level");
-    best.shortfall = (best.level.estimate > tolerance).then_some(reason);
+    best.shortfall = (best.level.estimate > setting.accepted).then_some(reason);
     Ok(best)
 }
 
@@ -121,7 +123,11 @@ impl Progress {
         tree: &mut Node,
         level: &Level<T>,
     ) -> Result<Option<Shortfall>, Error> {
-        let (is_whole, at_rounding) = (level.residuals.len() == 1, norm(&level.residuals) < 3e-12);
+        let setting = growth.setting;
+        let (is_whole, at_rounding) = (
+            level.residuals.len() == 1,
+            norm(&level.residuals) < 3e-12 || setting.traps && level.gain > SATURATED_GAIN,
+        );
         let least = self.least.filter(|_| is_whole || self.whole.is_none()).unwrap_or(f64::INFINITY);
         let may_stall = at_rounding || !is_whole && level.estimate < 1e-5;
         self.stalls = if may_stall && level.estimate > 0.7 * least { self.stalls + 1 } else { 0 };
@@ -135,7 +141,9 @@ impl Progress {
         if self.stalls >= if at_rounding { 3 } else { 6 } {
             return Ok(Some(stuck));
         }
-        if self.levels >= MAX_LEVELS || growth.tally.work() > MAX_WORK {
+        let is_long =
+            setting.dim() == 1 && setting.goal != Goal::Solution && level.residuals.len() > MAX_LINE_PATCHES;
+        if is_long || self.levels >= MAX_LEVELS || growth.tally.work() > MAX_WORK {
             return Ok(Some(Shortfall::SizeLimit));
         }
         match self.refine(growth, tree, level) {

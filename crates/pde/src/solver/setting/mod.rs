@@ -14,6 +14,9 @@ use super::Options;
 use crate::geometry::{Domain, Point, WallPoint, along, difference};
 use crate::problem::{Condition, Datum, Error, Field, Problem, Row};
 
+/// In a trap, a gain above this may be only as much of the true one as the trial space can show.
+pub const SATURATED_GAIN: f64 = 3e7;
+
 /// What is being sought.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Goal {
@@ -31,7 +34,10 @@ pub enum Goal {
 /// All coordinates here are relative to `origin`, so that a far-off domain loses no digits.
 pub struct Setting<'a> {
     pub problem: &'a Problem,
+    /// Its tolerance is the one to aim for.
     pub options: Options,
+    /// The estimate that counts as success.
+    pub accepted: f64,
     pub goal: Goal,
     pub domain: Domain,
     pub origin: Point,
@@ -60,12 +66,19 @@ impl<'a> Setting<'a> {
     pub fn new(problem: &'a Problem, options: Options, goal: Goal) -> Result<Self, Error> {
         (0..problem.domain.pieces().len()).try_for_each(|piece| problem.condition(piece).map(drop))?;
         let bounds = problem.domain.bounds();
+        // Either way, moving a point of the domain is exact.
+        let (center, half) = (bounds.center(), bounds.half_widths());
+        let origin =
+            std::array::from_fn(
+                |axis| if center[axis].abs() >= 3.0 * half[axis] { center[axis] } else { 0.0 },
+            );
         let mut setting = Self {
             problem,
-            options: Options { tolerance: options.tolerance.min(super::TRUSTED), ..options },
+            options,
+            accepted: options.tolerance.min(super::TRUSTED),
             goal,
-            domain: problem.domain.relative_to(bounds.center()),
-            origin: bounds.center(),
+            domain: problem.domain.relative_to(origin),
+            origin,
             grain: 4.0 * f64::EPSILON * bounds.reach(),
             floating: false,
             traps: false,
@@ -78,6 +91,15 @@ impl<'a> Setting<'a> {
             rooms: OnceLock::new(),
         };
         setting.floating = goal == Goal::Solution && setting.is_insulated();
+        // Very coarse levels have little margin in their estimates, and would hide an imbalance of the data.
+        let coarsest = if setting.floating && setting.dim() < 3 {
+            1e-8
+        } else if setting.floating {
+            1e-5
+        } else {
+            1e-3
+        };
+        setting.options.tolerance = options.tolerance.min(coarsest);
         setting.survey()?;
         setting.corners = corners::find(&setting)?;
         setting.traps = setting.has_trap();

@@ -44,7 +44,10 @@ impl CornerFunctions {
                 families: families(corner, resolution, setting.goal != Goal::Solution),
                 corner: Corner { map: corner.map.map(|entry| entry / reach), ..corner.clone() },
                 grain: setting.grain,
-                blur: 2.0 * f64::EPSILON * setting.radius() * (corner.map[0].norm() + corner.map[1].norm())
+                blur: 2.0
+                    * f64::EPSILON
+                    * setting.domain.bounds().reach()
+                    * (corner.map[0].norm() + corner.map[1].norm())
                     / reach,
             })
         };

@@ -65,13 +65,22 @@ impl Side {
             std::array::from_fn(|axis| self.ends[0][axis] + share * (self.ends[1][axis] - self.ends[0][axis]))
         };
         let normal = std::array::from_fn(|axis| f64::from(axis == self.axis));
-        // The diffusion may jump here, so each patch takes it from its own side.
-        let inward = if patch.id == self.patches[0] { -4.0 } else { 4.0 } * setting.grain;
+        // The diffusion may jump here, and rounding blurs where. So each patch extrapolates it from within.
+        let depth = (1e-5 * patch.region.bounds.half_widths()[self.axis]).max(4.0 * setting.grain);
+        let on_plane = setting.planes.contains(&(self.axis, self.ends[0][self.axis]));
+        let inward = if patch.id == self.patches[0] { -depth } else { depth };
+        let samples: &[(f64, f64)] =
+            if on_plane { &[(1.0, 3.0), (2.0, -3.0), (3.0, 1.0)] } else { &[(0.0, 1.0)] };
         let (mut rows, share) = (Rows::default(), (0.25 / points as f64).sqrt());
         (0..points).for_each(|j| rows.push(&patch.lengths, place(j), (Row::VALUE, 0.0), share));
         for x in (0..points).map(place) {
-            let diffusion = setting.problem.diffusion_at(setting.global(along(x, inward, normal)))?;
-            rows.push(&patch.lengths, x, (Row::flux(&diffusion, normal), 0.0), share);
+            let mut flux = Row::default();
+            for (steps, factor) in samples {
+                let diffusion =
+                    setting.problem.diffusion_at(setting.global(along(x, steps * inward, normal)))?;
+                flux.gradient = along(flux.gradient, *factor, Row::flux(&diffusion, normal).gradient);
+            }
+            rows.push(&patch.lengths, x, (flux, 0.0), share);
         }
         Ok(rows)
     }
