@@ -81,6 +81,40 @@ fn small_unresolved_features_are_within_the_estimate() {
 }
 
 #[test]
+fn a_feature_is_found_however_it_is_written() {
+    let value = |domain, equation: &str, boundary, x: f64| {
+        let solution =
+            solve(&file(domain, equation, boundary, "").problem, &Options::with_tolerance(1e-3)).unwrap();
+        assert_eq!(solution.accuracy.shortfall, None, "{equation}");
+        solution.evaluate(&[[x, 0.0, 0.0]]).unwrap()[0]
+    };
+    // Unit sources, seen from afar. At r = 0.3, the disc's Green's function from the centre is −ln(0.3)/2π.
+    let green = -0.3f64.ln() / std::f64::consts::TAU;
+    let cases = [
+        (DISC, "source = 'exp(-1e5*(x - 0.3)^2)*exp(-1e5*y^2)*1e5/pi'", ZERO, 0.0, green),
+        (
+            DISC,
+            "source = '(1 + sign(0.01 - abs(x - 0.3)))*(1 + sign(0.01 - abs(y)))/16e-4'",
+            ZERO,
+            0.0,
+            green,
+        ),
+        (ROD, "source = '1e4*(floor(x/2 + 0.5001) - floor(x/2 + 0.5))/2'", ZERO, 0.5, 0.25),
+        // A layer of resistance 0.1, whose formula is all rounding near its ends.
+        (
+            ROD,
+            "diffusion = '1 - 0.9999*(1 - sign(x^2 - 0.80001*x + 0.160004))/2'",
+            "dirichlet = 'x'",
+            0.0,
+            2.0 / 2.1 - 1.0,
+        ),
+    ];
+    for (domain, equation, boundary, x, right) in cases {
+        assert!((value(domain, equation, boundary, x) - right).abs() < 1e-3, "{equation}");
+    }
+}
+
+#[test]
 fn a_jump_in_the_boundary_values_is_resolved() {
     let problem = file(DISC, "", "dirichlet = 'sign(y)'", "").problem;
     let points = [[0.0, 0.5, 0.0], [0.999, 0.001, 0.0], [-0.99, -0.1, 0.0]];
@@ -224,7 +258,7 @@ fn what_cannot_be_solved_never_passes() {
             solution.accuracy
         );
     }
-    let unbalanced = file(SQUARE, "source = 'x - 0.4999'", "neumann = 0", "").problem;
+    let unbalanced = file(SQUARE, "source = 'cos(pi*x) + 1e-6'", "neumann = 0", "").problem;
     assert!(
         solve(&unbalanced, &Options::with_tolerance(1e-3)).unwrap_err().to_string().contains("no solution")
     );

@@ -38,6 +38,10 @@ pub enum Shortfall {
     SizeLimit,
     #[error("refinement has stopped helping: the data may be singular, or noisy from rounding")]
     Stalled,
+    #[error(
+        "the eigenvalues lie too close together, for their height above the lowest reaction, to be told apart"
+    )]
+    Iteration,
     #[error("the plain method makes one solve, with the features that it was given")]
     Plain,
     #[error("the diffusion jumps near {}, and only jumps across a line x = c or y = c in one or two dimensions are solved", describe(*x, *dim))]

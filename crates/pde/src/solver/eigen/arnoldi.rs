@@ -14,6 +14,8 @@ pub struct Ritz {
     pub left: Mat<f64>,
     /// The operator takes `right` to `right` times this matrix.
     pub action: Mat<f64>,
+    /// Whether the residuals reached the tolerance.
+    pub converged: bool,
 }
 
 pub struct Arnoldi {
@@ -47,8 +49,8 @@ impl Arnoldi {
             images.resize_with(size, done + block, |i, j| next[(i, j - done)]);
             let last = done + 2 * block > most;
             if last || basis.ncols() >= checkpoint {
-                let (ritz, converged) = self.extract(basis.as_ref(), images.as_ref())?;
-                if converged || last {
+                let ritz = self.extract(basis.as_ref(), images.as_ref())?;
+                if ritz.converged || last {
                     return Ok(ritz);
                 }
                 checkpoint = basis.ncols() * 5 / 4 + 1;
@@ -56,7 +58,7 @@ impl Arnoldi {
         }
     }
 
-    fn extract(&self, basis: MatRef<f64>, images: MatRef<f64>) -> Result<(Ritz, bool), Error> {
+    fn extract(&self, basis: MatRef<f64>, images: MatRef<f64>) -> Result<Ritz, Error> {
         let projected = product(basis.transpose(), images, self.threads);
         let GeneralEigen { values, left, right } = GeneralEigen::new(projected.as_ref())?;
         let mut order: Vec<_> = (0..values.len()).collect();
@@ -88,7 +90,7 @@ impl Arnoldi {
         };
         let converged =
             (0..values.len()).all(|j| residual.col(j).norm_l2() <= allowed(j).max(1e-14 * values[0].norm()));
-        Ok((Ritz { values, right, left: product(basis, left.transpose(), self.threads), action }, converged))
+        Ok(Ritz { values, right, left: product(basis, left.transpose(), self.threads), action, converged })
     }
 }
 

@@ -53,6 +53,7 @@ pub fn eigen(problem: &Problem, count: usize, options: &Options) -> Result<Spect
     let Outcome { level, approximation, shortfall } =
         adapt(&mut setting, |setting, tree| search.level(setting, tree))?;
 
+    let shortfall = shortfall.map(|own| if search.has_given_up() { Shortfall::Iteration } else { own });
     let complex =
         level.found.iter().position(|mode| mode.imaginary > mode.error).filter(|_| level.estimate < TRUSTED);
     let shortfall = complex

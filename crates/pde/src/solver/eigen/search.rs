@@ -15,11 +15,18 @@ use crate::solver::{Error, Options};
 pub struct Search {
     count: usize,
     block: usize,
+    /// The levels in a row on which the iteration ran out of steps.
+    failures: usize,
 }
 
 impl Search {
     pub fn new(count: usize, dim: usize) -> Self {
-        Self { count, block: [2, 4, 6][dim - 1].max(count / 6).min(count + 1) }
+        Self { count, block: [2, 4, 6][dim - 1].max(count / 6).min(count + 1), failures: 0 }
+    }
+
+    /// Whether the iteration is what fails, so that a richer space would not help.
+    pub fn has_given_up(&self) -> bool {
+        self.failures >= 3
     }
 
     /// One more mode than wanted is found, to show that none lies lower than the last.
@@ -31,7 +38,9 @@ impl Search {
         let vectors = Vectors(patches.iter().map(|patch| patch.root_volumes(setting)).collect());
         let respond = |x: MatRef<f64>| tree.respond(&vectors.split(x, -1), threads);
         let operator = |x: MatRef<f64>| vectors.join(&tree.own_values(&respond(x), threads));
-        let Ritz { values, right, left, action } = self.iterate(setting, vectors.size(), operator)?;
+        let Ritz { values, right, left, action, converged } =
+            self.iterate(setting, vectors.size(), operator)?;
+        self.failures = if converged { 0 } else { self.failures + 1 };
         let shifted =
             least_squares(action, Mat::identity(values.len(), values.len()).as_ref(), 0.0, Threads::One)?;
         let coefficients =
@@ -87,7 +96,8 @@ impl Search {
             scale: 1.0,
             gain,
             estimate,
-            decided: estimate < 1e-4 && found.iter().any(|mode| mode.imaginary > 100.0 * mode.error),
+            decided: self.has_given_up()
+                || estimate < 1e-4 && found.iter().any(|mode| mode.imaginary > 100.0 * mode.error),
             found,
         }
     }

@@ -3,7 +3,7 @@
 use rflab_core::random::Stream;
 
 use super::resolution::degree_for;
-use crate::geometry::{Point, WallPoint, difference, dot};
+use crate::geometry::{Point, WallPoint, difference, distance, dot};
 use crate::solver::region::Region;
 use crate::solver::setting::{Goal, Setting};
 
@@ -62,7 +62,7 @@ impl Region {
 
     fn ends_at(&self, setting: &Setting, tip: Point) -> bool {
         let ends = self.walls.iter().filter_map(|wall| Some(wall.path(setting)?.at(wall.span[0]).0));
-        ends.into_iter().any(|end| crate::geometry::distance(end, tip) <= 16.0 * setting.grain)
+        ends.into_iter().any(|end| distance(end, tip) <= 16.0 * setting.grain)
     }
 
     /// The thinnest boundary layer that the operator allows on the region's walls.
@@ -91,8 +91,14 @@ impl Region {
             let is_flat = wall.normal[axis].abs() == 1.0 && steepness > widths;
             return Some(if is_flat { Cut { axis, level } } else { self.middle_cut(setting, Some(axis)) });
         }
-        // On a line, a leak of flux at one front would show in the residuals of all patches alike.
-        if setting.dim() == 1 && setting.has_rough_diffusion(self.bounds.min[0], self.bounds.max[0]) {
+        // A leak of flux at one small feature would show in the residuals of all patches alike.
+        let tips: Vec<_> =
+            setting.corners.iter().map(|corner| corner.at).filter(|&tip| self.gap(tip) == 0.0).collect();
+        let is_close = |gap: f64| 0.0 < gap && gap < self.bounds.radius() / 16.0;
+        if tips.iter().any(|&a| tips.iter().any(|&b| is_close(distance(a, b))))
+            || setting.has_narrow_coefficient(self)
+            || setting.dim() == 1 && setting.has_rough_diffusion(self.bounds.min[0], self.bounds.max[0])
+        {
             return Some(self.middle_cut(setting, None));
         }
         let concave_turn =
@@ -111,7 +117,9 @@ impl Region {
     /// where walls turn back, which would leave slivers, and it follows a gap in the region if it can.
     pub fn middle_cut(&self, setting: &Setting, axis: Option<usize>) -> Cut {
         let (center, half) = (self.bounds.center(), self.bounds.half_widths());
-        let wanted = axis.unwrap_or(usize::from(half[1] > half[0]));
+        // Length counts for more along an axis of weak diffusion.
+        let a = setting.problem.diffusion.at(setting.global(center), setting.dim());
+        let wanted = axis.unwrap_or(usize::from(half[1] * half[1] * a[0][0] > half[0] * half[0] * a[1][1]));
         if setting.dim() == 1 || self.walls.is_empty() {
             return Cut { axis: wanted, level: center[wanted] };
         }

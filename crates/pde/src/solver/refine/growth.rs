@@ -149,6 +149,11 @@ impl Growth<'_> {
             if let Some(cut) = cut.or_else(|| too_large().then(|| region.middle_cut(setting, None))) {
                 return self.split(id, &region, cut, degree, aim);
             }
+        } else if setting.dim() == 1
+            && setting.has_rough_diffusion(region.bounds.min[0], region.bounds.max[0])
+        {
+            // A jump within a patch would show in no residual.
+            return Err(Error::TooLarge);
         }
         let patch = self.patch(id, region, resolution)?;
         // On its own points a fit looks about three times better than it is.

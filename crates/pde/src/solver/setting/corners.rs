@@ -111,8 +111,12 @@ fn corner(setting: &Setting, leaving: Place, arriving: Place) -> Result<Corner, 
         Ok::<_, Error>([value(leaving, first, 1.0)?, value(arriving, second, -1.0)?])
     };
     let jumps = dirichlet == [true; 2] && {
-        let ([a, b], [c, d]) = (step(4.0)?, step(256.0)?);
-        (a - b).abs() > (1e-13 * a.abs().max(b.abs())).max(2.0 * ((a - c).abs() + (b - d).abs()))
+        let is_jump = |[a, b]: [f64; 2], [c, d]: [f64; 2]| {
+            (a - b).abs() > (1e-13 * a.abs().max(b.abs())).max(2.0 * ((a - c).abs() + (b - d).abs()))
+        };
+        // Rounding may blur where a formula jumps, so it is also looked at from farther off.
+        let far = (1e-10 * setting.radius() / setting.grain).max(4.0);
+        is_jump(step(4.0)?, step(256.0)?) || is_jump(step(far)?, step(64.0 * far)?)
     };
 
     let on_plane =

@@ -53,6 +53,8 @@ pub struct Setting<'a> {
     pub corners: Vec<Corner>,
     /// The axes and levels of planes across which the equation's data jump or kink.
     pub planes: Vec<(usize, f64)>,
+    /// Those of the planes across which the diffusion jumps.
+    interfaces: Vec<(usize, f64)>,
     /// A jump of the diffusion on none of the planes. No residual would show it.
     pub hidden_jump: Option<Point>,
     /// Narrow features of the equation's data.
@@ -85,6 +87,7 @@ impl<'a> Setting<'a> {
             wall_breaks: Vec::new(),
             corners: Vec::new(),
             planes: Vec::new(),
+            interfaces: Vec::new(),
             hidden_jump: None,
             landmarks: Vec::new(),
             wall_landmarks: Vec::new(),
@@ -148,6 +151,12 @@ impl<'a> Setting<'a> {
 
     pub fn is_dirichlet(&self, piece: usize) -> bool {
         matches!(self.problem.condition(piece), Ok(Condition::Dirichlet(_)))
+    }
+
+    /// How far from a patch's side rounding may blur a jump of the diffusion. Zero where there is no jump.
+    pub fn blur(&self, axis: usize, level: f64, half_width: f64) -> f64 {
+        let blur = (2e-9 * self.radius()).max(4.0 * self.grain).min(half_width / 4.0);
+        if self.interfaces.contains(&(axis, level)) { blur } else { 0.0 }
     }
 
     /// How well boundary layers have to be resolved.

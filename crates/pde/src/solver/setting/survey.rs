@@ -57,10 +57,35 @@ impl Setting<'_> {
         })
     }
 
+    /// Whether a coefficient of the operator has a smooth peak that is much narrower than the region.
+    pub fn has_narrow_coefficient(&self, region: &Region) -> bool {
+        let (center, half, tiny) =
+            (region.bounds.center(), region.bounds.half_widths(), 1e-8 * self.radius());
+        let is_peak = |field: &Field, mark: Point| {
+            (0..self.dim()).all(|axis| {
+                let line = |level| {
+                    field.at(self.global(std::array::from_fn(|i| if i == axis { level } else { mark[i] })))
+                };
+                let is_rough = |from: f64, to: f64| {
+                    let (rough, size) = excess_roughness(&line, from.min(to), from.max(to), self.grain);
+                    rough > 1e-3 * size
+                };
+                let far_side = center[axis] + half[axis].copysign(center[axis] - mark[axis]) * (1.0 - 1e-6);
+                is_rough(mark[axis], far_side) && !is_rough(mark[axis] - tiny, mark[axis] + 1.3 * tiny)
+            })
+        };
+        let mut data = self.varying_data();
+        data.retain(|(datum, _)| *datum != Datum::Source);
+        let mut marks = self.landmarks.iter().filter(|&&mark| region.gap(mark) <= tiny);
+        region.bounds.radius() > 100.0 * tiny
+            && marks.any(|&mark| data.iter().any(|(_, field)| is_peak(field, mark)))
+    }
+
     /// Whether the diffusion has a front or a spike between two points of a line.
     pub fn has_rough_diffusion(&self, low: f64, high: f64) -> bool {
         let a = |x: f64| self.problem.diffusion.fields()[0].at(self.global([x, 0.0, 0.0]));
-        let (low, high) = (low + 4.0 * self.grain, high - 4.0 * self.grain);
+        let [under, over] = [low, high].map(|level| self.blur(0, level, (high - low) / 2.0));
+        let (low, high) = (low + under, high - over);
         let marks = self.landmarks.iter().map(|x| x[0]).filter(|x| (low..high).contains(x));
         let mut roughnesses = marks.chain([high]).map(|end| excess_roughness(&a, low, end, self.grain));
         roughnesses.any(|(rough, size)| rough > 1e-5 * size)
@@ -180,17 +205,16 @@ impl Setting<'_> {
                     found.iter().map(|found| complete && (dim == 1 || stays(found.at))).collect();
                 for (Break { at: level, jumps, .. }, flat) in found.into_iter().zip(judged) {
                     let known = |&(own, at): &(usize, f64)| {
-                        own == axis
-                            && (at - level).abs() < if jumps { 64.0 * self.grain } else { 1e-9 * radius }
+                        own == axis && (at - level).abs() < (1e-9 * radius).max(2.0 * self.grain)
                     };
-                    match self.planes.iter().position(known) {
-                        _ if !flat || dim == 3 || self.options.plain.is_some() => {
-                            self.hidden_jump =
-                                self.hidden_jump.or((jumps && is_diffusion).then(|| at(level, 0.0)));
-                        }
-                        None => self.planes.push((axis, level)),
-                        Some(_) => {}
+                    if !flat || dim == 3 || self.options.plain.is_some() {
+                        self.hidden_jump =
+                            self.hidden_jump.or((jumps && is_diffusion).then(|| at(level, 0.0)));
+                        continue;
                     }
+                    let plane = self.planes.iter().copied().find(known);
+                    self.planes.extend(plane.is_none().then_some((axis, level)));
+                    self.interfaces.extend((jumps && is_diffusion).then(|| plane.unwrap_or((axis, level))));
                 }
             }
         }

@@ -66,11 +66,11 @@ impl Side {
         };
         let normal = std::array::from_fn(|axis| f64::from(axis == self.axis));
         // The diffusion may jump here, and rounding blurs where. So each patch extrapolates it from within.
-        let depth = (1e-5 * patch.region.bounds.half_widths()[self.axis]).max(4.0 * setting.grain);
-        let on_plane = setting.planes.contains(&(self.axis, self.ends[0][self.axis]));
+        let depth =
+            setting.blur(self.axis, self.ends[0][self.axis], patch.region.bounds.half_widths()[self.axis]);
         let inward = if patch.id == self.patches[0] { -depth } else { depth };
         let samples: &[(f64, f64)] =
-            if on_plane { &[(1.0, 3.0), (2.0, -3.0), (3.0, 1.0)] } else { &[(0.0, 1.0)] };
+            if depth > 0.0 { &[(1.0, 3.0), (2.0, -3.0), (3.0, 1.0)] } else { &[(0.0, 1.0)] };
         let (mut rows, share) = (Rows::default(), (0.25 / points as f64).sqrt());
         (0..points).for_each(|j| rows.push(&patch.lengths, place(j), (Row::VALUE, 0.0), share));
         for x in (0..points).map(place) {
