@@ -99,7 +99,7 @@ fn a_feature_is_found_however_it_is_written() {
             0.0,
             green,
         ),
-        (ROD, "source = '1e4*(floor(x/2 + 0.5001) - floor(x/2 + 0.5))/2'", ZERO, 0.5, 0.25),
+        (ROD, "source = '1e4*(floor(x/2 + 0.0001) - floor(x/2))/2'", ZERO, 0.5, 0.25),
         // A layer of resistance 0.1, whose formula is all rounding near its ends.
         (
             ROD,
