@@ -102,6 +102,15 @@ fn reaction_advection_and_robin_conditions_move_the_spectrum() {
     assert_spectrum([SQUARE, "advection = [20, 0]", ZERO], &moved(100.0), 0.0, 1e-7);
     let odd: Vec<_> = (0..10).map(|k| f64::from(2 * k + 1)).collect();
     assert_spectrum(["box = { min = [-10], max = [10] }", "reaction = 'x^2'", ZERO], &odd, 0.0, 1e-10);
+    assert_spectrum(
+        ["box = { min = [0], max = [80] }", "reaction = '-2/x'", ZERO],
+        &[-1.0, -0.25],
+        0.0,
+        1e-8,
+    );
+    // Pöschl and Teller's well binds two modes.
+    let well = "reaction = '-6e4/cosh(100*(x - 0.3))^2'";
+    assert_spectrum(["box = { min = [-1], max = [1] }", well, ZERO], &[-4e4, -1e4], 0.0, 1e-8);
     // Each end binds exp(−30 x), and the two are exp(−60) apart.
     assert_spectrum(
         ["box = { min = [0], max = [2] }", "", "robin = { alpha = -30, value = 0 }"],

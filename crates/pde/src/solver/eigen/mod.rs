@@ -15,6 +15,9 @@ use super::{Accuracy, Error, MAX_EIGENVALUES, Options, Shortfall, TRUSTED};
 use crate::geometry::Point;
 use crate::problem::Problem;
 
+/// How often the shift may be lowered.
+const MAX_RESHIFTS: usize = 3;
+
 /// An eigenvalue, and the estimate of its error over its size.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Eigenvalue {
@@ -49,11 +52,23 @@ pub fn eigen(problem: &Problem, count: usize, options: &Options) -> Result<Spect
     }
     let mut setting = Setting::new(problem, *options, Goal::Eigenvalues { shift: 0.0, top: 0.0 })?;
     setting.goal = shift::goal(&setting, count + 1)?;
-    let mut search = Search::new(count, setting.dim());
-    let Outcome { level, approximation, shortfall } =
-        adapt(&mut setting, |setting, tree| search.level(setting, tree))?;
+    let mut outcome = attempt(&mut setting, count)?;
+    for _ in 0..MAX_RESHIFTS {
+        let (Some(Shortfall::Iteration), Goal::Eigenvalues { shift, top }) =
+            (outcome.shortfall, setting.goal)
+        else {
+            break;
+        };
+        // The iteration is slow where the shift is far above what the lowest eigenvalue needs.
+        let excess = 0.96 * (outcome.level.found[0].value + shift);
+        if !(excess > 0.0 && excess.is_finite()) {
+            break;
+        }
+        setting.goal = Goal::Eigenvalues { shift: shift - excess, top: (top - excess).max(0.05 * excess) };
+        outcome = attempt(&mut setting, count)?;
+    }
+    let Outcome { level, approximation, shortfall } = outcome;
 
-    let shortfall = shortfall.map(|own| if search.has_given_up() { Shortfall::Iteration } else { own });
     let complex =
         level.found.iter().position(|mode| mode.imaginary > mode.error).filter(|_| level.estimate < TRUSTED);
     let shortfall = complex
@@ -68,4 +83,12 @@ pub fn eigen(problem: &Problem, count: usize, options: &Options) -> Result<Spect
     let estimate = eigenvalues.iter().map(|own| own.estimate).fold(0.0, f64::max);
     let estimate = if shortfall.is_some() { estimate.max(level.estimate) } else { estimate };
     Ok(Spectrum { eigenvalues, accuracy: Accuracy::new(&approximation, estimate, shortfall), approximation })
+}
+
+fn attempt(setting: &mut Setting, count: usize) -> Result<Outcome<Vec<Mode>>, Error> {
+    let mut search = Search::new(count, setting.dim());
+    let outcome = adapt(setting, |setting, tree| search.level(setting, tree))?;
+    let shortfall =
+        outcome.shortfall.map(|own| if search.has_given_up() { Shortfall::Iteration } else { own });
+    Ok(Outcome { shortfall, ..outcome })
 }

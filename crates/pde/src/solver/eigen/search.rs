@@ -26,7 +26,7 @@ impl Search {
 
     /// Whether the iteration is what fails, so that a richer space would not help.
     pub fn has_given_up(&self) -> bool {
-        self.failures >= 3
+        self.failures >= 2
     }
 
     /// One more mode than wanted is found, to show that none lies lower than the last.

@@ -5,6 +5,7 @@ use std::f64::consts::PI;
 use rflab_core::random::Stream;
 
 use crate::problem::Error;
+use crate::solver::points::cloud;
 use crate::solver::region::Region;
 use crate::solver::setting::{Goal, Setting};
 
@@ -18,7 +19,6 @@ pub fn goal(setting: &Setting, count: usize) -> Result<Goal, Error> {
         rows.iter().map(|row| (0..dim).map(|i| -row.hessian[i][i]).fold(f64::MAX, f64::min)).collect();
     let weakest = diffusions.iter().copied().fold(f64::MAX, f64::min);
     let reactions: Vec<_> = rows.iter().map(|row| row.value).collect();
-    rows.extend(setting.landmarks.iter().filter_map(|&x| setting.operator(x).ok()));
 
     // A wall that feeds u binds a mode at about −α²/a, and a sharp corner binds it more tightly.
     let (mut feed, mut held) = (0.0f64, false);
@@ -34,6 +34,13 @@ pub fn goal(setting: &Setting, count: usize) -> Result<Goal, Error> {
         .fold(dim as f64, f64::max);
     let bound = 1.5 * sharpness * feed * feed / weakest + 8.0 * feed / region.thickness(dim);
     let lowest = rows.iter().map(|row| row.value).fold(f64::MAX, f64::min);
+    // A well of depth V and radius r binds a mode no deeper than V, nor than about (V r)²/a.
+    let wells = setting.landmarks.iter().flat_map(|&mark| cloud(mark, setting.radius(), dim, &mut stream));
+    let depths = wells.filter(|well| setting.domain.encloses(well.0)).filter_map(|(x, radius)| {
+        let depth = lowest - setting.operator(x).ok()?.value;
+        Some((2.0 * depth).min(8.0 * (depth * radius).powi(2) / weakest))
+    });
+    let lowest = lowest - depths.fold(0.0, f64::max);
     let unit = weakest / setting.radius().powi(2);
     let shift = bound - lowest + if held { 0.0 } else { unit };
 
