@@ -86,7 +86,7 @@ fn measure(family: Family, is_control: bool, stream: &mut Stream) -> Result<Matr
     })
 }
 
-/// The γ in d(ln cond)/d(ln N) ∝ N^γ, from the first and the second half of the sizes.
+/// The γ in d(ln cond)/d(ln N) ∝ N^γ, from the first and the second half of the sizes; 0 if cond falls in one.
 fn power(ladders: &[&Ladder]) -> f64 {
     let (middle, last) = (ladders[0].len() / 2, ladders[0].len() - 1);
     let rise = |from: usize, to: usize| {
@@ -95,7 +95,7 @@ fn power(ladders: &[&Ladder]) -> f64 {
             ladders.iter().flat_map(|ladder| &ladder[from..=to]).map(|m| (size(m), m.condition.ln()));
         ((size(&ladders[0][from]) + size(&ladders[0][to])) / 2.0, slope(points).ln())
     };
-    slope([rise(0, middle), rise(middle, last)])
+    Some(slope([rise(0, middle), rise(middle, last)])).filter(|power| power.is_finite()).unwrap_or(0.0)
 }
 
 fn claims(ladders: &[Ladder]) -> [Claim; 2] {
