@@ -8,7 +8,7 @@ use crate::simd::vectorised;
 /// How many arguments run through a recurrence together.
 const LANES: usize = 16;
 
-/// The spherical Bessel functions: entry (i, n) is jₙ(arguments[i]), for n up to `degree`.
+/// The spherical Bessel functions: entry (i, n) is jₙ(argumentsᵢ), for n up to `degree`.
 ///
 /// The work is linear in the degree, whatever the arguments. Values past the turning point n = |x|
 /// have a small relative error until they underflow.

@@ -1,10 +1,11 @@
 //! Seeded mutations of formulas and problem files: no panic, and every refusal has a cause.
-//! `RFLAB_TRIALS` asks for more of them.
+//! `RFLAB_FUZZ_ROUNDS` asks for more of them.
 
 use rflab_core::random::Stream;
 use rflab_input::formula::{Formula, Variable};
 use rflab_input::problem::ProblemFile;
-use rflab_pde::solver::{Activation, Options, Plain, eigen, solve};
+use rflab_pde::Activation;
+use rflab_pde::solver::{Options, Plain, eigen, solve};
 
 const PIECES: &[&str] = &[
     "(",
@@ -68,7 +69,7 @@ const FILES: [&str; 4] = [
 ];
 
 fn mutations(originals: &[&str], usual: u64) -> impl Iterator<Item = String> {
-    let count = std::env::var("RFLAB_TRIALS").map_or(usual, |count| count.parse().unwrap());
+    let count = std::env::var("RFLAB_FUZZ_ROUNDS").map_or(usual, |count| count.parse().unwrap());
     (0..count).map(move |seed| {
         let mut stream = Stream::new(seed, &["mutation"]);
         let mut text: Vec<char> = originals[stream.index(originals.len())].chars().collect();
@@ -118,7 +119,7 @@ fn problem_files_are_solved_or_refused_with_a_place() {
             Ok(file) => {
                 // The plain method meets the same data, and keeps a hard mutant from taking long.
                 let is_quick = file.problem.domain.dim() == 1
-                    || std::env::var("RFLAB_TRIALS").is_ok() && number % 20 == 0;
+                    || std::env::var("RFLAB_FUZZ_ROUNDS").is_ok() && number % 20 == 0;
                 let plain =
                     (!is_quick).then_some(Plain { activation: Activation::Tanh, count: 30, band: 1.0 });
                 let options = Options { plain, ..Options::with_tolerance(1e-3) };

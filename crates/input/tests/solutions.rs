@@ -3,7 +3,8 @@
 mod common;
 
 use common::{BALL, DISC, L_SHAPE, ROD, SQUARE, assert_solved, error_of, file};
-use rflab_pde::solver::{Activation, Options, Plain, Shortfall, solve};
+use rflab_pde::Activation;
+use rflab_pde::solver::{Options, Plain, Shortfall, solve};
 
 const EXACT: &str = "dirichlet = 'exact'";
 const ZERO: &str = "dirichlet = 0";

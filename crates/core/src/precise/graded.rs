@@ -13,7 +13,7 @@ const PARALLEL_ENTRIES: usize = 50_000;
 /// Jacobi's method converges quadratically, and takes 3 to 7 sweeps.
 const MOST_SWEEPS: usize = 40;
 
-/// The singular values of Σₖ scales[k] · left[k] right[k]ᵀ, descending, to about 1e-14 of each.
+/// The singular values of Σₖ scalesₖ · leftₖ rightₖᵀ, descending, to about 1e-14 of each.
 ///
 /// The scales must fall in modulus, or nearly so, as the pivots of complete pivoting do.
 pub fn graded_singular_values(

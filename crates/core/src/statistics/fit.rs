@@ -2,7 +2,7 @@
 
 use super::mean;
 
-/// The least-squares fit of y ≈ Σ coefficients[k] · terms(x)[k].
+/// The least-squares fit of y ≈ Σ coefficientsₖ · terms(x)ₖ.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fit {
     /// One for each term; NaN if the data cannot tell the terms apart.

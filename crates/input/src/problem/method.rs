@@ -1,6 +1,7 @@
 //! `[method]`.
 
-use rflab_pde::solver::{Activation, Options, Plain};
+use rflab_pde::Activation;
+use rflab_pde::solver::{Options, Plain};
 
 use super::Error;
 use super::document::Value;

@@ -109,7 +109,7 @@ impl FeatureMatrix<'_> {
                 Term::all(dim).map(|term| (term.axes().count(), monomial(term))).collect();
             let (bias, zero) = (splat(bias, scales.argument), splat(0.0, 0));
 
-            let mut columns = vec![Vec::new(); self.columns() / self.ridges.len()];
+            let mut columns = vec![Vec::new(); self.activation.columns()];
             for block in &blocks {
                 let z = along.iter().zip(&block.x).fold(bias.clone(), |z, (k, x)| working.mul_add(k, x, z));
                 let mut factors = [(); 3].map(|()| zero.clone());

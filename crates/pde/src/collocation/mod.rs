@@ -32,6 +32,7 @@ pub use spectrum::{MAX_COLUMNS, MAX_ROWS, Spectrum, TooLarge};
 
 use rflab_features::{Features, Form};
 
+use crate::Activation;
 use crate::geometry::{self, Domain, Point, Shape};
 use crate::problem::{Condition, Problem};
 
@@ -48,13 +49,6 @@ pub struct FeatureMatrix<'a> {
     activation: Activation,
     /// Each feature's frequency and bias.
     ridges: Vec<(Point, f64)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Activation {
-    /// A cosine and a sine for each frequency.
-    Fourier,
-    Tanh,
 }
 
 impl<'a> FeatureMatrix<'a> {
@@ -80,6 +74,6 @@ impl<'a> FeatureMatrix<'a> {
 
     /// The number of columns.
     pub fn columns(&self) -> usize {
-        self.ridges.len() * if self.activation == Activation::Fourier { 2 } else { 1 }
+        self.ridges.len() * self.activation.columns()
     }
 }

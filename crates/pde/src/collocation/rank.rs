@@ -50,7 +50,7 @@ impl FeatureMatrix<'_> {
             let (rate, bias, k) = (k.map(Exponent::from), Exponent::from(bias), exact(&k));
             let dot =
                 |with: [Element; 3]| (1..dim).fold(with[0] * k[0], |sum, axis| sum + with[axis] * k[axis]);
-            let mut columns = vec![Vec::new(); self.columns() / self.ridges.len()];
+            let mut columns = vec![Vec::new(); self.activation.columns()];
             for &(x, value, gradient, hessian) in &sites {
                 let power = Element::exp((0..dim).fold(bias, |z, axis| z + rate[axis] * x[axis]));
                 let (first, second) = (dot(gradient), dot(hessian.map(dot)));

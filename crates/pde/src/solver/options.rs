@@ -1,5 +1,6 @@
 //! What a caller may choose.
 
+use crate::Activation;
 use rflab_core::Threads;
 
 /// The most features of the plain method.
@@ -35,15 +36,6 @@ pub struct Plain {
     pub band: f64,
 }
 
-/// A kind of feature.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Activation {
-    /// cos(w·x) and sin(w·x).
-    Fourier,
-    /// tanh(w·x + bias).
-    Tanh,
-}
-
 /// An option outside its range.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages say it")]
@@ -64,8 +56,7 @@ impl Options {
 
     /// Checks that each option is in its range.
     pub fn check(&self) -> Result<(), InvalidOption> {
-        let most =
-            |plain: &Plain| MAX_PLAIN_COUNT / if plain.activation == Activation::Fourier { 2 } else { 1 };
+        let most = |plain: &Plain| MAX_PLAIN_COUNT / plain.activation.columns();
         match self.plain {
             _ if !(self.tolerance > 0.0 && self.tolerance < 1.0) => Err(InvalidOption::Tolerance),
             Some(plain) if !(1..=most(&plain)).contains(&plain.count) => Err(InvalidOption::Count),

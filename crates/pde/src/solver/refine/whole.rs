@@ -8,7 +8,7 @@ use crate::solver::region::Region;
 use crate::solver::setting::Goal;
 use crate::solver::space::{Resolution, degree_of};
 use crate::solver::system::{Node, Patch};
-use crate::solver::{Activation, Error, MAX_FEATURES};
+use crate::solver::{Error, MAX_FEATURES};
 
 /// The highest degree, by dimension.
 const MOST_DEGREE: [usize; 3] = [128, 44, 23];
@@ -28,7 +28,7 @@ impl Growth<'_> {
         let region = Region::whole(setting);
         let frequencies = Frequencies::of(setting, &region)?;
         if let Some(plain) = setting.options.plain {
-            let columns = plain.count * if plain.activation == Activation::Fourier { 2 } else { 1 };
+            let columns = plain.count * plain.activation.columns();
             return self.patch(0, region, frequencies.resolution(degree_of(dim, columns), 0)).map(Node::leaf);
         }
         // Patches take about 2.3 features for each unit of frequency along each axis.

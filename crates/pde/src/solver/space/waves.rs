@@ -5,9 +5,10 @@ use rflab_core::random::Stream;
 use rflab_core::simd::vectorised;
 
 use super::{Part, Probe, Resolution, gather};
+use crate::Activation;
 use crate::geometry::{Bounds, Point, difference, dot};
+use crate::solver::Plain;
 use crate::solver::points::{direction, lattice, strata};
-use crate::solver::{Activation, Plain};
 
 /// The pairs of axes, each once.
 const PAIRS: [(usize, usize); 6] = [(0, 0), (0, 1), (1, 1), (0, 2), (1, 2), (2, 2)];
@@ -150,7 +151,7 @@ fn combine<const COUNT: usize>(
 
 impl Part for Waves {
     fn columns(&self) -> usize {
-        self.monomials() + self.features.len() * if self.activation == Activation::Fourier { 2 } else { 1 }
+        self.monomials() + self.features.len() * self.activation.columns()
     }
 
     fn fill(&self, probes: &[Probe], columns: &mut [&mut [f64]]) {
