@@ -15,8 +15,9 @@ pub const MAX_COLUMNS: usize = 5000;
 /// The most rows that a matrix may have.
 pub const MAX_ROWS: usize = 100_000;
 const MAX_BYTES: f64 = 4e9;
-/// Rows × columns × their minimum × bits². This is some ten minutes on one thread.
-const MAX_WORK: f64 = 1e17;
+/// Rows × columns × their minimum × p (p + 600), at p bits; the 600 is for moving the limbs through
+/// memory. This is some ten minutes on one thread.
+const MAX_WORK: f64 = 4e16;
 const MAX_BITS: usize = 60_000;
 /// The bits that rounding in the elimination takes.
 const GUARD_BITS: f64 = 20.0;
@@ -100,7 +101,7 @@ impl FeatureMatrix<'_> {
         let (rows, columns) = (self.rows(), self.columns());
         let precision = Precision::bits(bits.min(1e9) as usize);
         let (entries, bits) = ((rows.next_multiple_of(LANES) * columns) as f64, precision.get());
-        let work = entries * rows.min(columns).max(100) as f64 * (bits as f64).powi(2);
+        let work = entries * rows.min(columns).max(100) as f64 * bits as f64 * (bits as f64 + 600.0);
         let fits = rows <= MAX_ROWS && columns <= MAX_COLUMNS && bits <= MAX_BITS;
         if fits && entries * precision.bytes() as f64 <= MAX_BYTES && work <= MAX_WORK {
             Ok(precision)
