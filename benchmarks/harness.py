@@ -108,4 +108,8 @@ def repeat(theirs: Callable[[], Any]) -> Measurement:
 
 
 def peak_megabytes() -> float:
+    # Linux's own count starts afresh with the process; getrusage's includes the parent's peak.
+    status = Path("/proc/self/status")
+    if status.exists():
+        return megabytes(int(status.read_text().split("VmHWM:")[1].split()[0]))
     return megabytes(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
