@@ -70,7 +70,8 @@ fn check(bytes: &[u8]) {
     let has_digit = |line: &&String| line.contains(|letter: char| letter.is_ascii_digit());
     assert_eq!(lines[rows[0].0 - 1..].iter().filter(has_digit).count(), rows.len(), "{text:?}");
     // Above the rows stands the header, and above that no table that has the same header.
-    let above: Vec<&String> = lines[..rows[0].0 - 1].iter().filter(|line| !line.trim().is_empty()).collect();
+    let has_cell = |line: &&String| line.split([',', ';', '\t']).any(|cell| !cell.trim().is_empty());
+    let above: Vec<&String> = lines[..rows[0].0 - 1].iter().filter(has_cell).collect();
     let is_row =
         |line: &str| line.split([',', ';', '\t']).all(|cell| cell.trim().parse().is_ok_and(f64::is_finite));
     assert!(!above.windows(2).any(|pair| Some(&pair[0]) == above.last() && is_row(pair[1])), "{text:?}");
