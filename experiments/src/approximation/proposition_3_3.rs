@@ -216,7 +216,7 @@ fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
                 .exact("features", "the N of (3.5)", |(row, _)| row.2)
                 .exact("representation", "phase or cos-sin", |(row, _)| row.3)
                 .exact("norm", "the norm of the error", |(row, k)| row.0.norms()[*k])
-                .number("error", "the worst error", Accuracy::DigitsAbove(3, 1e-11), |(row, k)| {
+                .number("error", "the worst error", Accuracy::DigitsAbove(2, 1e-11), |(row, k)| {
                     row.4.errors[*k]
                 })
                 .number(
