@@ -1,5 +1,6 @@
 //! The `rflab` command: arguments, files and messages. The mathematics is in the library crates.
 
+mod digits;
 mod experiments;
 mod matrix;
 mod output;

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use rflab_core::Threads;
 use rflab_core::random::Stream;
-use rflab_core::{Threads, Wide};
 use rflab_features::{Features, Form};
 use rflab_figures::{Axis, Figure, Panel, Series};
 use rflab_input::matrix::{read_features, read_points};
@@ -12,16 +12,15 @@ use rflab_input::problem::ProblemFile;
 use rflab_lab::process::{Status, say, with_progress};
 use rflab_pde::collocation::{Collocation, Dependence, FeatureMatrix, MAX_COLUMNS, Spectrum};
 
+use crate::digits::{Digits, Known};
 use crate::output::Output;
 use crate::plot::Plot;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Every singular value of a problem's feature matrix, however small
-    #[command(
-        after_help = "Example:\n  rflab singular-values examples/matrix/interval.toml --activation fourier \
-                            --count 30 --band 4 --seed 1"
-    )]
+    #[command(after_help = "Example:\n  rflab singular-values examples/matrix/interval.toml --activation \
+                            fourier --count 30 --band 4 --seed 1")]
     SingularValues(Arguments),
 }
 
@@ -55,9 +54,8 @@ pub struct Arguments {
     /// The seed of what is drawn
     #[arg(long, value_name = "K", default_value_t = 1)]
     seed: u64,
-    /// Correct significant digits
-    #[arg(long, value_name = "D", default_value_t = 12, value_parser = clap::value_parser!(u8).range(1..=12))]
-    digits: u8,
+    #[command(flatten)]
+    digits: Digits,
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
@@ -78,33 +76,28 @@ impl Command {
             )
             .map_err(|error| file.locate(&error))?,
         };
-        let (matrix, digits) = (FeatureMatrix::new(&points, &features), arguments.digits.into());
-        let spectrum = with_progress("singular values", |_| matrix.singular_values(digits, Threads::All))?;
+        let (matrix, digits) = (FeatureMatrix::new(&points, &features), arguments.digits);
+        let spectrum =
+            with_progress("singular values", |_| matrix.singular_values(digits.wanted(), Threads::All))?;
 
-        let rows = (1..).zip(spectrum.values.iter().zip(&spectrum.digits)).map(|(m, (&sigma, &digits))| {
-            let [sigma, log10] = cells(sigma, digits);
-            [format!("{m}"), sigma, log10]
-        });
+        let known =
+            || spectrum.values.iter().zip(&spectrum.digits).map(|(&sigma, &digits)| Known(sigma, digits));
+        let rows = (1..)
+            .zip(known())
+            .map(|(m, sigma)| [format!("{m}"), digits.value(sigma), digits.logarithm(sigma)]);
         arguments.plot.write(|| Ok(figure(&matrix, &spectrum)))?;
         arguments.output.write(&["m", "sigma", "log10_sigma"], rows)?;
 
         if spectrum.rank < spectrum.values.len() {
             let zeros = spectrum.values.len() - spectrum.rank;
             say(format_args!(
-                "the matrix is exactly singular: its rank is {}, so sigma is 0 in the last {zeros} of the rows",
+                "the matrix is exactly singular: its rank is {}, so sigma is 0 in the last {zeros} of the \
+                 rows",
                 spectrum.rank
             ));
             matrix.dependences().iter().take(10).for_each(|dependence| say(explain(*dependence, &lines)));
         }
-        let Some(first) = spectrum.digits.iter().position(|&right| right < digits) else {
-            return Ok(Status::Done);
-        };
-        say(format_args!(
-            "from m = {} there are fewer than {digits} digits, or none: the size limit allows only {} bits",
-            first + 1,
-            spectrum.bits
-        ));
-        Ok(Status::Inaccurate)
+        Ok(digits.status(known()))
     }
 }
 
@@ -123,15 +116,6 @@ impl Arguments {
         let features =
             Features::uniform(form, dim, band, count.into(), &mut Stream::new(self.seed, &["features"]));
         Ok((features, (1..=count.into()).collect()))
-    }
-}
-
-/// A value and its logarithm. A zero has no logarithm, and a value with no right digit is left out.
-fn cells(sigma: Wide, digits: usize) -> [String; 2] {
-    match digits {
-        0 => Default::default(),
-        _ if sigma.is_zero() => ["0".into(), String::new()],
-        _ => [sigma.to_digits(digits), format!("{:.1$}", sigma.log10(), digits - 1)],
     }
 }
 

@@ -1,4 +1,4 @@
-//! Extreme eigenvalues, norms and least squares of operators that are known only by their action.
+//! Extreme eigenvalues and least squares of operators that are known only by their action.
 
 use crate::dense::{Eigen, Error, Mat};
 use crate::random::Stream;
@@ -7,12 +7,12 @@ use crate::simd::{dot, vectorised};
 /// Called with (x, y), it overwrites y with A x.
 pub type Operator<'a> = &'a mut dyn FnMut(&[f64], &mut [f64]);
 
-/// An eigenvalue or a singular value, with its vector.
+/// An eigenvalue, with its vector.
 #[derive(Clone, Debug)]
 pub struct Pair {
     /// The value.
     pub value: f64,
-    /// The eigenvector or the right singular vector, of length 1.
+    /// The eigenvector, of length 1.
     pub vector: Vec<f64>,
 }
 
@@ -26,22 +26,6 @@ pub fn largest_eigenvalue(size: usize, a: Operator, tolerance: f64) -> Result<Pa
 /// The smallest and the largest eigenvalue of a symmetric A, as by [`largest_eigenvalue`].
 pub fn extreme_eigenvalues(size: usize, a: Operator, tolerance: f64) -> Result<[Pair; 2], Error> {
     lanczos(size, a, tolerance, [End::Smallest, End::Largest])
-}
-
-/// The largest singular value of an A of the shape (rows, columns), from the eigenvalues of AᵀA.
-pub fn largest_singular_value(
-    (rows, columns): (usize, usize),
-    a: Operator,
-    transposed: Operator,
-    tolerance: f64,
-) -> Result<Pair, Error> {
-    let mut image = vec![0.0; rows];
-    let mut normal = |x: &[f64], y: &mut [f64]| {
-        a(x, &mut image);
-        transposed(&image, y);
-    };
-    let Pair { value, vector } = largest_eigenvalue(columns, &mut normal, tolerance)?;
-    Ok(Pair { value: value.max(0.0).sqrt(), vector })
 }
 
 #[derive(Clone, Copy)]

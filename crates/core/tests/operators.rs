@@ -48,16 +48,11 @@ fn lanczos_ends_on_a_zero_operator_and_refuses_nan() {
 }
 
 #[test]
-fn norms_and_least_squares_agree_with_dense_algebra() {
+fn least_squares_agree_with_dense_algebra() {
     let mut stream = Stream::new(2, &["krylov"]);
     for (rows, columns) in [(200, 60), (30, 90), (5, 1)] {
         let a = Mat::from_fn(rows, columns, |_, _| stream.normal());
         let (mut forward, mut back) = (action(a.as_ref()), action(a.transpose()));
-        let norm = dense::singular_values(a.as_ref()).unwrap()[0];
-        let top = krylov::largest_singular_value((rows, columns), &mut forward, &mut back, 1e-9).unwrap();
-        let stretched = dense::column(&dense::apply(a.as_ref(), &top.vector)).norm_l2();
-        assert!((top.value / norm - 1.0).abs() < 1e-13 && (stretched / norm - 1.0).abs() < 1e-13);
-
         let b: Vec<f64> = (0..rows).map(|_| stream.normal()).collect();
         let direct = dense::least_squares(a.clone(), dense::column(&b), 1e-14, Threads::One).unwrap();
         let mut lsqr = |most_steps| {

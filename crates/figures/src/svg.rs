@@ -13,8 +13,8 @@ pub fn document(canvas: &Canvas, title: &str) -> Result<String, Error> {
     let head = format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"{view}\" \
          font-family=\"DejaVu Sans,Verdana,sans-serif\" fill=\"{ink}\" stroke-linecap=\"round\" \
-         stroke-linejoin=\"round\">\n<title>{}</title>\n\
-         <rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n",
+         stroke-linejoin=\"round\">\n<title>{}</title>\n<rect width=\"100%\" height=\"100%\" \
+         fill=\"#fff\"/>\n",
         escaped(&text::printable(title))
     );
     let body = marks.iter().map(element).collect::<Result<String, _>>()?;

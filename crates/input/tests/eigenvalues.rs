@@ -70,7 +70,8 @@ fn repeated_and_nearly_repeated_eigenvalues_all_appear() {
         0.0,
         1e-3,
     );
-    let rods = "box = { min = [0], max = [7] }|box = { min = [1], max = [2] }|box = { min = [3], max = [4] }|box = { min = [5], max = [6] }";
+    let rods = "box = { min = [0], max = [7] }|box = { min = [1], max = [2] }|box = { min = [3], max = [4] \
+                }|box = { min = [5], max = [6] }";
     assert_spectrum([rods, "", ZERO], &[1.0, 1.0, 1.0, 1.0, 4.0, 4.0].map(|k| k * PI * PI), 0.0, 1e-10);
     // The first zero of j₁ is 4.493409457909064.
     assert_spectrum(

@@ -34,8 +34,8 @@ fn operators_bind_as_in_mathematics() {
 
 #[test]
 fn derivatives_match_differences() {
-    let functions = "sin cos tan asin acos atan sinh cosh tanh sech asinh atanh exp expm1 log log1p log2 log10 \
-        sqrt cbrt erf erfc abs sign floor";
+    let functions = "sin cos tan asin acos atan sinh cosh tanh sech asinh atanh exp expm1 log log1p log2 \
+                     log10 sqrt cbrt erf erfc abs sign floor";
     let calls = functions.split_whitespace().map(|name| format!("{name}(x^2*y + 0.1)"));
     let others = [
         "acosh(2+x)",

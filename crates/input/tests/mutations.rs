@@ -60,12 +60,16 @@ const PIECES: &[&str] = &[
 ];
 
 const FILES: [&str; 4] = [
-    "[[domain]]\nname = \"a\"\nbox = { min = [0, 0], max = [2, 1] }\n[[domain]]\nhole = true\nball = { center = [1, 0.5], radius = 0.2 }\n\
-     [equation]\ndiffusion = [[\"1 + x^2\", 0], [0, 2]]\nadvection = [0, \"y\"]\n[[boundary]]\nneumann = \"nx\"\n[[boundary]]\non = [\"a.x_min\"]\n\
-     robin = { alpha = 2, value = \"exact\" }\n[exact]\nu = \"x*y\"\n",
-    "[[domain]]\npolygon = [[0, 0], [2, 0], [2, 1], [1, 1], [1, 2], [0, 2]]\n[equation]\nsource = \"abs(x - 1)\"\n[[boundary]]\ndirichlet = \"sign(y - 0.5)\"\n",
-    "[[domain]]\ncurve = { x = \"2*cos(t)\", y = \"sin(t) + 0.1*sin(2*t)\" }\n[[boundary]]\ndirichlet = 1\n[method]\ntolerance = 1e-3\nseed = 1\n",
-    "[[domain]]\nbox = { min = [0], max = [1] }\n[equation]\ndiffusion = \"2 + sign(x - 0.5)\"\nreaction = -10\nsource = \"1/(1 + x)\"\n[[boundary]]\nneumann = 0\n",
+    "[[domain]]\nname = \"a\"\nbox = { min = [0, 0], max = [2, 1] }\n[[domain]]\nhole = true\nball = { \
+     center = [1, 0.5], radius = 0.2 }\n[equation]\ndiffusion = [[\"1 + x^2\", 0], [0, 2]]\nadvection = [0, \
+     \"y\"]\n[[boundary]]\nneumann = \"nx\"\n[[boundary]]\non = [\"a.x_min\"]\nrobin = { alpha = 2, value = \
+     \"exact\" }\n[exact]\nu = \"x*y\"\n",
+    "[[domain]]\npolygon = [[0, 0], [2, 0], [2, 1], [1, 1], [1, 2], [0, 2]]\n[equation]\nsource = \"abs(x - \
+     1)\"\n[[boundary]]\ndirichlet = \"sign(y - 0.5)\"\n",
+    "[[domain]]\ncurve = { x = \"2*cos(t)\", y = \"sin(t) + 0.1*sin(2*t)\" }\n[[boundary]]\ndirichlet = \
+     1\n[method]\ntolerance = 1e-3\nseed = 1\n",
+    "[[domain]]\nbox = { min = [0], max = [1] }\n[equation]\ndiffusion = \"2 + sign(x - 0.5)\"\nreaction = \
+     -10\nsource = \"1/(1 + x)\"\n[[boundary]]\nneumann = 0\n",
 ];
 
 fn mutations(originals: &[&str], usual: u64) -> impl Iterator<Item = String> {

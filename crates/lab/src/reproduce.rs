@@ -124,13 +124,24 @@ impl Session<'_> {
             .collect();
         self.progress.suspend(|| {
             let (count, seconds) = (claims.rows.len(), started.elapsed().as_secs_f64());
-            say(format_args!("{name}: {} of {count} verdicts as expected, {seconds:.1} s", count - surprises.len()));
+            say(format_args!(
+                "{name}: {} of {count} verdicts as expected, {seconds:.1} s",
+                count - surprises.len()
+            ));
             for row in &surprises {
-                let [claim, verdict, expected, low, high, least, most] =
-                    ["claim", "verdict", "expected", "measured_low", "measured_high", "allowed_low", "allowed_high"]
-                        .map(|column| claims.cell(row, column));
+                let [claim, verdict, expected, low, high, least, most] = [
+                    "claim",
+                    "verdict",
+                    "expected",
+                    "measured_low",
+                    "measured_high",
+                    "allowed_low",
+                    "allowed_high",
+                ]
+                .map(|column| claims.cell(row, column));
                 say(format_args!(
-                    "  {claim} is {verdict}, not {expected}: measured [{low}, {high}], allowed [{least}, {most}]"
+                    "  {claim} is {verdict}, not {expected}: measured [{low}, {high}], allowed [{least}, \
+                     {most}]"
                 ));
             }
         });

@@ -247,8 +247,8 @@ fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
                 ),
         )
         .figure(
-            "The norm of each claimed embedding levels off as modes are added, slowly \
-             in the Sobolev case. Each control keeps growing.",
+            "The norm of each claimed embedding levels off as modes are added, slowly in the Sobolev case. \
+             Each control keeps growing.",
             figure,
         ))
 }

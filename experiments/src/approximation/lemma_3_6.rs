@@ -188,8 +188,8 @@ fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
             .number("growth_beyond", "the same for κ = 1.2c", three, |row| row.1.growths[1]),
         )
         .figure(
-            "The envelope of each transform against its predicted exponent. A \
-             function of finite smoothness bends away.",
+            "The envelope of each transform against its predicted exponent. A function of finite smoothness \
+             bends away.",
             Figure::new("RFM Lemma 3.6")
                 .panel(panel("(i) Gevrey functions", "x = c w^(1/s)", gevrey))
                 .panel(panel("(ii) Analytic functions", "x = ρ w", analytic)),

@@ -179,8 +179,8 @@ fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
             .at_most(delta),
         )
         .remark(format!(
-            "At {enough} times the N of (2.7), the deviation already passes 15/16 in a share of \
-             at most δ of the draws. The resolvent norm reaches {:.2} of its bound.",
+            "At {enough} times the N of (2.7), the deviation already passes 15/16 in a share of at most δ \
+             of the draws. The resolvent norm reaches {:.2} of its bound.",
             range(comparisons.iter().flatten().copied()).high
         ))
         .table(
@@ -224,8 +224,7 @@ fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
                 ),
         )
         .figure(
-            "The deviation falls like 1/√N, and stays under 15/16 well \
-             before N reaches the value of (2.7).",
+            "The deviation falls like 1/√N, and stays under 15/16 well before N reaches the value of (2.7).",
             Figure::new("RFM Lemma A.2")
                 .panel(sizes.series(level(BOUND)))
                 .panel(failures.series(level(delta))),

@@ -146,8 +146,7 @@ fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
         let bound = steps().zip(&records).map(|(j, seeds)| (j, seeds[0].bounds[0]));
         figure = figure.panel(panel.series(Series::law("(3.6) in L², constant 1", bound).colour(0)));
         let statement = format!(
-            "d = {dim}: in every norm, the rate in J at which the error \
-             falls below the right side of (3.6)"
+            "d = {dim}: in every norm, the rate in J at which the error falls below the right side of (3.6)"
         );
         findings = findings.claim(Claim::paper(format!("rate-{dim}"), statement, hull(gains)).at_least(0.0));
         for ((step, count), seeds) in case.steps.iter().zip(counts).zip(records) {
@@ -206,8 +205,8 @@ fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
             .at_most(delta),
         )
         .remark(
-            "The right side of (3.6) falls like √λ, so an L² error that \
-             follows λ has twice the promised rate.",
+            "The right side of (3.6) falls like √λ, so an L² error that follows λ has twice the promised \
+             rate.",
         )
         .table(
             Table::of("errors", "One row for each draw and norm.", &errors)

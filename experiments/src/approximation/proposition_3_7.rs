@@ -207,8 +207,8 @@ fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
                 }),
         )
         .figure(
-            "The faster a function decays, the more slowly its transform does, \
-             and the faster its derivatives grow.",
+            "The faster a function decays, the more slowly its transform does, and the faster its \
+             derivatives grow.",
             Figure::new("RFM Proposition 3.7").panel(transforms).panel(derivatives),
         ))
 }

@@ -220,8 +220,8 @@ fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
                 }),
         )
         .figure(
-            "Left: the worst errors, with the theorem's power of λ dashed and its constant 16 \
-             left out. Right: the bounds fail only far below the N of (2.7).",
+            "Left: the worst errors, with the theorem's power of λ dashed and its constant 16 left out. \
+             Right: the bounds fail only far below the N of (2.7).",
             Figure::new("RFM Theorem 2.3").panel(rates).panel(chance_panel),
         ))
 }

@@ -158,8 +158,8 @@ fn claims(findings: Findings, rows: &[Row], trials: &[Trial], delta: f64, profil
             .at_most(2.0),
         )
         .remark(format!(
-            "The worst error is {:.1} to {:.1} times the least that any space of \
-             dimension M can have, and {:.1} times in the median.",
+            "The worst error is {:.1} to {:.1} times the least that any space of dimension M can have, and \
+             {:.1} times in the median.",
             widths.low, widths.high, widths.value
         ));
     if profile == Profile::Quick {
@@ -188,14 +188,14 @@ fn claims(findings: Findings, rows: &[Row], trials: &[Trial], delta: f64, profil
     }
     if !undecided.is_empty() {
         findings = findings.remark(format!(
-            "These sizes cannot tell the printed law from its nearest rival, so Table 1 \
-             reports a winner and no claim rests on it, for: {}.",
+            "These sizes cannot tell the printed law from its nearest rival, so Table 1 reports a winner \
+             and no claim rests on it, for: {}.",
             undecided.join("; ")
         ));
     }
     findings.headline(format!(
-        "With exact leverage sampling, the law printed in RFM's Table 1 fits the worst-case \
-         error better than its three rivals in {} of {} cases of Theorem 3.2.",
+        "With exact leverage sampling, the law printed in RFM's Table 1 fits the worst-case error better \
+         than its three rivals in {} of {} cases of Theorem 3.2.",
         rows.iter().filter(|row| row.is_best()).count(),
         rows.len()
     ))

@@ -71,8 +71,8 @@ fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
                 let [first, last] =
                     [0, case.steps.len() - 1].map(|j| records[j][0].errors[k][0] / records[j][0].bounds[k]);
                 findings = findings.remark(format!(
-                    "{target}, d = {dim}: the error goes from {first:.2} to {last:.2} of the proof's \
-                     bound as J grows, which holds the fitted exponent away from its limit."
+                    "{target}, d = {dim}: the error goes from {first:.2} to {last:.2} of the proof's bound \
+                     as J grows, which holds the fitted exponent away from its limit."
                 ));
             }
             let (name, colour) = look(target);
@@ -131,8 +131,8 @@ fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
         .claim(
             Claim::paper(
                 "bound",
-                "the L² error passes the proof's bound, the Fourier weight at S plus 16 \
-                 λ (S/π)^(d/2), with probability at most δ",
+                "the L² error passes the proof's bound, the Fourier weight at S plus 16 λ (S/π)^(d/2), with \
+                 probability at most δ",
                 Estimate::probability(failed),
             )
             .at_most(delta),
@@ -169,8 +169,8 @@ fn claims(case: &Case, target: Measure, rates: &[Estimate]) -> Vec<Claim> {
     match target {
         Measure::Exponential { .. } => {
             let statement = format!(
-                "{place}: the rate in every norm over that of the Fourier weight \
-                 at S, of which (B.22) promises half"
+                "{place}: the rate in every norm over that of the Fourier weight at S, of which (B.22) \
+                 promises half"
             );
             claims.push(
                 Claim::paper(

@@ -146,8 +146,8 @@ fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
         .figure(exhibits::CAPTION, exhibits::figure(&groups))
         .claims(groups.iter().flat_map(|group| claims(&group.iter().flatten().collect::<Vec<_>>())))
         .headline(format!(
-            "The singular values of feature matrices fall as Theorem 5.1 says, here down to 1e{deepest:.0}, but {:.0} to \
-             {:.0} times as fast in the exponent.",
+            "The singular values of feature matrices fall as Theorem 5.1 says, here down to 1e{deepest:.0}, \
+             but {:.0} to {:.0} times as fast in the exponent.",
             smallest(looseness.iter().copied()),
             largest(looseness.iter().copied()),
         ));

@@ -106,9 +106,9 @@ fn run(Settings { circles, count, bump_samples }: &Settings, lab: &Lab) -> Resul
     if let Some(rows) = spectra.iter().find(|rows| rows[0].circle.k > 0) {
         let (circle, found, printed) = (rows[0].circle, decay(rows).value, rows[0].printed());
         findings = findings.headline(format!(
-            "KRR's example of a gap between the Fourier and Mercer spectra (Lemma 1) does not hold: \
-             its hypothesis cannot be met, and with {circle} the eigenvalues fall with exponent \
-             {found:.2}, not {printed}."
+            "KRR's example of a gap between the Fourier and Mercer spectra (Lemma 1) does not hold: its \
+             hypothesis cannot be met, and with {circle} the eigenvalues fall with exponent {found:.2}, not \
+             {printed}."
         ));
     }
 

@@ -58,7 +58,11 @@ fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
         solutions::reduce(findings, &settings.spaces, &solutions.records()?, &on_polynomials, lab)?;
     let figure = panels.into_iter().fold(Figure::new("RFM Theorem 4.2"), Figure::panel);
     let findings = findings
-        .figure("The errors of the strong form, and their ratios to the best H² error. Rounding sets those under 1e-8.", figure.columns(2))
+        .figure(
+            "The errors of the strong form, and their ratios to the best H² error. Rounding sets those \
+             under 1e-8.",
+            figure.columns(2),
+        )
         .further_figure(
             "stability",
             "The constant of Proposition D.1. It grows when the boundary norm is too weak.",

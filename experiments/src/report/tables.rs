@@ -100,7 +100,10 @@ pub fn rates(sheet: &Sheet) -> Exhibit {
             .then(Cell::math("L = N/ln(N/δ)", r"L_N=N/\log(N/\delta)"))
             .then(". Each printed law was fitted to the worst ")
             .then(Cell::math("L²", "L^2"))
-            .then(" error over its class, beside three rivals, in each theorem, dimension and representation. The last columns give its fitted constant for cosine and sine features, against ")
+            .then(
+                " error over its class, beside three rivals, in each theorem, dimension and representation. \
+                 The last columns give its fitted constant for cosine and sine features, against ",
+            )
             .then(Cell::math("M or J^d", r"M\ \mathrm{or}\ J^d"))
             .then(", with the constant that the paper promises in brackets."),
         header: heads.map(Cell::from).into_iter().chain(fits).collect(),
@@ -142,8 +145,9 @@ pub fn constants(sheet: &Sheet) -> Exhibit {
     let symbols = parameters.into_iter().chain(rates).map(|(_, plain, latex)| Cell::math(plain, latex));
     Exhibit {
         title: "Table 2 of RFM, evaluated and measured".into(),
-        caption: "The admissible rates of the penalty, the error and the coefficients in Theorem 3.2. Beside them stand the \
-                  measured rate of the best space of the same dimension, and how many times larger that is."
+        caption: "The admissible rates of the penalty, the error and the coefficients in Theorem 3.2. \
+                  Beside them stand the measured rate of the best space of the same dimension, and how many \
+                  times larger that is."
             .into(),
         header: ["Case".into()].into_iter().chain(symbols).chain(["Ratio".into()]).collect(),
         rows: sheet.rows.iter().map(row).collect(),

@@ -117,27 +117,57 @@ fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
                 .exact("c", "the band", |row| row.c)
                 .exact("n", "the index", |row| row.n)
                 .wide("mu", "the eigenvalue", 12, |row| row.mu)
-                .number("log10_over_b17", "log10 of μ over the right side of (B.17)", Decimals(6), |row| row.plain / LN_10)
-                .number("log10_over_sharp", "log10 of μ over the sharp bound", Decimals(8), |row| row.sharp / LN_10),
+                .number("log10_over_b17", "log10 of μ over the right side of (B.17)", Decimals(6), |row| {
+                    row.plain / LN_10
+                })
+                .number("log10_over_sharp", "log10 of μ over the sharp bound", Decimals(8), |row| {
+                    row.sharp / LN_10
+                }),
         )
         .table(
             Table::of("plunges", "the plunge at one band", &plunges)
                 .exact("c", "the band", |row| row.0)
                 .number("middle", "the n + ½ at which μ passes ½", Decimals(6), |row| row.1[1])
-                .number("width", "the range of n in which μ falls from 0.99 to 0.01", Decimals(6), |row| row.1[2] - row.1[0]),
+                .number("width", "the range of n in which μ falls from 0.99 to 0.01", Decimals(6), |row| {
+                    row.1[2] - row.1[0]
+                }),
         )
-        .figure("Prolate eigenvalues, beside the two bounds.", Figure::new("Prolate eigenvalues").panel(shape).panel(tails).panel(quotients))
+        .figure(
+            "Prolate eigenvalues, beside the two bounds.",
+            Figure::new("Prolate eigenvalues").panel(shape).panel(tails).panel(quotients),
+        )
         .claims([
             Claim::paper("b-17", "the largest μₙ over (2c/π)(c/n)²ⁿ is at most 1", plain).at_most(1.0),
             Claim::paper("sharp-bound", "the largest μₙ over (c/2π)ν² is at most 1", sharp).at_most(1.0),
             Claim::sharper("attained", "that quotient comes within 0.1% of 1", sharp).at_least(0.999),
-            Claim::sharper("plateau", "μ passes ½ within 0.1 of n + ½ = 2c/π", Estimate::within(middle, 1e-9)).at_most(0.1),
-            Claim::sharper("plunge", "the plunge widens with ln c as Landau and Widom give, to 5%", Estimate::within(widening, 1e-9)).near(law, 0.05 * law),
-            Claim::control("halved", "with c/2n for c/n in (B.17), log10 of the largest quotient is at most 0", halved).at_most(0.0),
-            Claim::control("shaved", "with 0.99ν for ν, the largest quotient is at most 1", sharp.map(|x| x / 0.9801)).at_most(1.0),
+            Claim::sharper(
+                "plateau",
+                "μ passes ½ within 0.1 of n + ½ = 2c/π",
+                Estimate::within(middle, 1e-9),
+            )
+            .at_most(0.1),
+            Claim::sharper(
+                "plunge",
+                "the plunge widens with ln c as Landau and Widom give, to 5%",
+                Estimate::within(widening, 1e-9),
+            )
+            .near(law, 0.05 * law),
+            Claim::control(
+                "halved",
+                "with c/2n for c/n in (B.17), log10 of the largest quotient is at most 0",
+                halved,
+            )
+            .at_most(0.0),
+            Claim::control(
+                "shaved",
+                "with 0.99ν for ν, the largest quotient is at most 1",
+                sharp.map(|x| x / 0.9801),
+            )
+            .at_most(1.0),
         ])
         .remark(format!(
-            "(B.17) is never nearer to μₙ than a factor {:.1}, and lies up to {:.0} decades above it. The bound before it is sharp.",
+            "(B.17) is never nearer to μₙ than a factor {:.1}, and lies up to {:.0} decades above it. The \
+             bound before it is sharp.",
             plain.value.recip(),
             worst(|row| -row.plain / LN_10).value
         )))

@@ -67,7 +67,8 @@ impl Case {
                 ),
                 (4, None, None, None) => (Rates::bandlimited(self.dim), [Measure::Uniform { band }; 2], 0.5),
                 _ => bail!(
-                    "case 2 needs s ≥ 1, kappa ≤ kappa_bar and radius; case 3 needs s > 1 and kappa ≤ kappa_bar; case 4 takes none"
+                    "case 2 needs s ≥ 1, kappa ≤ kappa_bar and radius; case 3 needs s > 1 and kappa ≤ \
+                     kappa_bar; case 4 takes none"
                 ),
             },
         )
@@ -147,23 +148,64 @@ fn run(Settings { band, rows: cases }: &Settings, lab: &Lab) -> Result<Findings>
                 .exact("kappa", "the decay κ of the target", |row| optional(row.case.kappa))
                 .exact("kappa_bar", "the decay κ̄ of the measure", |row| optional(row.case.kappa_bar))
                 .exact("radius", "the half width R of the cube", |row| optional(row.case.radius))
-                .number("a_lambda", "the admissible rate of the penalty", Digits(14), |row| row.paper.a_lambda)
+                .number("a_lambda", "the admissible rate of the penalty", Digits(14), |row| {
+                    row.paper.a_lambda
+                })
                 .number("a_e", "the admissible rate of the error", Digits(14), |row| row.paper.a_e)
                 .number("a_c", "the admissible rate of the coefficients", Digits(14), |row| row.paper.a_c)
-                .number("measured_a_e", "the fitted rate of the best space of dimension M", Digits(4), |row| row.a_e.value)
-                .number("measured_a_lambda", "the fitted rate of the penalty with effective dimension M", Digits(4), |row| row.a_lambda.value)
-                .number("limit_a_e", "the limit of measured_a_e by Widom's law, where it is known", Digits(12), |row| row.limit)
+                .number(
+                    "measured_a_e",
+                    "the fitted rate of the best space of dimension M",
+                    Digits(4),
+                    |row| row.a_e.value,
+                )
+                .number(
+                    "measured_a_lambda",
+                    "the fitted rate of the penalty with effective dimension M",
+                    Digits(4),
+                    |row| row.a_lambda.value,
+                )
+                .number(
+                    "limit_a_e",
+                    "the limit of measured_a_e by Widom's law, where it is known",
+                    Digits(12),
+                    |row| row.limit,
+                )
                 .exact("count", "the number of eigenvalues behind the fits", |row| row.case.count),
         )
-        .figure("Each row of Table 2: the admissible rate of the error against the best possible.", Figure::new("RFM Table 2").panel(panel))
+        .figure(
+            "Each row of Table 2: the admissible rate of the error against the best possible.",
+            Figure::new("RFM Table 2").panel(panel),
+        )
         .claims([
-            Claim::paper("error-rate", "the best space's rate over a_e is at least 1, in every row", tightest).at_least(1.0),
-            Claim::paper("penalty-rate", "the measured rate of the penalty over a_λ is at least 1, in every row", penalty_slack).at_least(1.0),
-            Claim::sharper("widom", "in d = 1 the best space's rate over Widom's limit is 1, to 1%", Estimate { high: highest.high, ..lowest }).near(1.0, 0.01),
-            Claim::control("beyond-widom", "in some row of d = 1, a rate 5% above Widom's limit is attained", highest).at_least(1.05),
+            Claim::paper(
+                "error-rate",
+                "the best space's rate over a_e is at least 1, in every row",
+                tightest,
+            )
+            .at_least(1.0),
+            Claim::paper(
+                "penalty-rate",
+                "the measured rate of the penalty over a_λ is at least 1, in every row",
+                penalty_slack,
+            )
+            .at_least(1.0),
+            Claim::sharper(
+                "widom",
+                "in d = 1 the best space's rate over Widom's limit is 1, to 1%",
+                Estimate { high: highest.high, ..lowest },
+            )
+            .near(1.0, 0.01),
+            Claim::control(
+                "beyond-widom",
+                "in some row of d = 1, a rate 5% above Widom's limit is attained",
+                highest,
+            )
+            .at_least(1.05),
         ])
         .headline(format!(
-            "The error rates of RFM's Table 2 are admissible, and {:.0} to {loosest:.0} times below those of the best approximation.",
+            "The error rates of RFM's Table 2 are admissible, and {:.0} to {loosest:.0} times below those \
+             of the best approximation.",
             tightest.value
         )))
 }

@@ -15,8 +15,8 @@ use crate::output::Output;
 use crate::plot::Plot;
 
 pub const HELP: &str = "\
-It minimises (1/n) Σ (y − f(x))² + λ‖f‖²; scikit-learn's alpha is nλ. The solve is exact up to 8000 \
-distinct rows. Beyond, it uses up to 4096 centres that are drawn by leverage.
+It minimises (1/n) Σ (y − f(x))² + λ‖f‖²; scikit-learn's alpha is nλ. The solve is exact up to 8000 distinct \
+                        rows. Beyond, it uses up to 4096 centres that are drawn by leverage.
 
 Example:
   rflab fit examples/data/oscillator.csv --target amplitude --model oscillator.json --plot tuning.svg";
@@ -124,8 +124,8 @@ fn remark(fitted: &Fitted) {
     }
     if let Some(omitted) = fitted.omitted_dimension {
         say(format_args!(
-            "note: this is a low-rank fit on {} leverage-sampled centres, as there are more than {} distinct rows; \
-             the exact fit has up to about {:.0} more degrees of freedom",
+            "note: this is a low-rank fit on {} leverage-sampled centres, as there are more than {} \
+             distinct rows; the exact fit has up to about {:.0} more degrees of freedom",
             fitted.model.centres.len(),
             learn::EXACT_ROWS,
             omitted.ceil()
@@ -135,8 +135,8 @@ fn remark(fitted: &Fitted) {
         say("note: fewer than four eigenvalues were resolved, so the spectrum's decay is left empty");
     }
     if fitted.tuning.as_ref().is_some_and(|tuning| tuning.misses_detail) {
-        say("warning: neighbouring rows predict each other better than this model does; \
-             the data have finer detail than its centres can follow, so fit smaller regions one by one");
+        say("warning: neighbouring rows predict each other better than this model does; the data have \
+             finer detail than its centres can follow, so fit smaller regions one by one");
     }
 }
 

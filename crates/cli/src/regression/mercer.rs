@@ -6,12 +6,13 @@ use rflab_figures::{Axis, Figure, Panel, Series};
 use rflab_lab::process::with_progress;
 use rflab_regression::circle::Circle;
 
+use crate::digits::Digits;
 use crate::output::Output;
 use crate::plot::Plot;
 
 pub const HELP: &str = "\
 The kernel is Σ (1 + j²)^-S exp(ij(x − y)) over all integers j. The probability measure has a density \
-proportional to |1 − exp(ix)|^(2K).
+                        proportional to |1 − exp(ix)|^(2K).
 
 Example:
   rflab mercer --k 1 --s 1 --count 8";
@@ -28,9 +29,8 @@ pub struct Arguments {
     /// How many eigenvalues, up to 20000
     #[arg(long, value_name = "N")]
     count: usize,
-    /// Significant digits to print
-    #[arg(long, value_name = "D", default_value_t = 12, value_parser = clap::value_parser!(u8).range(1..=12))]
-    digits: u8,
+    #[command(flatten)]
+    digits: Digits,
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
@@ -41,7 +41,8 @@ impl Arguments {
     pub fn run(self) -> Result<()> {
         let circle = Circle { k: self.k, s: self.s };
         let values = with_progress("eigenvalues", |_| circle.eigenvalues(self.count, Threads::All))?;
-        let row = |(i, &value): (u32, &f64)| [i.to_string(), Wide::from(value).to_digits(self.digits.into())];
+        let row =
+            |(i, &value): (u32, &f64)| [i.to_string(), Wide::from(value).to_digits(self.digits.wanted())];
         self.output.write(&["i", "eigenvalue"], (1..).zip(&values).map(row))?;
         self.plot.write(|| {
             let law =

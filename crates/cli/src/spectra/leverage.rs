@@ -10,8 +10,8 @@ use rflab_lab::process::{Status, with_progress};
 use rflab_spectra::operator::Leverage;
 use rflab_spectra::{Confirmed, Penalty};
 
-use super::digits::Digits;
 use super::kernel::KernelOptions;
+use crate::digits::Digits;
 use crate::output::Output;
 use crate::plot::Plot;
 

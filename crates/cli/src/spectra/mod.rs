@@ -1,6 +1,5 @@
 //! `prolate`, `spectrum` and `leverage`.
 
-mod digits;
 mod kernel;
 mod leverage;
 mod prolate;

@@ -6,7 +6,7 @@ use rflab_figures::{Axis, Figure, Panel, Series};
 use rflab_lab::process::{Status, with_progress};
 use rflab_spectra::{Confirmed, Prolate};
 
-use super::digits::Digits;
+use crate::digits::Digits;
 use crate::output::Output;
 use crate::plot::Plot;
 

@@ -7,8 +7,8 @@ use rflab_lab::process::{Status, with_progress};
 use rflab_spectra::Confirmed;
 use rflab_spectra::laws::{DecayLaw, Shape};
 
-use super::digits::Digits;
 use super::kernel::KernelOptions;
+use crate::digits::Digits;
 use crate::output::Output;
 use crate::plot::Plot;
 

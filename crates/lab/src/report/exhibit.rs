@@ -57,9 +57,9 @@ impl Exhibit {
         let line =
             |row: &Vec<Cell>| row.iter().map(|cell| &*cell.latex).collect::<Vec<_>>().join(" & ") + " \\\\\n";
         format!(
-            "% Needs \\usepackage{{graphicx}}.\n\\begin{{table}}\n\\centering\n\\caption{{{}. {}}}\n\
-             \\resizebox{{\\linewidth}}{{!}}{{%\n\\begin{{tabular}}{{{}}}\n\\hline\n{}\\hline\n{}\\hline\n\
-             \\end{{tabular}}}}\n\\end{{table}}\n",
+            "% Needs \\usepackage{{graphicx}}.\n\\begin{{table}}\n\\centering\n\\caption{{{}. \
+             {}}}\n\\resizebox{{\\linewidth}}{{!}}{{%\n\\begin{{tabular}}{{{}}}\n\\hline\n{}\\hline\n{}\\\
+             hline\n\\end{{tabular}}}}\n\\end{{table}}\n",
             self.title,
             self.caption.latex,
             "l".repeat(self.header.len()),

@@ -10,19 +10,7 @@ use crate::manifest::Run;
 /// A longer list of claims is folded away, so that the page can be skimmed.
 const UNFOLDED_CLAIMS: usize = 8;
 
-const READING: &str = "\
-A claim compares a measured interval (95% over seeds, or a bound on the numerical error) with the range that a statement \
-allows. It is `confirmed` inside that range, `refuted` outside it and `inconclusive` across its edge. `confirmed` means \
-consistent with these measurements, never proved. Where a statement hides its constants, the claim is on its rate. No \
-finite run can test an exact order, so an order is read to its first decimal, and each set-up says how it reads \"bounded\".
-
-| Role | Meaning |
-| --- | --- |
-| `paper` | The statement as printed, or a result that it quotes. |
-| `hypothesis` | An assumption of the paper, on the paper's own example. Refuting it does not refute the theorem. |
-| `corrected` | Our repair of a statement that is false as printed. |
-| `sharper` | Our own law or band, where the paper's bound is true but loose. |
-| `control` | A wrong law or a broken hypothesis, which shows that the check can fail. It must be refuted. |";
+const READING: &str = include_str!("reading.md");
 
 pub(crate) fn markdown(
     outline: &Outline,
@@ -62,8 +50,8 @@ fn opening(outline: &Outline, runs: &[&Run], claims: &Sheet) -> String {
         let [confirmed, refuted, open] =
             ["confirmed", "refuted", "inconclusive"].map(|verdict| total("paper", verdict));
         lines.push(format!(
-            "**{}**: {}. Its statements as printed make {} claims here: {confirmed} confirmed, {refuted} refuted and \
-             {open} inconclusive.\n",
+            "**{}**: {}. Its statements as printed make {} claims here: {confirmed} confirmed, {refuted} \
+             refuted and {open} inconclusive.\n",
             paper.name,
             paper.citation,
             confirmed + refuted + open,
@@ -93,8 +81,9 @@ fn opening(outline: &Outline, runs: &[&Run], claims: &Sheet) -> String {
     let inputs: BTreeSet<_> =
         runs.iter().map(|run| format!("profile `{}` and seed {}", run.profile.name(), run.seed)).collect();
     lines.push(format!(
-        "Of {controls} negative controls, {refuted} are refuted. Of all {} claims in [claims.csv](claims.csv), \
-         {surprises} have a verdict other than the expected one. `rflab reproduce` wrote this page, with {}.",
+        "Of {controls} negative controls, {refuted} are refuted. Of all {} claims in \
+         [claims.csv](claims.csv), {surprises} have a verdict other than the expected one. `rflab \
+         reproduce` wrote this page, with {}.",
         claims.rows.len(),
         inputs.into_iter().collect::<Vec<_>>().join("; "),
     ));
@@ -146,8 +135,9 @@ fn section(run: &Run, claims: &Sheet) -> Vec<String> {
     let data = data.map(|file| format!("[{}](../{file})", file.rsplit('/').next().unwrap_or_default()));
     let source = run.module.split("::").skip(1).collect::<Vec<_>>().join("/");
     parts.push(format!(
-        "Data: {}. [Source](../experiments/src/{source}.rs) and [settings](../experiments/src/{source}.toml). \
-         Rerun: `rflab reproduce {name} --profile {} --seed {}`.",
+        "Data: {}. [Source](../experiments/src/{source}.rs) and \
+         [settings](../experiments/src/{source}.toml). Rerun: `rflab reproduce {name} --profile {} --seed \
+         {}`.",
         data.collect::<Vec<_>>().join(", "),
         run.profile.name(),
         run.seed,

@@ -25,8 +25,9 @@ const GUARD_BITS: f64 = 20.0;
 /// A matrix that is past the limits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
-    "a matrix of {rows} rows and {columns} columns at about {bits} bits is past the limit of {MAX_ROWS} rows, \
-     {MAX_COLUMNS} columns, {MAX_BITS} bits, 4 GB and ten minutes of work; use fewer features or points"
+    "a matrix of {rows} rows and {columns} columns at about {bits} bits is past the limit of {MAX_ROWS} \
+     rows, {MAX_COLUMNS} columns, {MAX_BITS} bits, 4 GB and ten minutes of work; use fewer features or \
+     points"
 )]
 pub struct TooLarge {
     rows: usize,

@@ -36,8 +36,8 @@ impl Circle {
         })?;
         require(f64::from(self.k) * (top as f64).powi(2) <= MOST_WORK, || {
             format!(
-                "{self} with {count} eigenvalues needs J = {top} frequencies, and k J² is past the limit \
-                 of {MOST_WORK:e}; lower k or the count"
+                "{self} with {count} eigenvalues needs J = {top} frequencies, and k J² is past the limit of \
+                 {MOST_WORK:e}; lower k or the count"
             )
         })?;
         // The two parities interlace, so each gives about half.

@@ -63,7 +63,8 @@ impl Resolution {
         let functions: f64 = (1..=dim).map(|k| (self.degree as f64 + k as f64) / k as f64).product();
         if nodes.max(functions) * functions > MAX_ENTRIES {
             return Err(Error::TooLarge(format!(
-                "{nodes} frequencies by {functions} polynomials are past the limit of {MAX_ENTRIES:e} entries"
+                "{nodes} frequencies by {functions} polynomials are past the limit of {MAX_ENTRIES:e} \
+                 entries"
             )));
         }
         Ok(())

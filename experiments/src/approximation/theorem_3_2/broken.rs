@@ -115,8 +115,8 @@ impl<'a> Trials<'a> {
             )
             .further_figure(
                 "plain",
-                "With the same N and λ, plain sampling seldom draws the high \
-                 frequencies that small errors need.",
+                "With the same N and λ, plain sampling seldom draws the high frequencies that small errors \
+                 need.",
                 figure,
             ))
     }

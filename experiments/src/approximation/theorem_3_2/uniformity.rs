@@ -192,8 +192,8 @@ pub fn reduce(
         )
         .further_figure(
             "uniformity",
-            "Panels with the same kind of target share their draws. Rougher targets \
-             converge more slowly, and need larger coefficients.",
+            "Panels with the same kind of target share their draws. Rougher targets converge more slowly, \
+             and need larger coefficients.",
             figure,
         ))
 }

@@ -62,7 +62,10 @@ pub fn reduce(mut findings: Findings, dims: &[usize], rows: &[Norm]) -> (Finding
             Claim::sharper(format!("e2-d{dim}-bounded"), grows("0: it does not grow"), growth).near(0.0, 0.1),
             Claim::control(
                 format!("e2-d{dim}-past-the-poles"),
-                format!("E.2, d = {dim}: a weight that reaches past the poles of tanh costs at most 1000 times the constant"),
+                format!(
+                    "E.2, d = {dim}: a weight that reaches past the poles of tanh costs at most 1000 times \
+                     the constant"
+                ),
                 Estimate::relative(excess, 1e-2),
             )
             .at_most(1e3),

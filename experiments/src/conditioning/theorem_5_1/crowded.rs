@@ -45,7 +45,11 @@ pub fn reduce(findings: Findings, Settings { features, bands }: &Settings, falls
             crowded_tanh_rate(row.0)
         });
     findings.table(table).claims(rows.iter().map(|&(band, fall)| {
-        let statement = format!("{features} tanh features, d = 1, S = {band}: ln σ falls by (π/2) K(sech S)/K(tanh S) a step, to 10%");
-        Claim::sharper(format!("crowded-s{band}"), statement, fall).near(crowded_tanh_rate(band), 0.1 * crowded_tanh_rate(band))
+        let statement = format!(
+            "{features} tanh features, d = 1, S = {band}: ln σ falls by (π/2) K(sech S)/K(tanh S) a step, \
+             to 10%"
+        );
+        Claim::sharper(format!("crowded-s{band}"), statement, fall)
+            .near(crowded_tanh_rate(band), 0.1 * crowded_tanh_rate(band))
     }))
 }

@@ -10,9 +10,10 @@ use crate::conditioning::family::{DIGITS, describe, over_seeds};
 /// An SVD in doubles errs by about this share of σ₁.
 const ROUNDING: f64 = 1e-14;
 
-pub const CAPTION: &str = "Solid: the median of σₘ/σ₁, in its range over the seeds. Dashed in colour: the predictor for the \
-    first seed. Dashed in black: the paper's bound, with its constant chosen to start at 1. The same matrix in plain \
-    doubles, for the first band, flattens into rounding noise.";
+pub const CAPTION: &str = "Solid: the median of σₘ/σ₁, in its range over the seeds. Dashed in colour: the \
+                           predictor for the first seed. Dashed in black: the paper's bound, with its \
+                           constant chosen to start at 1. The same matrix in plain doubles, for the first \
+                           band, flattens into rounding noise.";
 
 pub fn share_in_doubles(draw: &Draw) -> f64 {
     draw.exact.iter().filter(|&&value| value > draw.exact[0] * ROUNDING).count() as f64

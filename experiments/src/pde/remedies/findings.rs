@@ -48,9 +48,9 @@ pub(super) fn reduce(runs: &[Vec<Outcome>], profile: Profile) -> Findings {
         range(runs.iter().map(|run| value(&run[method as usize]))).value
     };
     let remark = format!(
-        "A better condition number need not mean a smaller error. With the same frequencies, LSQR reaches {:.0e} on the \
-         plain system and {:.0e} on the partition's, and a direct solve {:.0e} and {:.0e}. The preconditioners bring \
-         LSQR to {:.0e} (Schwarz, {:.0} steps) and {:.0e} (sketch, {:.0} steps).",
+        "A better condition number need not mean a smaller error. With the same frequencies, LSQR reaches \
+         {:.0e} on the plain system and {:.0e} on the partition's, and a direct solve {:.0e} and {:.0e}. \
+         The preconditioners bring LSQR to {:.0e} (Schwarz, {:.0} steps) and {:.0e} (sketch, {:.0} steps).",
         typical(Plain, Outcome::error),
         typical(Partition, Outcome::error),
         typical(Plain, |outcome| outcome.direct_error),

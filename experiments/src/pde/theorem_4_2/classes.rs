@@ -176,7 +176,8 @@ pub fn reduce(mut findings: Findings, classes: &[Class], draws: Vec<Draws>, lab:
     let slack =
         || records.iter().flat_map(|[many, _]| many).flatten().map(|draw| (draw.bound / draw.error).log10());
     let remark = format!(
-        "With every constant of the proofs, the bound for a class lies {:.0} to {:.0} decades above the error.",
+        "With every constant of the proofs, the bound for a class lies {:.0} to {:.0} decades above the \
+         error.",
         smallest(slack()),
         largest(slack())
     );

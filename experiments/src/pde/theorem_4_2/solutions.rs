@@ -93,10 +93,12 @@ pub fn reduce(
     let (ratio, pointwise) =
         (range((0..MATCHED.len()).flat_map(ratios)), spaces.iter().filter_map(|row| row.2.pointwise));
     findings = findings.claims([
-        Claim::sharper("ratio", "in every setting, H^r error / best H² error is at most 2", ratio).at_most(2.0),
+        Claim::sharper("ratio", "in every setting, H^r error / best H² error is at most 2", ratio)
+            .at_most(2.0),
         Claim::paper(
             "d2-pointwise",
-            "for each feature, (sup |Lv| + sup |Bv|) / its W²,∞ norm is at most the sum of the coefficients' bounds",
+            "for each feature, (sup |Lv| + sup |Bv|) / its W²,∞ norm is at most the sum of the \
+             coefficients' bounds",
             range(pointwise),
         )
         .at_most(COEFFICIENT_BOUND),
@@ -138,8 +140,8 @@ pub fn reduce(
         ]
     });
     let remark = format!(
-        "The error is at most {:.2} times the best, where the proof's C is {:.1} to {:.1}. Under 1e-8, where \
-         rounding sets both errors, the ratio reaches {:.0}.",
+        "The error is at most {:.2} times the best, where the proof's C is {:.1} to {:.1}. Under 1e-8, \
+         where rounding sets both errors, the ratio reaches {:.0}.",
         ratio.high,
         smallest(bounds),
         largest(bounds),
