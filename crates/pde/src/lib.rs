@@ -21,23 +21,9 @@
 //! has the discretisations of RFM Section 4, and [`collocation`] the matrices of its Section 5.
 
 pub mod collocation;
-pub mod geometry;
-pub mod problem;
-pub mod solver;
 pub mod variational;
 
-/// A kind of feature.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Activation {
-    /// cos(w·x) and sin(w·x).
-    Fourier,
-    /// tanh(w·x + bias).
-    Tanh,
-}
-
-impl Activation {
-    /// The functions that one frequency gives.
-    pub fn columns(self) -> usize {
-        if self == Self::Fourier { 2 } else { 1 }
-    }
-}
+#[doc(inline)]
+pub use {
+    rflab_problem as problem, rflab_problem::geometry, rflab_solver as solver, rflab_solver::Activation,
+};

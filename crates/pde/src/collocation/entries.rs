@@ -118,7 +118,7 @@ impl FeatureMatrix<'_> {
                         factors[*order] = working.mul_add(monomial, coefficient, factors[*order].clone());
                     }
                 }
-                let entries = self.activation.apply(&functions, &z, factors);
+                let entries = activate(self.activation, &functions, &z, factors);
                 columns
                     .iter_mut()
                     .zip(entries)
@@ -138,24 +138,27 @@ impl FeatureMatrix<'_> {
     }
 }
 
-impl Activation {
-    /// value · σ(z) + first · σ′(z) + second · σ″(z), for each function σ of this activation.
-    fn apply(self, functions: &Elementary, z: &Fixed, [value, first, second]: [Fixed; 3]) -> Vec<Fixed> {
-        let working = functions.working();
-        match self {
-            Self::Fourier => {
-                let ((sin, cos), even) = (functions.sin_cos(z), value - &second);
-                vec![
-                    working.mul_add(&even, &cos, working.mul(&-&first, &sin)),
-                    working.mul_add(&even, &sin, working.mul(&first, &cos)),
-                ]
-            }
-            Self::Tanh => {
-                let tanh = functions.tanh(z);
-                let slope = working.mul_add(&-&tanh, &tanh, Fixed::splat(1.0, working));
-                let bent = first.plus(-2.0, &working.mul(&second, &tanh));
-                vec![working.mul_add(&slope, &bent, working.mul(&value, &tanh))]
-            }
+/// value · σ(z) + first · σ′(z) + second · σ″(z), for each function σ of the activation.
+fn activate(
+    activation: Activation,
+    functions: &Elementary,
+    z: &Fixed,
+    [value, first, second]: [Fixed; 3],
+) -> Vec<Fixed> {
+    let working = functions.working();
+    match activation {
+        Activation::Fourier => {
+            let ((sin, cos), even) = (functions.sin_cos(z), value - &second);
+            vec![
+                working.mul_add(&even, &cos, working.mul(&-&first, &sin)),
+                working.mul_add(&even, &sin, working.mul(&first, &cos)),
+            ]
+        }
+        Activation::Tanh => {
+            let tanh = functions.tanh(z);
+            let slope = working.mul_add(&-&tanh, &tanh, Fixed::splat(1.0, working));
+            let bent = first.plus(-2.0, &working.mul(&second, &tanh));
+            vec![working.mul_add(&slope, &bent, working.mul(&value, &tanh))]
         }
     }
 }

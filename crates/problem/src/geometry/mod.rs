@@ -1,0 +1,29 @@
+//! Domains in one to three dimensions: one shape, less any number of holes.
+//!
+//! ```
+//! use rflab_problem::geometry::{Domain, Part, Shape};
+//!
+//! let plate = Part::new("plate", Shape::Box { min: vec![0.0, 0.0], max: vec![2.0, 1.0] });
+//! let bore = Part::new("bore", Shape::Ball { center: vec![1.0, 0.5], radius: 0.2 });
+//! let domain = Domain::new(plate, vec![bore])?;
+//!
+//! assert!(domain.contains([2.0, 0.3, 0.0]) && !domain.contains([1.0, 0.5, 0.0]));
+//! let wall = domain.nearest([1.2, 0.5, 0.0]);
+//! assert_eq!(domain.pieces()[wall.piece].name, "bore");
+//! assert!((wall.normal[0] + 1.0).abs() < 1e-12);
+//! # Ok::<(), rflab_problem::geometry::Error>(())
+//! ```
+
+mod curve;
+mod domain;
+mod point;
+mod shape;
+mod surface;
+mod validate;
+
+pub use curve::Curve;
+pub use domain::{Domain, Part, Piece, WallPoint};
+pub use point::{Bounds, Point, along, describe, difference, distance, dot, point};
+pub use shape::Shape;
+pub use surface::{Path, Surface};
+pub use validate::{Error, Fault, MAX_HOLES, MAX_VERTICES};

@@ -1,0 +1,167 @@
+//! The problem −div(A ∇u) + b·∇u + c u = f, with a condition on each piece of the boundary.
+//!
+//! ```
+//! use rflab_problem::geometry::{Domain, Shape};
+//! use rflab_problem::{Condition, Diffusion, Field, Problem};
+//!
+//! let square = Domain::of(Shape::Box { min: vec![0.0, 0.0], max: vec![1.0, 1.0] })?;
+//! let gradient = vec![Field::new(|[x, ..]| 2.0 * x), 0.0.into()];
+//! let problem = Problem::new(square)
+//!     .with_diffusion(Diffusion::isotropic(Field::new(|[x, ..]| 1.0 + x * x), gradient))
+//!     .with_source(1.0)
+//!     .with_boundary(Condition::dirichlet(0.0))
+//!     .with_condition("domain.x_max", Condition::robin(2.0, 1.0))?;
+//!
+//! assert_eq!(problem.interior_row([0.5, 0.5, 0.0])?.gradient, [-1.0, 0.0, 0.0]);
+//! let robin = problem.boundary_row([1.0, 0.5, 0.0])?;
+//! assert_eq!((robin.value, robin.gradient[0]), (2.0, 2.0));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod data;
+mod error;
+pub mod geometry;
+mod row;
+
+pub use data::{Condition, Diffusion, Field, Matrix};
+pub use error::{Datum, Error};
+pub use row::Row;
+
+use crate::geometry::{Domain, Point, WallPoint, distance};
+
+/// A second-order linear problem. It starts as −Δu = 0, with no boundary condition.
+#[derive(Clone, Debug)]
+pub struct Problem {
+    /// Where the equation holds.
+    pub domain: Domain,
+    /// A.
+    pub diffusion: Diffusion,
+    /// b. Components beyond the domain's dimension are zero.
+    pub advection: [Field; 3],
+    /// c.
+    pub reaction: Field,
+    /// f.
+    pub source: Field,
+    /// Places where the data have features so narrow that a scan could miss them.
+    pub landmarks: Vec<Point>,
+    conditions: Vec<Option<Condition>>,
+}
+
+impl Problem {
+    /// −Δu = 0 on this domain.
+    pub fn new(domain: Domain) -> Self {
+        Self {
+            conditions: vec![None; domain.pieces().len()],
+            domain,
+            diffusion: 1.0.into(),
+            advection: Default::default(),
+            reaction: Field::default(),
+            source: Field::default(),
+            landmarks: Vec::new(),
+        }
+    }
+
+    /// Sets A.
+    pub fn with_diffusion(self, diffusion: impl Into<Diffusion>) -> Self {
+        Self { diffusion: diffusion.into(), ..self }
+    }
+
+    /// Sets b, from one component for each coordinate.
+    pub fn with_advection(self, components: impl IntoIterator<Item: Into<Field>>) -> Self {
+        Self { advection: data::vector(components), ..self }
+    }
+
+    /// Sets c.
+    pub fn with_reaction(self, reaction: impl Into<Field>) -> Self {
+        Self { reaction: reaction.into(), ..self }
+    }
+
+    /// Sets f.
+    pub fn with_source(self, source: impl Into<Field>) -> Self {
+        Self { source: source.into(), ..self }
+    }
+
+    /// Sets the condition on all of the boundary.
+    pub fn with_boundary(mut self, condition: Condition) -> Self {
+        self.conditions.fill(Some(condition));
+        self
+    }
+
+    /// Sets the condition on the piece, or on all the pieces of the part, with this name.
+    pub fn with_condition(mut self, name: &str, condition: Condition) -> Result<Self, Error> {
+        let pieces = self.domain.pieces_named(name);
+        if pieces.is_empty() {
+            let known = self.domain.pieces().iter().map(|piece| piece.name.clone()).collect();
+            return Err(Error::UnknownPiece { name: name.to_owned(), known });
+        }
+        pieces.into_iter().for_each(|piece| self.conditions[piece] = Some(condition.clone()));
+        Ok(self)
+    }
+
+    /// The condition on the piece at this place in [`Domain::pieces`].
+    pub fn condition(&self, piece: usize) -> Result<&Condition, Error> {
+        self.conditions[piece]
+            .as_ref()
+            .ok_or_else(|| Error::NoCondition(self.domain.pieces()[piece].name.clone()))
+    }
+
+    /// A at x, checked to be finite and positive definite.
+    pub fn diffusion_at(&self, x: Point) -> Result<Matrix, Error> {
+        let dim = self.domain.dim();
+        let matrix = self.diffusion.at(x, dim);
+        for entry in matrix.as_flattened() {
+            self.finite(*entry, Datum::Diffusion, x)?;
+        }
+        if data::is_positive_definite(&matrix, dim) { Ok(matrix) } else { Err(Error::NotElliptic { x, dim }) }
+    }
+
+    /// The operator at x: −A : ∇²u + (b − div A)·∇u + c u.
+    pub fn interior_row(&self, x: Point) -> Result<Row, Error> {
+        let (a, divergence) = (self.diffusion_at(x)?, self.diffusion.divergence(x));
+        let mut gradient = [0.0; 3];
+        for axis in 0..self.domain.dim() {
+            gradient[axis] = self.finite(self.advection[axis].at(x), Datum::Advection, x)?
+                - self.finite(divergence[axis], Datum::Diffusion, x)?;
+        }
+        let hessian = std::array::from_fn(|i| std::array::from_fn(|j| -(a[i][j] + a[j][i]) / 2.0));
+        Ok(Row { value: self.finite(self.reaction.at(x), Datum::Reaction, x)?, gradient, hessian })
+    }
+
+    /// f at x, checked to be finite.
+    pub fn source_at(&self, x: Point) -> Result<f64, Error> {
+        self.finite(self.source.at(x), Datum::Source, x)
+    }
+
+    /// The left side of the boundary condition, at a point given by its coordinates alone.
+    ///
+    /// The point may miss the boundary by a millionth of the domain's size, as one read from a file does.
+    pub fn boundary_row(&self, x: Point) -> Result<Row, Error> {
+        let wall = self.domain.nearest(x);
+        if distance(wall.x, x) <= 1e-6 * self.domain.bounds().radius() + self.domain.slack() {
+            self.wall_row(WallPoint { x, ..wall })
+        } else {
+            Err(Error::OffBoundary { x, dim: self.domain.dim() })
+        }
+    }
+
+    /// The left side of the boundary condition: u, or (A ∇u)·n + α u.
+    pub fn wall_row(&self, WallPoint { piece, x, normal }: WallPoint) -> Result<Row, Error> {
+        let alpha = match self.condition(piece)? {
+            Condition::Dirichlet(_) => return Ok(Row::VALUE),
+            Condition::Neumann(_) => 0.0,
+            Condition::Robin { alpha, .. } => {
+                self.finite(alpha.on_wall(x, normal), Datum::Alpha(piece), x)?
+            }
+        };
+        Ok(Row { value: alpha, ..Row::flux(&self.diffusion_at(x)?, normal) })
+    }
+
+    /// The right side of the boundary condition, checked to be finite.
+    pub fn wall_value(&self, WallPoint { piece, x, normal }: WallPoint) -> Result<f64, Error> {
+        self.finite(self.condition(piece)?.value().on_wall(x, normal), Datum::BoundaryValue(piece), x)
+    }
+
+    fn finite(&self, value: f64, datum: Datum, x: Point) -> Result<f64, Error> {
+        if value.is_finite() { Ok(value) } else { Err(Error::NotFinite { datum, x, dim: self.domain.dim() }) }
+    }
+}

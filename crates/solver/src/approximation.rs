@@ -1,0 +1,87 @@
+//! Functions that the solver found, to be evaluated anywhere in the domain.
+
+use std::sync::Arc;
+
+use rflab_core::Threads;
+use rflab_core::dense::Mat;
+
+use super::region::Region;
+use super::setting::Setting;
+use super::space::{Probe, Space};
+use super::system::Node;
+use rflab_problem::geometry::{Domain, Point, describe, difference};
+
+/// A point outside the closed domain. A sum of features has a value there, but it means nothing.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[error("the point {} is outside the domain", describe(*x, *dim))]
+pub struct Outside {
+    /// Its place in the list of points.
+    pub index: usize,
+    /// The point.
+    pub x: Point,
+    /// The number of its coordinates.
+    pub dim: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Local {
+    pub region: Region,
+    pub space: Arc<Space>,
+    pub coefficients: Mat<f64>,
+}
+
+/// Several functions in one trial space.
+#[derive(Clone, Debug)]
+pub(super) struct Approximation {
+    domain: Domain,
+    origin: Point,
+    threads: Threads,
+    pub locals: Vec<Local>,
+}
+
+impl Approximation {
+    pub fn new(setting: &Setting, tree: &Node, coefficients: &[Mat<f64>]) -> Self {
+        let locals = tree.patches().into_iter().zip(coefficients).map(|(patch, coefficients)| Local {
+            region: patch.region.clone(),
+            space: patch.space.clone(),
+            coefficients: coefficients.clone(),
+        });
+        let domain = setting.problem.domain.clone();
+        Self { domain, origin: setting.origin, threads: setting.options.threads, locals: locals.collect() }
+    }
+
+    pub fn features(&self) -> usize {
+        self.locals.iter().map(|local| local.coefficients.nrows()).sum()
+    }
+
+    /// The values of each function at these points.
+    pub fn evaluate(&self, points: &[Point]) -> Result<Vec<Vec<f64>>, Outside> {
+        let mut owned = vec![Vec::new(); self.locals.len()];
+        let mut owner = 0;
+        for (index, &x) in points.iter().enumerate() {
+            if !self.domain.contains(x) {
+                return Err(Outside { index, x, dim: self.domain.dim() });
+            }
+            let gap = |local: usize| self.locals[local].region.gap(difference(x, self.origin));
+            // Points mostly come in runs. One on a side must not depend on the point before it.
+            let bounds = self.locals[owner].region.bounds;
+            let y = difference(x, self.origin);
+            if !(0..self.domain.dim()).all(|axis| bounds.min[axis] < y[axis] && y[axis] < bounds.max[axis]) {
+                owner = (0..self.locals.len()).min_by(|&a, &b| gap(a).total_cmp(&gap(b))).unwrap_or(0);
+            }
+            owned[owner].push(index);
+        }
+        let mut values = vec![vec![0.0; points.len()]; self.locals[0].coefficients.ncols()];
+        for (local, indices) in self.locals.iter().zip(owned) {
+            for indices in indices.chunks(1 << 14) {
+                let probes: Vec<_> =
+                    indices.iter().map(|&i| Probe::value(difference(points[i], self.origin))).collect();
+                let block = local.space.apply(&probes, local.coefficients.as_ref(), self.threads);
+                for (j, values) in values.iter_mut().enumerate() {
+                    indices.iter().zip(block.col_as_slice(j)).for_each(|(&i, &value)| values[i] = value);
+                }
+            }
+        }
+        Ok(values)
+    }
+}

@@ -1,0 +1,90 @@
+//! Which functions a corner gets: the terms of the solution's expansion about its tip.
+
+use std::f64::consts::PI;
+
+use super::Resolution;
+use crate::setting::{Corner, Coupling};
+
+/// The terms F(ζ) conj(ζ)^q for several q, where F is ζ^base or ζ^base (ζ^δ − 1)/δ.
+///
+/// The second form is ζ^base log ζ at δ = 0. Near an integer exponent it keeps the digits that
+/// ζ^(base+δ) would lose against a polynomial.
+#[derive(Debug)]
+pub struct Family {
+    pub base: f64,
+    pub delta: Option<f64>,
+    /// Each q, with whether the real and the imaginary part are taken.
+    pub terms: Vec<(usize, [bool; 2])>,
+}
+
+/// The terms up to an order that grows with the resolution. `homogeneous` says that all data are zero.
+pub fn families(corner: &Corner, resolution: Resolution, homogeneous: bool) -> Vec<Family> {
+    let order = (0.7 * resolution.degree as f64).max(resolution.sources.min(24) as f64) + 1e-6;
+    let coupled = match corner.coupling {
+        Coupling::None => order,
+        Coupling::Radial => order.min(15.000_001),
+        Coupling::Holomorphic => order.min(8.000_001),
+        Coupling::Full | Coupling::Sheared => (resolution.degree as f64 / 3.0).min(7.0) + 1e-6,
+    };
+    let offset = match corner.dirichlet {
+        [true, false] => -PI / 2.0 - corner.skew,
+        [false, true] => -PI / 2.0 + corner.skew,
+        _ => 0.0,
+    };
+    let exponents = (i32::from(!corner.jumps)..).map(|m| (f64::from(m) * PI + offset) / corner.angle);
+    let exponents: Vec<_> = exponents.take_while(|alpha| *alpha <= order).collect();
+    // sin αθ vanishes on the first wall, and cos αθ has no flux through it.
+    let leading = [!corner.dirichlet[0], corner.dirichlet[0] || corner.skew != 0.0];
+
+    let mut families: Vec<Family> = Vec::new();
+    let mut add = |base: f64, delta: Option<f64>, q: usize, parts: [bool; 2]| {
+        let same = |family: &Family| {
+            (family.base - base).abs() < 1e-9
+                && family
+                    .delta
+                    .map(|own| (own - delta.unwrap_or(1.0)).abs() < 1e-9)
+                    .unwrap_or(delta.is_none())
+        };
+        let place = families.iter().position(same).unwrap_or_else(|| {
+            families.push(Family { base, delta, terms: Vec::new() });
+            families.len() - 1
+        });
+        match families[place].terms.iter_mut().find(|term| term.0 == q) {
+            Some((_, own)) => *own = [own[0] || parts[0], own[1] || parts[1]],
+            None => families[place].terms.push((q, parts)),
+        }
+    };
+    for (m, &alpha) in exponents.iter().enumerate() {
+        let offset = alpha - alpha.round();
+        let (base, delta) = if offset.abs() < 0.02 && (corner.jumps || alpha > 0.5) {
+            (alpha.round(), Some(offset))
+        } else {
+            (alpha, None)
+        };
+        // With zero data and constant coefficients, an integer exponent gives a smooth function.
+        if homogeneous && corner.coupling == Coupling::Radial && offset.abs() < 1e-12 {
+            continue;
+        }
+        let resonates =
+            exponents[..m].iter().any(|lower| ((alpha - lower) - (alpha - lower).round()).abs() < 1e-9);
+        add(base, delta, 0, leading);
+        for q in 0..=(coupled - alpha).floor() as i32 {
+            let shifts = match corner.coupling {
+                Coupling::None => 0..0,
+                Coupling::Radial => q..q + 1,
+                Coupling::Holomorphic if q > 0 => 0..0,
+                Coupling::Sheared => -q / 2..i32::MAX,
+                _ => 0..i32::MAX,
+            };
+            for i in shifts.take_while(|i| alpha + f64::from(i + q) <= coupled) {
+                let parts =
+                    if corner.coupling == Coupling::Radial || i + q == 0 { leading } else { [true; 2] };
+                add(base + f64::from(i), delta, q as usize, parts);
+                if resonates && delta.is_none() && corner.coupling != Coupling::Radial {
+                    add(base + f64::from(i), Some(0.0), q as usize, parts);
+                }
+            }
+        }
+    }
+    families
+}
