@@ -33,7 +33,7 @@ tolerance = 1e-10
 fn data(text: &str) -> Vec<f64> {
     let problem = ProblemFile::parse("plate.toml", text).unwrap().problem;
     let walls = [[1.0, 0.7, 0.0], [0.5, 1.0, 0.0], [2.0, 0.5, 0.0]].map(|x| problem.domain.nearest(x));
-    let values = walls.map(|wall| problem.wall_value(wall).unwrap());
+    let values = walls.map(|wall| problem.condition_value(wall).unwrap());
     [&[problem.source.at([0.5, 0.25, 0.0])], &values[..]].concat()
 }
 

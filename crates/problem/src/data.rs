@@ -47,17 +47,17 @@ impl Field {
     pub fn precisely(&self, x: Point, normal: Point, bits: usize) -> Big {
         match &self.0 {
             Kind::Varying(_, Some(precise)) => precise(x, normal, bits),
-            _ => Big::new(self.on_wall(x, normal), bits),
+            _ => Big::new(self.on_boundary(x, normal), bits),
         }
     }
 
     /// The value at a point of the domain.
     pub fn at(&self, x: Point) -> f64 {
-        self.on_wall(x, [0.0; 3])
+        self.on_boundary(x, [0.0; 3])
     }
 
     /// The value at a point of the boundary.
-    pub fn on_wall(&self, x: Point, normal: Point) -> f64 {
+    pub fn on_boundary(&self, x: Point, normal: Point) -> f64 {
         match &self.0 {
             Kind::Constant(value) => *value,
             Kind::Varying(function, _) => function(x, normal),

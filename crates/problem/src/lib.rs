@@ -27,7 +27,7 @@ pub use data::{Condition, Diffusion, Field, Matrix};
 pub use error::{Datum, Error};
 pub use row::Row;
 
-use crate::geometry::{Domain, Point, WallPoint, distance};
+use crate::geometry::{BoundaryPoint, Domain, Point, distance};
 
 /// A second-order linear problem. It starts as −Δu = 0, with no boundary condition.
 #[derive(Clone, Debug)]
@@ -138,27 +138,27 @@ impl Problem {
     pub fn boundary_row(&self, x: Point) -> Result<Row, Error> {
         let wall = self.domain.nearest(x);
         if distance(wall.x, x) <= 1e-6 * self.domain.bounds().radius() + self.domain.slack() {
-            self.wall_row(WallPoint { x, ..wall })
+            self.condition_row(BoundaryPoint { x, ..wall })
         } else {
             Err(Error::OffBoundary { x, dim: self.domain.dim() })
         }
     }
 
     /// The left side of the boundary condition: u, or (A ∇u)·n + α u.
-    pub fn wall_row(&self, WallPoint { piece, x, normal }: WallPoint) -> Result<Row, Error> {
+    pub fn condition_row(&self, BoundaryPoint { piece, x, normal }: BoundaryPoint) -> Result<Row, Error> {
         let alpha = match self.condition(piece)? {
             Condition::Dirichlet(_) => return Ok(Row::VALUE),
             Condition::Neumann(_) => 0.0,
             Condition::Robin { alpha, .. } => {
-                self.finite(alpha.on_wall(x, normal), Datum::Alpha(piece), x)?
+                self.finite(alpha.on_boundary(x, normal), Datum::Alpha(piece), x)?
             }
         };
         Ok(Row { value: alpha, ..Row::flux(&self.diffusion_at(x)?, normal) })
     }
 
     /// The right side of the boundary condition, checked to be finite.
-    pub fn wall_value(&self, WallPoint { piece, x, normal }: WallPoint) -> Result<f64, Error> {
-        self.finite(self.condition(piece)?.value().on_wall(x, normal), Datum::BoundaryValue(piece), x)
+    pub fn condition_value(&self, BoundaryPoint { piece, x, normal }: BoundaryPoint) -> Result<f64, Error> {
+        self.finite(self.condition(piece)?.value().on_boundary(x, normal), Datum::BoundaryValue(piece), x)
     }
 
     fn finite(&self, value: f64, datum: Datum, x: Point) -> Result<f64, Error> {

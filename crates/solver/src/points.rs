@@ -6,7 +6,7 @@ use rflab_core::random::Stream;
 
 use super::region::{Region, Wall};
 use super::setting::Setting;
-use rflab_problem::geometry::{Path, Point, Surface, WallPoint, along, difference, dot};
+use rflab_problem::geometry::{BoundaryPoint, Path, Point, Surface, along, difference, dot};
 
 /// A randomly shifted Kronecker sequence in the unit cube.
 pub fn lattice(dim: usize, stream: &mut Stream) -> impl Iterator<Item = Point> + use<> {
@@ -96,7 +96,7 @@ impl Region {
     pub fn under(
         &self,
         setting: &Setting,
-        walls: &[WallPoint],
+        walls: &[BoundaryPoint],
         count: usize,
         stream: &mut Stream,
     ) -> Vec<Point> {
@@ -121,7 +121,7 @@ impl Region {
         degree: f64,
         extra: f64,
         stream: &mut Stream,
-    ) -> Vec<WallPoint> {
+    ) -> Vec<BoundaryPoint> {
         let square = (degree + 1.0).powi(2);
         let places: Vec<_> = match &setting.domain.pieces()[wall.piece].surface {
             Surface::Face { bounds, normal } if setting.dim() == 1 => vec![(bounds.min, *normal)],
@@ -155,7 +155,7 @@ impl Region {
                 strata(count, stream).map(|share| path.at(measure.parameter(spacing(share)))).collect()
             }
         };
-        places.into_iter().map(|(x, normal)| WallPoint { piece: wall.piece, x, normal }).collect()
+        places.into_iter().map(|(x, normal)| BoundaryPoint { piece: wall.piece, x, normal }).collect()
     }
 
     /// Length, in the coordinates that make the bounds a square of side 2.

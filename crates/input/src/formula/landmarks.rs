@@ -41,7 +41,7 @@ impl Formula {
     pub(crate) fn landmarks(&self, dim: usize, place: impl Fn(Point) -> (Point, Point)) -> Vec<Point> {
         let value = |argument: &Self, s: Point| {
             let (x, normal) = place(s);
-            argument.on_wall(x, normal)
+            argument.on_boundary(x, normal)
         };
         let starts: Vec<Point> = (1..=if dim == 1 { 120 } else { 12 }).map(|k| start(k, dim)).collect();
         let targets = self.targets(|argument| starts.iter().map(|&s| value(argument, s)).collect());

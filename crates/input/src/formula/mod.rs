@@ -64,11 +64,11 @@ impl Formula {
 
     /// The value at a point.
     pub fn at(&self, x: Point) -> f64 {
-        self.on_wall(x, [0.0; 3])
+        self.on_boundary(x, [0.0; 3])
     }
 
     /// The value at a point of the boundary with this normal.
-    pub fn on_wall(&self, [x, y, z]: Point, [nx, ny, nz]: Point) -> f64 {
+    pub fn on_boundary(&self, [x, y, z]: Point, [nx, ny, nz]: Point) -> f64 {
         tape::run(&self.0, &[x, y, z, nx, ny, nz, 0.0])
     }
 
@@ -103,7 +103,7 @@ impl From<Formula> for Field {
             Some(value) => value.into(),
             None => {
                 let twin = formula.clone();
-                Self::with_normal(move |x, normal| formula.on_wall(x, normal))
+                Self::with_normal(move |x, normal| formula.on_boundary(x, normal))
                     .with_precise(move |x, normal, bits| twin.precisely(x, normal, bits))
             }
         }

@@ -2,7 +2,7 @@
 
 use rflab_core::random::Stream;
 
-use crate::geometry::{Bounds, Point, Surface, WallPoint, along, distance, dot};
+use crate::geometry::{BoundaryPoint, Bounds, Point, Surface, along, distance, dot};
 use crate::problem::{Error, Problem, Row};
 
 /// A drawn point lies within this share of its cell, around the middle.
@@ -21,7 +21,7 @@ pub(super) struct Site {
     pub x: Point,
     pub row: Row,
     /// The piece and the normal, for a point of the boundary.
-    pub wall: Option<WallPoint>,
+    pub wall: Option<BoundaryPoint>,
 }
 
 impl Collocation {

@@ -8,7 +8,7 @@ use rflab_features::Features;
 
 use super::Error;
 use super::columns::{add_scaled, beside, columns_of};
-use crate::geometry::{Point, WallPoint};
+use crate::geometry::{BoundaryPoint, Point};
 use crate::problem::{Condition, Field, Problem, Row};
 
 /// Each partial derivative up to order 2, by its axes, in ascending order of derivative.
@@ -164,7 +164,9 @@ impl Known {
         for (piece, named) in problem.domain.pieces().iter().enumerate() {
             let (known, operator) = (self.clone(), problem.clone());
             let value = Field::with_normal(move |x, normal| {
-                operator.wall_row(WallPoint { piece, x, normal }).map_or(f64::NAN, |row| known.apply(x, &row))
+                operator
+                    .condition_row(BoundaryPoint { piece, x, normal })
+                    .map_or(f64::NAN, |row| known.apply(x, &row))
             });
             let condition = match problem.condition(piece)? {
                 Condition::Dirichlet(_) => Condition::Dirichlet(value),

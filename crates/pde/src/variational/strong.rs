@@ -70,8 +70,12 @@ impl<'a> StrongForm<'a> {
             };
             boundary.push(Block {
                 points: face.nodes.iter().map(|node| node.x).collect(),
-                rows: face.nodes.iter().map(|&node| problem.wall_row(node)).collect::<Result<_, _>>()?,
-                data: face.nodes.iter().map(|&node| problem.wall_value(node)).collect::<Result<_, _>>()?,
+                rows: face.nodes.iter().map(|&node| problem.condition_row(node)).collect::<Result<_, _>>()?,
+                data: face
+                    .nodes
+                    .iter()
+                    .map(|&node| problem.condition_value(node))
+                    .collect::<Result<_, _>>()?,
                 weights,
             });
         }

@@ -81,9 +81,9 @@ impl<'a> WeakForm<'a> {
                         let mass = 2.0 * grid.faces().len() as f64 * weight * weight * constants[(i, 0)];
                         (Wall { mass, coupling: weight }, mass)
                     }
-                    _ => (Wall { mass: weight * problem.wall_row(node)?.value, coupling: 0.0 }, weight),
+                    _ => (Wall { mass: weight * problem.condition_row(node)?.value, coupling: 0.0 }, weight),
                 };
-                let value = problem.wall_value(node)?;
+                let value = problem.condition_value(node)?;
                 terms.push(wall);
                 by_trace.push(by_value * value);
                 by_flux.push(-wall.coupling * value);
@@ -204,10 +204,10 @@ pub(super) fn leaves_a_constant(problem: &Problem, grid: &Grid) -> Result<bool, 
     let mut terms = Vec::new();
     for face in grid.faces() {
         for (&node, weight) in face.nodes.iter().zip(&face.weights) {
-            if problem.wall_row(node)?.value != 0.0 {
+            if problem.condition_row(node)?.value != 0.0 {
                 return Ok(false);
             }
-            terms.push(weight * problem.wall_value(node)?);
+            terms.push(weight * problem.condition_value(node)?);
         }
     }
     let mut advects = false;

@@ -31,7 +31,7 @@ pub struct Piece {
 
 /// A point of the boundary.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct WallPoint {
+pub struct BoundaryPoint {
     /// Its piece's place in [`Domain::pieces`].
     pub piece: usize,
     /// Its coordinates.
@@ -125,10 +125,10 @@ impl Domain {
     }
 
     /// The point of the boundary that is nearest to x. At a corner, the earlier piece has it.
-    pub fn nearest(&self, x: Point) -> WallPoint {
+    pub fn nearest(&self, x: Point) -> BoundaryPoint {
         let on = |(piece, Piece { surface, .. }): (usize, &Piece)| {
             let (x, normal) = surface.nearest(x);
-            WallPoint { piece, x, normal }
+            BoundaryPoint { piece, x, normal }
         };
         let candidates = self.pieces.iter().enumerate().map(on);
         candidates

@@ -22,7 +22,7 @@ mod surface;
 mod validate;
 
 pub use curve::Curve;
-pub use domain::{Domain, Part, Piece, WallPoint};
+pub use domain::{BoundaryPoint, Domain, Part, Piece};
 pub use point::{Bounds, Point, along, describe, difference, distance, dot, point};
 pub use shape::Shape;
 pub use surface::{Path, Surface};

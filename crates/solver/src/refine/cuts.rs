@@ -5,7 +5,7 @@ use rflab_core::random::Stream;
 use super::resolution::degree_for;
 use crate::region::Region;
 use crate::setting::{Goal, Setting};
-use rflab_problem::geometry::{Point, WallPoint, difference, distance, dot};
+use rflab_problem::geometry::{BoundaryPoint, Point, difference, distance, dot};
 
 /// The plane on which a coordinate has this level.
 #[derive(Clone, Copy, Debug)]
@@ -16,7 +16,7 @@ pub struct Cut {
 
 /// A boundary layer, which falls off like exp(−rate · depth).
 pub struct Layer {
-    wall: WallPoint,
+    wall: BoundaryPoint,
     /// The axis that crosses it most directly.
     axis: usize,
     rate: f64,
@@ -68,7 +68,7 @@ impl Region {
     /// The thinnest boundary layer that the operator allows on the region's walls.
     pub fn layer(&self, setting: &Setting) -> Option<Layer> {
         let (half, mut stream) = (self.bounds.half_widths(), Stream::new(0, &["layers"]));
-        let layer = |wall: WallPoint| {
+        let layer = |wall: BoundaryPoint| {
             // exp(−rate · depth) solves the equation with its coefficients frozen.
             let [c, b, a] = setting.operator(wall.x).ok()?.on_ridge(wall.normal);
             // An eigenfunction has no data on the wall to set off a layer of reaction.

@@ -5,7 +5,7 @@ use std::f64::consts::{PI, TAU};
 use rflab_core::fourier::Complex;
 
 use super::Setting;
-use rflab_problem::geometry::{Path, Point, Surface, WallPoint, dot};
+use rflab_problem::geometry::{BoundaryPoint, Path, Point, Surface, dot};
 use rflab_problem::{Condition, Error};
 
 /// The most crossings of planes that count as corners.
@@ -106,7 +106,7 @@ fn corner(setting: &Setting, leaving: Place, arriving: Place) -> Result<Corner, 
     let step = |grains: f64| {
         let value = |(piece, path, s): Place, velocity: Point, sign: f64| {
             let (x, normal) = path.at(s + sign * grains * setting.grain / dot(velocity, velocity).sqrt());
-            setting.condition(WallPoint { piece, x, normal }).map(|(_, value)| value)
+            setting.condition(BoundaryPoint { piece, x, normal }).map(|(_, value)| value)
         };
         Ok::<_, Error>([value(leaving, first, 1.0)?, value(arriving, second, -1.0)?])
     };

@@ -11,7 +11,7 @@ pub use breaks::{lobatto, roughness};
 pub use corners::{Corner, Coupling};
 
 use super::Options;
-use rflab_problem::geometry::{Domain, Point, WallPoint, along, difference};
+use rflab_problem::geometry::{BoundaryPoint, Domain, Point, along, difference};
 use rflab_problem::{Condition, Datum, Error, Field, Problem, Row};
 
 /// In a trap, a gain above this may be only as much of the true one as the trial space can show.
@@ -60,7 +60,7 @@ pub struct Setting<'a> {
     /// Narrow features of the equation's data.
     pub landmarks: Vec<Point>,
     /// Narrow features of the boundary data.
-    pub wall_landmarks: Vec<WallPoint>,
+    pub wall_landmarks: Vec<BoundaryPoint>,
     rooms: OnceLock<Vec<room::Room>>,
 }
 
@@ -143,10 +143,10 @@ impl<'a> Setting<'a> {
     }
 
     /// Both sides of the boundary condition.
-    pub fn condition(&self, wall: WallPoint) -> Result<(Row, f64), Error> {
-        let wall = WallPoint { x: self.global(wall.x), ..wall };
-        let value = if self.goal == Goal::Solution { self.problem.wall_value(wall)? } else { 0.0 };
-        Ok((self.problem.wall_row(wall)?, value))
+    pub fn condition(&self, wall: BoundaryPoint) -> Result<(Row, f64), Error> {
+        let wall = BoundaryPoint { x: self.global(wall.x), ..wall };
+        let value = if self.goal == Goal::Solution { self.problem.condition_value(wall)? } else { 0.0 };
+        Ok((self.problem.condition_row(wall)?, value))
     }
 
     pub fn is_dirichlet(&self, piece: usize) -> bool {

@@ -114,7 +114,7 @@ impl Setting<'_> {
             }
             let on_surface = |field: &Field, x| {
                 let (x, normal) = self.domain.pieces()[wall.piece].surface.nearest(x);
-                field.on_wall(self.global(x), normal)
+                field.on_boundary(self.global(x), normal)
             };
             if touches
                 && self
@@ -140,7 +140,7 @@ impl Setting<'_> {
             let hints = marks.map(|wall| start + (path.nearest(wall.x) - start).rem_euclid(1.0));
             let function = |s: f64| {
                 let (x, normal) = path.at(s);
-                field.on_wall(self.global(x), normal)
+                field.on_boundary(self.global(x), normal)
             };
             if let (breaks, true) = breaks::find(function, [start, start + 1.0], hints, grain, 5000) {
                 self.refuse_poles(datum, &breaks, |s| path.at(s).0)?;

@@ -8,7 +8,7 @@ use crate::points::{cloud, direction, lattice, strata};
 use crate::region::{Region, Wall};
 use crate::setting::Setting;
 use crate::space::{CornerFunctions, Probe, Space};
-use rflab_problem::geometry::{Point, WallPoint, along, distance, dot};
+use rflab_problem::geometry::{BoundaryPoint, Point, along, distance, dot};
 use rflab_problem::{Error, Row};
 
 /// The lengths by which a patch's rows are made free of units.
@@ -152,7 +152,7 @@ impl Draw<'_> {
         }
     }
 
-    fn wall_points(&self, wall: &Wall, stream: &mut Stream) -> Vec<WallPoint> {
+    fn wall_points(&self, wall: &Wall, stream: &mut Stream) -> Vec<BoundaryPoint> {
         let powers = self.space.corners.iter().map(CornerFunctions::powers).max().unwrap_or(0);
         let [_, density] = self.density();
         let (degree, extra) = (density * self.degree as f64, density * 1.5 * powers as f64);
@@ -164,13 +164,13 @@ impl Draw<'_> {
             let shares = strata((density * 1.5 * *count as f64) as usize, stream);
             let within = |s: &f64| (s - wall.span[0]).rem_euclid(1.0) < wall.span[1] - wall.span[0];
             let places = shares.map(|share| measure.parameter(share)).filter(within).map(|s| path.at(s));
-            points.extend(places.map(|(x, normal)| WallPoint { piece: wall.piece, x, normal }));
+            points.extend(places.map(|(x, normal)| BoundaryPoint { piece: wall.piece, x, normal }));
         }
         points
     }
 
     /// Points about landmarks and, in a check, a Dirichlet wall's ends. Each has the root of its share.
-    fn special_wall_points(&self, wall: &Wall, stream: &mut Stream) -> Vec<(WallPoint, f64)> {
+    fn special_wall_points(&self, wall: &Wall, stream: &mut Stream) -> Vec<(BoundaryPoint, f64)> {
         let Self { setting, region, .. } = *self;
         let (radius, dim, piece) = (region.bounds.radius(), setting.dim(), wall.piece);
         let mut points = Vec::new();
@@ -181,7 +181,10 @@ impl Draw<'_> {
         {
             for (x, reach) in cloud(mark.x, 0.3 * radius, dim, stream) {
                 let (x, normal) = setting.domain.pieces()[piece].surface.nearest(x);
-                points.push((WallPoint { piece, x, normal }, (reach / radius).powf((dim - 1) as f64 / 2.0)));
+                points.push((
+                    BoundaryPoint { piece, x, normal },
+                    (reach / radius).powf((dim - 1) as f64 / 2.0),
+                ));
             }
         }
         // Close to a jump, the rounding of a point would change the angle at which it is seen.
@@ -194,12 +197,12 @@ impl Draw<'_> {
             wall.path(setting).filter(|_| self.purpose == Purpose::Check && setting.is_dirichlet(piece))
         {
             let ends = wall.span.map(|s| path.at(s)).into_iter().filter(|end| !near_tip(end.0, true));
-            points.extend(ends.map(|(x, normal)| (WallPoint { piece, x, normal }, 1.0)));
+            points.extend(ends.map(|(x, normal)| (BoundaryPoint { piece, x, normal }, 1.0)));
         }
         points
     }
 
-    fn interior_points(&self, walls: &[WallPoint], stream: &mut Stream) -> Vec<Inner> {
+    fn interior_points(&self, walls: &[BoundaryPoint], stream: &mut Stream) -> Vec<Inner> {
         let Self { setting, region, space, .. } = *self;
         let (radius, dim) = (region.bounds.radius(), setting.dim());
         let [density, _] = self.density();

@@ -6,7 +6,7 @@ use rflab_core::dense::{Eigen, Mat, add_gram};
 use super::axis::{Axis, apply_along};
 use super::chart::{Chart, scaled};
 use super::{stride, tensor_rule};
-use crate::geometry::{Point, WallPoint, along, dot};
+use crate::geometry::{BoundaryPoint, Point, along, dot};
 use crate::variational::columns::combine;
 use crate::variational::{Error, MOST_FUNCTIONS, require};
 
@@ -14,7 +14,7 @@ use crate::variational::{Error, MOST_FUNCTIONS, require};
 #[derive(Clone, Debug)]
 pub struct Face {
     /// The nodes, with their normals.
-    pub nodes: Vec<WallPoint>,
+    pub nodes: Vec<BoundaryPoint>,
     /// The weight of each node.
     pub weights: Vec<f64>,
     /// Takes the values on a line of the grid to its end on this face.
@@ -37,7 +37,7 @@ impl Face {
             let steepness = length(frame.gradients[across]);
             let normal = scaled(frame.gradients[across], end / steepness);
             let tangential = |gradient: Point| length(along(gradient, -dot(gradient, normal), normal));
-            nodes.push(WallPoint { piece, x: frame.x, normal });
+            nodes.push(BoundaryPoint { piece, x: frame.x, normal });
             weights.push(weight * frame.volume * steepness);
             rates.push(others().map(|axis| tangential(frame.gradients[axis])).collect());
         }

@@ -15,7 +15,7 @@ use rflab_core::{Threads, krylov};
 use super::columns::{beside, columns_of};
 use super::independent::Independent;
 use super::{Error, Factor, Functions, MOST_FUNCTIONS, require};
-use crate::geometry::{Point, Shape, WallPoint};
+use crate::geometry::{BoundaryPoint, Point, Shape};
 use crate::problem::{Problem, Row};
 
 /// The entries in each column of a sketch.
@@ -76,11 +76,11 @@ impl System {
             add(center, problem.interior_row(center)?, problem.source_at(center)?, volume);
             for piece in (0..2 * dim).filter(|piece| place[piece / 2] == piece % 2 * (steps - 1)) {
                 let (x, normal) = problem.domain.pieces()[piece].surface.nearest(center);
-                let wall = WallPoint { piece, x, normal };
+                let wall = BoundaryPoint { piece, x, normal };
                 add(
                     x,
-                    problem.wall_row(wall)?,
-                    problem.wall_value(wall)?,
+                    problem.condition_row(wall)?,
+                    problem.condition_value(wall)?,
                     penalty * volume / sides[piece / 2],
                 );
             }
