@@ -1,6 +1,7 @@
 //! The discrete Fourier transform, of any length.
 
 use std::cell::RefCell;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use rustfft::FftPlanner;
@@ -10,7 +11,7 @@ pub type Complex = rustfft::num_complex::Complex<f64>;
 
 thread_local! {
     /// Keeps the twiddle factors of the lengths that this thread has used.
-    static PLANNER: RefCell<FftPlanner<f64>> = RefCell::new(FftPlanner::new());
+    static PLANS: RefCell<HashMap<usize, Fft>> = RefCell::default();
 }
 
 /// The transforms of one length n. Neither divides by n.
@@ -25,10 +26,12 @@ pub struct Fft {
 impl Fft {
     /// Plans the transforms. Lengths whose prime factors are 2 and 3 are the fastest.
     pub fn new(length: usize) -> Self {
-        PLANNER.with_borrow_mut(|planner| Self {
-            forward: planner.plan_fft_forward(length),
-            inverse: planner.plan_fft_inverse(length),
-        })
+        // A planner builds on its earlier plans, so a shared one would make the bits depend on them.
+        let plan = || {
+            let mut planner = FftPlanner::new();
+            Self { forward: planner.plan_fft_forward(length), inverse: planner.plan_fft_inverse(length) }
+        };
+        PLANS.with_borrow_mut(|plans| plans.entry(length).or_insert_with(plan).clone())
     }
 
     /// Replaces x by Xₖ = Σⱼ xⱼ exp(−2πi jk/n).

@@ -15,9 +15,9 @@ pub use general::GeneralEigen;
 pub use qr::{PivotedQr, least_squares};
 pub use spectral::{Eigen, Svd, eigenvalues, singular_values};
 
-use faer::Accum;
 use faer::linalg::matmul::{matmul, triangular};
 use faer::linalg::triangular_solve;
+use faer::{Accum, Par};
 use triangular::BlockStructure;
 
 use crate::Threads;
@@ -40,6 +40,22 @@ fn check_finite(a: MatRef<f64>) -> Result<(), Error> {
     if a.is_all_finite() { Ok(()) } else { Err(Error::NotFinite) }
 }
 
+/// The threads for a result of this shape. faer sums one row or column in as many parts as it has
+/// threads, and its bits would vary with their number.
+fn parallelism(result: &MatMut<f64>, threads: Threads) -> Par {
+    if result.nrows().min(result.ncols()) > 1 { threads.faer() } else { Par::Seq }
+}
+
+/// Scales A by a power of two to a Frobenius norm near 1, and gives the factor that undoes it.
+///
+/// faer's eigenvalue and singular value iterations have absolute tolerances, which suit that norm.
+fn normalise(a: &mut Mat<f64>) -> f64 {
+    let twos = libm::frexp(a.norm_l2().min(f64::MAX)).1.clamp(-1021, 1022);
+    let factor = libm::scalbn(1.0, -twos);
+    (0..a.ncols()).for_each(|j| a.col_as_slice_mut(j).iter_mut().for_each(|entry| *entry *= factor));
+    1.0 / factor
+}
+
 /// A slice as a matrix of one column.
 pub fn column(values: &[f64]) -> MatRef<'_, f64> {
     MatRef::from_column_major_slice(values, values.len(), 1)
@@ -48,7 +64,8 @@ pub fn column(values: &[f64]) -> MatRef<'_, f64> {
 /// A B.
 pub fn product(a: MatRef<f64>, b: MatRef<f64>, threads: Threads) -> Mat<f64> {
     let mut result = Mat::zeros(a.nrows(), b.ncols());
-    matmul(result.as_mut(), Accum::Replace, a, b, 1.0, threads.faer());
+    let par = parallelism(&result.as_mut(), threads);
+    matmul(result.as_mut(), Accum::Replace, a, b, 1.0, par);
     result
 }
 
@@ -59,13 +76,15 @@ pub fn apply(a: MatRef<f64>, x: &[f64]) -> Vec<f64> {
 
 /// sum += factor · A B.
 pub fn add_product(sum: MatMut<f64>, factor: f64, a: MatRef<f64>, b: MatRef<f64>, threads: Threads) {
-    matmul(sum, Accum::Add, a, b, factor, threads.faer());
+    let par = parallelism(&sum, threads);
+    matmul(sum, Accum::Add, a, b, factor, par);
 }
 
 /// sum += factor · AᵀA, in the lower triangle alone.
 pub fn add_gram(sum: MatMut<f64>, factor: f64, a: MatRef<f64>, threads: Threads) {
     let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
-    triangular::matmul(sum, lower, Accum::Add, a.transpose(), full, a, full, factor, threads.faer());
+    let par = parallelism(&sum, threads);
+    triangular::matmul(sum, lower, Accum::Add, a.transpose(), full, a, full, factor, par);
 }
 
 /// Copies the lower triangle into the upper one.
@@ -87,10 +106,12 @@ pub fn gram(a: MatRef<f64>, threads: Threads) -> Mat<f64> {
 
 /// Replaces B by L⁻¹B, for the lower triangle L of `lower`.
 pub fn solve_lower(lower: MatRef<f64>, b: MatMut<f64>, threads: Threads) {
-    triangular_solve::solve_lower_triangular_in_place(lower, b, threads.faer());
+    let par = parallelism(&b, threads);
+    triangular_solve::solve_lower_triangular_in_place(lower, b, par);
 }
 
 /// Replaces B by R⁻¹B, for the upper triangle R of `upper`.
 pub fn solve_upper(upper: MatRef<f64>, b: MatMut<f64>, threads: Threads) {
-    triangular_solve::solve_upper_triangular_in_place(upper, b, threads.faer());
+    let par = parallelism(&b, threads);
+    triangular_solve::solve_upper_triangular_in_place(upper, b, par);
 }

@@ -201,7 +201,7 @@ pub fn least_squares(a: Mat<f64>, b: MatRef<f64>, cut_off: f64, threads: Threads
     let qr = PivotedQr::new(a, threads)?;
     let mut rotated = b.to_owned();
     qr.apply_q_transposed(rotated.as_mut());
-    let Svd { left, values, right } = Svd::direct(qr.r_in_original_order().as_ref())?;
+    let Svd { left, values, right } = Svd::direct(qr.r_in_original_order())?;
     let kept = values.iter().take_while(|&&value| value > cut_off * values[0]).count();
     let projected = product(left.subcols(0, kept).transpose(), rotated.subrows(0, qr.size()), threads);
     let scaled = Mat::from_fn(kept, b.ncols(), |i, j| projected[(i, j)] / values[i]);

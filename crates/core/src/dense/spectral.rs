@@ -8,7 +8,7 @@ use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::evd::{self, ComputeEigenvectors};
 use faer::linalg::svd::{self, ComputeSvdVectors};
 
-use super::{Error, Mat, MatMut, MatRef, PivotedQr, check_finite};
+use super::{Error, Mat, MatMut, MatRef, PivotedQr, check_finite, normalise};
 use crate::Threads;
 
 /// A = left · diag(values) · rightᵀ, with as many values as A's shorter side, descending.
@@ -31,11 +31,11 @@ impl Svd {
             return Ok(Self { left: right, values, right: left });
         }
         let qr = PivotedQr::new(a.to_owned(), Threads::One)?;
-        let small = Self::direct(qr.r_in_original_order().as_ref())?;
+        let small = Self::direct(qr.r_in_original_order())?;
         Ok(Self { left: qr.q_times(small.left.as_ref()), ..small })
     }
 
-    pub(super) fn direct(a: MatRef<f64>) -> Result<Self, Error> {
+    pub(super) fn direct(a: Mat<f64>) -> Result<Self, Error> {
         let size = a.nrows().min(a.ncols());
         let (mut left, mut right) = (Mat::zeros(a.nrows(), size), Mat::zeros(a.ncols(), size));
         let values = run_svd(a, Some((left.as_mut(), right.as_mut())))?;
@@ -46,10 +46,11 @@ impl Svd {
 /// The singular values of A, descending.
 pub fn singular_values(a: MatRef<f64>) -> Result<Vec<f64>, Error> {
     let tall = if a.nrows() < a.ncols() { a.transpose() } else { a };
-    run_svd(PivotedQr::new(tall.to_owned(), Threads::One)?.r().as_ref(), None)
+    run_svd(PivotedQr::new(tall.to_owned(), Threads::One)?.r(), None)
 }
 
-fn run_svd(a: MatRef<f64>, vectors: Option<(MatMut<f64>, MatMut<f64>)>) -> Result<Vec<f64>, Error> {
+fn run_svd(mut a: Mat<f64>, vectors: Option<(MatMut<f64>, MatMut<f64>)>) -> Result<Vec<f64>, Error> {
+    let scale = normalise(&mut a);
     let wanted = if vectors.is_some() { ComputeSvdVectors::Thin } else { ComputeSvdVectors::No };
     let mut scratch = MemBuffer::new(svd::svd_scratch::<f64>(
         a.nrows(),
@@ -61,9 +62,17 @@ fn run_svd(a: MatRef<f64>, vectors: Option<(MatMut<f64>, MatMut<f64>)>) -> Resul
     ));
     let mut values = Diag::zeros(a.nrows().min(a.ncols()));
     let (left, right) = vectors.unzip();
-    svd::svd(a, values.as_mut(), left, right, Par::Seq, MemStack::new(&mut scratch), Default::default())
-        .map_err(|_| Error::NoConvergence)?;
-    Ok(values.column_vector().iter().copied().collect())
+    svd::svd(
+        a.as_ref(),
+        values.as_mut(),
+        left,
+        right,
+        Par::Seq,
+        MemStack::new(&mut scratch),
+        Default::default(),
+    )
+    .map_err(|_| Error::NoConvergence)?;
+    Ok(values.column_vector().iter().map(|value| value * scale).collect())
 }
 
 /// A = vectors · diag(values) · vectorsᵀ, with the values descending.
@@ -91,12 +100,15 @@ pub fn eigenvalues(a: MatRef<f64>) -> Result<Vec<f64>, Error> {
 
 fn run_eigen(a: MatRef<f64>, vectors: Option<MatMut<f64>>) -> Result<Vec<f64>, Error> {
     check_finite(a)?;
+    let mut lower = Mat::zeros(a.nrows(), a.ncols());
+    lower.copy_from_triangular_lower(a);
+    let scale = normalise(&mut lower);
     let wanted = if vectors.is_some() { ComputeEigenvectors::Yes } else { ComputeEigenvectors::No };
     let mut scratch =
         MemBuffer::new(evd::self_adjoint_evd_scratch::<f64>(a.nrows(), wanted, Par::Seq, Default::default()));
     let mut values = Diag::zeros(a.nrows());
     evd::self_adjoint_evd(
-        a,
+        lower.as_ref(),
         values.as_mut(),
         vectors,
         Par::Seq,
@@ -104,5 +116,5 @@ fn run_eigen(a: MatRef<f64>, vectors: Option<MatMut<f64>>) -> Result<Vec<f64>, E
         Default::default(),
     )
     .map_err(|_| Error::NoConvergence)?;
-    Ok(values.column_vector().iter().rev().copied().collect())
+    Ok(values.column_vector().iter().rev().map(|value| value * scale).collect())
 }

@@ -34,6 +34,10 @@ macro_rules! functions {
 impl Big {
     /// A double, exactly, with at least this many bits for what follows.
     pub fn new(value: f64, bits: usize) -> Self {
+        // astro-float halves a subnormal double, so it is given a normal multiple of it.
+        if value.is_subnormal() {
+            return Self::new(libm::scalbn(value, 64), bits).scaled(-64);
+        }
         let bits = bits.max(1).next_multiple_of(64);
         Self { value: BigFloat::from_f64(value, bits), bits }
     }
