@@ -15,6 +15,7 @@ pub mod elementary;
 pub mod fourier;
 pub mod krylov;
 pub mod precise;
+pub mod progress;
 pub mod quadrature;
 pub mod random;
 pub mod simd;

@@ -20,7 +20,9 @@ pub(crate) fn replace_all<'a>(files: impl Iterator<Item = (PathBuf, &'a [u8])>) 
         path.parent().map(fs::create_dir_all).transpose().with_context(|| cannot_write(&path))?;
         Staged::new(&path, bytes)
     };
-    files.map(stage).collect::<Result<Vec<_>>>()?.into_iter().try_for_each(Staged::commit)
+    crate::watch::uninterrupted(|| {
+        files.map(stage).collect::<Result<Vec<_>>>()?.into_iter().try_for_each(Staged::commit)
+    })
 }
 
 /// A file's new bytes under a temporary name, which is deleted if this is dropped.

@@ -27,6 +27,7 @@ mod settings;
 mod store;
 mod table;
 mod trials;
+mod watch;
 
 pub use claim::{Claim, Verdict};
 pub use compare::compare;

@@ -6,6 +6,7 @@
 
 use super::kernel::{self, LANES, LIMB_BITS, Limb};
 use super::{Fixed, Precision, graded_singular_values};
+use crate::progress::{Stage, time_is_up};
 use crate::simd::vectorised;
 use crate::{Threads, Wide};
 
@@ -38,20 +39,23 @@ impl SingularValues {
 ///
 /// A value keeps 12 digits if it is above 2^(65 − bits) or so, so scale the entries to about 1. They
 /// may err by 256 units of the last bit. The singular values of a positive semidefinite matrix are
-/// its eigenvalues.
+/// its eigenvalues. If [`time_is_up`], the elimination ends early, and the noise covers what is left.
 pub fn singular_values(columns: Vec<Vec<Fixed>>, precision: Precision, threads: Threads) -> SingularValues {
     let mut rest = Schur::new(columns, precision);
     let (mut left, mut pivots, mut right) = (Vec::new(), Vec::new(), Vec::new());
     let size = ((rest.row_order.len() * rest.width) as f64).sqrt();
+    let stage = Stage::new("pivots", rest.width.min(rest.row_order.len()));
+    stage.describe(format!("{} bits", precision.get()));
     let neglected = loop {
         let Some((column, peak)) = rest.choose_column() else { break Wide::ZERO };
-        if rest.at_last_limb() && peak < LEAST_PIVOT {
+        if rest.at_last_limb() && peak < LEAST_PIVOT || !pivots.is_empty() && time_is_up() {
             break rest.unit() * peak;
         }
         let (x, pivot, y) = rest.eliminate(column, threads);
         left.push(x);
         pivots.push(pivot);
         right.push(y);
+        stage.advance(1);
     };
     // Each step adds a quarter of a unit for each limb at most, and these errors add up like a random walk.
     let rounding = Wide::new(

@@ -3,6 +3,7 @@
 //! Two QR steps bring it near to diagonal, and one-sided Jacobi rotations finish. Each vector keeps
 //! its power of two apart, so the scales are never formed.
 
+use crate::progress::Stage;
 use crate::simd::{dot, vectorised};
 use crate::{Threads, Wide};
 
@@ -82,7 +83,8 @@ impl GradedRows {
         };
         let mut vectors: Vec<Scaled> =
             triangular_factor(rows, threads).into_iter().zip(&scales).map(column).collect();
-        (0..MOST_SWEEPS).find(|_| !sweep(&mut vectors, threads));
+        let stage = Stage::new("Jacobi sweeps", 0);
+        (0..MOST_SWEEPS).inspect(|_| stage.advance(1)).find(|_| !sweep(&mut vectors, threads));
 
         let mut values: Vec<_> =
             vectors.into_iter().map(|v| (Wide::new(v.square.sqrt(), v.exponent), v.passengers)).collect();
