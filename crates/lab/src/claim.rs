@@ -1,197 +1,199 @@
-//! Claims, and the one rule that gives their verdicts.
+//! Claims: a measurement beside what a statement allows, and the rivals that it must rule out.
 
-use anyhow::{Result, ensure};
-use rflab_core::statistics::Estimate;
+use std::fmt::{self, Display};
 
-use crate::files::shortest;
-use crate::table::significant;
-use crate::{Accuracy, Profile, Table};
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
 
-/// The digits that a claim is printed with, unless its allowed range or its verdict needs more.
-const DIGITS: u8 = 4;
+use crate::verdict::Judgement;
+use crate::{Measured, Profile, Verdict};
 
-/// Where the measured interval lies against the allowed range.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    /// Inside it.
+/// A bound with no natural rival is informative if data this many times worse would break it. Under
+/// 2 the scatter between seeds would decide; at 10, a bound a decade above the data would count.
+const BOUND_SLACK: f64 = 5.0;
+
+/// Whose claim it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    /// The statement as printed, within its hypotheses. The allowed range comes from it alone.
+    Paper,
+    /// An assumption of the paper, tested on the paper's own example.
+    Hypothesis,
+    /// Our repair of a statement that is false as printed.
+    Corrected,
+    /// Our own law or band, which the paper does not state.
+    Sharper,
+    /// The same code with a hypothesis broken. It must be refuted.
+    Control,
+}
+
+impl Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// The verdicts that leave a run's exit status at 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Expected {
     Confirmed,
-    /// Outside it.
     Refuted,
-    /// Across its edge.
     Inconclusive,
+    #[serde(rename = "not refuted")]
+    NotRefuted,
 }
 
-impl Verdict {
-    fn of([low, high]: [f64; 2], [least, most]: [f64; 2]) -> Self {
-        if least <= low && high <= most {
-            Self::Confirmed
-        } else if high < least || most < low {
-            Self::Refuted
-        } else {
-            Self::Inconclusive
-        }
-    }
-
-    /// The word in `claims.csv`.
-    pub fn name(self) -> &'static str {
+impl Expected {
+    pub fn admits(self, verdict: Verdict) -> bool {
         match self {
-            Self::Confirmed => "confirmed",
-            Self::Refuted => "refuted",
-            Self::Inconclusive => "inconclusive",
+            Self::Confirmed => verdict == Verdict::Confirmed,
+            Self::Refuted => verdict == Verdict::Refuted,
+            Self::Inconclusive => verdict == Verdict::Inconclusive,
+            Self::NotRefuted => verdict != Verdict::Refuted,
         }
     }
 }
 
-/// A measurement beside what a statement allows.
+impl Display for Expected {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// A measurement beside what a statement allows. [`Lab::paper`](crate::Lab::paper) and its kin make one.
 ///
 /// Its name is short, in kebab-case, and unique in its experiment. Its statement is one line that a
 /// reader can check against the numbers, so it says what was measured, and holds no measured number.
 #[derive(Clone, Debug)]
 pub struct Claim {
-    name: String,
-    role: &'static str,
-    statement: String,
-    predicted: Option<f64>,
-    allowed: [f64; 2],
-    measured: Estimate,
-    expected: Verdict,
+    pub(crate) name: String,
+    pub(crate) role: Role,
+    pub(crate) statement: String,
+    /// The numbered statement of the paper that it is about.
+    pub(crate) tests: String,
+    pub(crate) predicted: Option<f64>,
+    pub(crate) allowed: [f64; 2],
+    pub(crate) measured: Measured,
+    pub(crate) expected: Expected,
+    pub(crate) least_profile: Profile,
+    stand_ins: Vec<(String, Measured)>,
 }
 
 impl Claim {
-    fn new(role: &'static str, name: String, statement: String, measured: Estimate) -> Self {
-        let allowed = [f64::NEG_INFINITY, f64::INFINITY];
-        Self { name, role, statement, predicted: None, allowed, measured, expected: Verdict::Confirmed }
-    }
-
-    /// The statement as printed, or a result that it quotes. The allowed range comes from it alone.
-    pub fn paper(name: impl Into<String>, statement: impl Into<String>, measured: Estimate) -> Self {
-        Self::new("paper", name.into(), statement.into(), measured)
-    }
-
-    /// An assumption of the paper, tested on the paper's own example.
-    pub fn hypothesis(name: impl Into<String>, statement: impl Into<String>, measured: Estimate) -> Self {
-        Self::new("hypothesis", name.into(), statement.into(), measured)
-    }
-
-    /// Our repair of a statement that is false as printed.
-    pub fn corrected(name: impl Into<String>, statement: impl Into<String>, measured: Estimate) -> Self {
-        Self::new("corrected", name.into(), statement.into(), measured)
-    }
-
-    /// Our own law or empirical band, where the paper's bound is true but loose.
-    pub fn sharper(name: impl Into<String>, statement: impl Into<String>, measured: Estimate) -> Self {
-        Self::new("sharper", name.into(), statement.into(), measured)
-    }
-
-    /// A wrong law or a broken hypothesis. It shows that the check can fail, and must be refuted.
-    pub fn control(name: impl Into<String>, statement: impl Into<String>, measured: Estimate) -> Self {
-        Self::new("control", name.into(), statement.into(), measured).expecting(Verdict::Refuted)
+    /// A claim that allows every value so far.
+    pub fn new(
+        role: Role,
+        name: impl Into<String>,
+        statement: impl Into<String>,
+        measured: impl Into<Measured>,
+    ) -> Self {
+        Self {
+            name: name.into(),
+            role,
+            statement: statement.into(),
+            tests: String::new(),
+            predicted: None,
+            allowed: [f64::NEG_INFINITY, f64::INFINITY],
+            measured: measured.into(),
+            expected: if role == Role::Control { Expected::Refuted } else { Expected::Confirmed },
+            least_profile: Profile::Quick,
+            stand_ins: Vec::new(),
+        }
     }
 
     /// The value that the statement predicts, where it has one.
-    pub fn predicted(self, value: f64) -> Self {
-        Self { predicted: Some(value), ..self }
+    pub fn predicted(&mut self, value: f64) -> &mut Self {
+        self.predicted = Some(value);
+        self
     }
 
     /// Allows no value under this.
-    pub fn at_least(self, least: f64) -> Self {
-        Self { allowed: [least, self.allowed[1]], ..self }
+    pub fn at_least(&mut self, least: f64) -> &mut Self {
+        self.allowed[0] = least;
+        self
     }
 
     /// Allows no value over this.
-    pub fn at_most(self, most: f64) -> Self {
-        Self { allowed: [self.allowed[0], most], ..self }
+    pub fn at_most(&mut self, most: f64) -> &mut Self {
+        self.allowed[1] = most;
+        self
     }
 
     /// Allows this range.
-    pub fn between(self, least: f64, most: f64) -> Self {
+    pub fn between(&mut self, least: f64, most: f64) -> &mut Self {
         self.at_least(least).at_most(most)
     }
 
     /// Predicts a value, and allows this distance from it.
-    pub fn near(self, value: f64, tolerance: f64) -> Self {
+    pub fn near(&mut self, value: f64, tolerance: f64) -> &mut Self {
         self.predicted(value).between(value - tolerance.abs(), value + tolerance.abs())
     }
 
+    /// Adds a rival law, with what the same statistic gives for it at the same sizes. The claim is
+    /// informative if its allowed range refutes every rival.
+    pub fn stand_in(&mut self, rival: impl Into<String>, measured: impl Into<Measured>) -> &mut Self {
+        self.stand_ins.push((rival.into(), measured.into()));
+        self
+    }
+
+    /// Adds the stand-in for a bound on a positive quantity that has no natural rival: data five times
+    /// worse. So a bound that lies far from the data is not informative. Give the bound first.
+    pub fn bound(&mut self) -> &mut Self {
+        let (word, factor) = if self.allowed[1].is_finite() {
+            ("larger", BOUND_SLACK)
+        } else {
+            ("smaller", 1.0 / BOUND_SLACK)
+        };
+        let worse = self.measured.map(|value| factor * value);
+        self.stand_in(format!("values {BOUND_SLACK} times {word}"), worse)
+    }
+
     /// The verdict that a run must give. Without this it is `Confirmed`, or `Refuted` for a control.
-    pub fn expecting(self, expected: Verdict) -> Self {
-        Self { expected, ..self }
+    pub fn expecting(&mut self, verdict: Verdict) -> &mut Self {
+        self.expected = match verdict {
+            Verdict::Confirmed => Expected::Confirmed,
+            Verdict::Refuted => Expected::Refuted,
+            Verdict::Inconclusive => Expected::Inconclusive,
+        };
+        self
+    }
+
+    /// For a case that these sizes may not decide: a run must not refute it.
+    pub fn may_be_inconclusive(&mut self) -> &mut Self {
+        self.expected = Expected::NotRefuted;
+        self
+    }
+
+    /// Leaves the claim out of smaller profiles, whose sizes are too small for its statistic.
+    pub fn needs(&mut self, profile: Profile) -> &mut Self {
+        self.least_profile = profile;
+        self
     }
 
     /// The verdict. It is an error if a number is not finite, or if nothing is ruled out.
     pub fn verdict(&self) -> Result<Verdict> {
-        let (Estimate { value, low, high }, [least, most], name) = (self.measured, self.allowed, &self.name);
-        ensure!(
-            [value, low, high].iter().all(|x| x.is_finite()),
-            "claim {name}: the measurement is not finite"
-        );
-        ensure!(low <= value && value <= high, "claim {name}: the measured value is outside its interval");
-        ensure!(
-            least <= most && (least.is_finite() || most.is_finite()),
-            "claim {name}: it has no allowed range"
-        );
-        Ok(Verdict::of([low, high], self.allowed))
+        Ok(self.judge()?.verdict)
     }
 
-    /// Enough digits to resolve the allowed range, and for the printed numbers to give the verdict.
-    fn digits(&self, verdict: Verdict) -> usize {
-        let [least, most] = self.allowed;
-        let resolving =
-            if least < most { (most.abs().max(least.abs()) / (most - least)).log10() + 3.0 } else { 0.0 };
-        let gives_verdict = |&digits: &usize| {
-            let printed = |x: f64| significant(x, digits).parse().unwrap_or(x);
-            Verdict::of([self.measured.low, self.measured.high].map(printed), self.allowed.map(printed))
-                == verdict
-        };
-        ((resolving as usize).max(DIGITS.into())..17).find(gives_verdict).unwrap_or(17)
+    pub(crate) fn judge(&self) -> Result<Judgement> {
+        let ([least, most], name) = (self.allowed, &self.name);
+        let has_range = least <= most && (least.is_finite() || most.is_finite());
+        ensure!(has_range, "claim {name}: it has no allowed range");
+        let is_sound = self.role != Role::Control || self.expected == Expected::Refuted;
+        ensure!(is_sound, "claim {name}: a control must be refuted");
+        Judgement::of(&self.measured, self.allowed).with_context(|| format!("claim {name}"))
     }
-}
 
-/// The rows of `claims.csv` for one run.
-pub(crate) fn table(claims: &[Claim], experiment: &str, profile: Profile, seed: u64) -> Result<Table> {
-    let mut rows = Vec::new();
-    for (place, claim) in claims.iter().enumerate() {
-        ensure!(
-            claims[..place].iter().all(|other| other.name != claim.name),
-            "two claims are named {}",
-            claim.name
-        );
-        let verdict = claim.verdict()?;
-        rows.push((claim, verdict, claim.digits(verdict)));
-    }
-    let number = |pick: fn(&Claim) -> f64| {
-        move |&(claim, _, digits): &(&Claim, Verdict, usize)| {
-            let rounded = significant(pick(claim), digits).parse::<f64>().ok().filter(|x| x.is_finite());
-            rounded.map_or(String::new(), shortest)
+    /// The first rival that is not refuted, or else the first of all.
+    pub(crate) fn strongest_rival(&self) -> Result<Option<(&str, Judgement)>> {
+        let mut rivals = Vec::new();
+        for (rival, measured) in &self.stand_ins {
+            let judgement = Judgement::of(measured, self.allowed)
+                .with_context(|| format!("claim {}, stand-in {rival}", self.name))?;
+            rivals.push((rival.as_str(), judgement));
         }
-    };
-    let mut table: Table = Table::of("claims", "One row for each claim.", &rows)
-        .exact("experiment", "the experiment's name", |_| experiment)
-        .exact("claim", "the claim's name", |row| &row.0.name)
-        .exact("role", "paper, hypothesis, corrected, sharper or control", |row| row.0.role)
-        .exact("statement", "what is claimed", |row| &row.0.statement)
-        .exact(
-            "predicted",
-            "the value that the statement predicts",
-            number(|c| c.predicted.unwrap_or(f64::NAN)),
-        )
-        .exact("allowed_low", "the least value that it allows; empty for no bound", number(|c| c.allowed[0]))
-        .exact(
-            "allowed_high",
-            "the greatest value that it allows; empty for no bound",
-            number(|c| c.allowed[1]),
-        )
-        .exact("measured", "the measured value", number(|c| c.measured.value))
-        .exact("measured_low", "the lower end of its interval", number(|c| c.measured.low))
-        .exact("measured_high", "the upper end of its interval", number(|c| c.measured.high))
-        .exact("expected", "the verdict that the experiment expects", |row| row.0.expected.name())
-        .exact("verdict", "confirmed, refuted or inconclusive", |row| row.1.name())
-        .exact("profile", "quick, standard or full", |_| profile.name())
-        .exact("seed", "the seed of the run", |_| seed)
-        .into();
-    for column in &mut table.columns[4..10] {
-        column.accuracy =
-            if column.name.starts_with("measured") { Accuracy::Interval } else { Accuracy::Digits(DIGITS) };
+        Ok(rivals.into_iter().min_by_key(|(_, judgement)| judgement.verdict == Verdict::Refuted))
     }
-    Ok(table)
 }

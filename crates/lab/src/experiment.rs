@@ -1,18 +1,27 @@
-//! What an experiment is, and what it returns.
+//! What an experiment is.
 
 use anyhow::Result;
-use rflab_figures::Figure;
 use serde::de::DeserializeOwned;
 
-use crate::{Claim, Lab, Table};
+use crate::Lab;
 
 /// Declares the calling module as an experiment: `experiment!("rfm-theorem-5-1", "theorem_5_1")`.
 ///
 /// The second argument is the stem of the module's file, and of its settings file beside it. The
-/// module has `fn run(settings: &Settings, lab: &Lab) -> Result<Findings>`. Its doc comment goes into
+/// module has `fn run(settings: &Settings, lab: &mut Lab) -> Result<()>`. Its doc comment goes into
 /// the report: the first paragraph is the title, and the rest gives the statement and the set-up.
 #[macro_export]
 macro_rules! experiment {
+    (old $name:literal, $stem:literal) => {
+        /// This experiment.
+        pub static EXPERIMENT: $crate::Experiment = $crate::Experiment {
+            name: $name,
+            module: module_path!(),
+            source: include_str!(concat!($stem, ".rs")),
+            settings: include_str!(concat!($stem, ".toml")),
+            steps: &$crate::Steps(|settings, lab| $crate::old::adapt(run, settings, lab)),
+        };
+    };
     ($name:literal, $stem:literal) => {
         /// This experiment.
         pub static EXPERIMENT: $crate::Experiment = $crate::Experiment {
@@ -71,82 +80,18 @@ impl Experiment {
 /// An experiment's function, with the type of its settings hidden.
 pub trait Run: Sync {
     fn check(&self, settings: &toml::Table) -> Result<(), toml::de::Error>;
-    fn run(&self, settings: &toml::Table, lab: &Lab) -> Result<Findings>;
+    fn run(&self, settings: &toml::Table, lab: &mut Lab) -> Result<()>;
 }
 
 /// An experiment's function.
-pub struct Steps<Settings>(pub fn(&Settings, &Lab) -> Result<Findings>);
+pub struct Steps<Settings>(pub fn(&Settings, &mut Lab) -> Result<()>);
 
 impl<Settings: DeserializeOwned> Run for Steps<Settings> {
     fn check(&self, settings: &toml::Table) -> Result<(), toml::de::Error> {
         settings.clone().try_into::<Settings>().map(drop)
     }
 
-    fn run(&self, settings: &toml::Table, lab: &Lab) -> Result<Findings> {
+    fn run(&self, settings: &toml::Table, lab: &mut Lab) -> Result<()> {
         self.0(&settings.clone().try_into()?, lab)
-    }
-}
-
-/// The tables, figures and claims of one run.
-#[derive(Default)]
-pub struct Findings {
-    pub(crate) tables: Vec<Table>,
-    pub(crate) figures: Vec<CaptionedFigure>,
-    pub(crate) claims: Vec<Claim>,
-    pub(crate) remarks: Vec<String>,
-    pub(crate) headlines: Vec<String>,
-}
-
-pub(crate) struct CaptionedFigure {
-    pub suffix: String,
-    pub caption: String,
-    pub figure: Figure,
-}
-
-impl Findings {
-    /// No findings yet.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Adds `results/NAME/TABLE.csv`.
-    pub fn table(mut self, table: impl Into<Table>) -> Self {
-        self.tables.push(table.into());
-        self
-    }
-
-    /// Adds `figures/NAME.svg`.
-    pub fn figure(self, caption: impl Into<String>, figure: Figure) -> Self {
-        self.further_figure("", caption, figure)
-    }
-
-    /// Adds `figures/NAME-SUFFIX.svg`.
-    pub fn further_figure(mut self, suffix: &str, caption: impl Into<String>, figure: Figure) -> Self {
-        let suffix = if suffix.is_empty() { String::new() } else { format!("-{suffix}") };
-        self.figures.push(CaptionedFigure { suffix, caption: caption.into(), figure });
-        self
-    }
-
-    /// Adds a claim.
-    pub fn claim(self, claim: Claim) -> Self {
-        self.claims([claim])
-    }
-
-    /// Adds several claims.
-    pub fn claims(mut self, claims: impl IntoIterator<Item = Claim>) -> Self {
-        self.claims.extend(claims);
-        self
-    }
-
-    /// Adds a sentence to this experiment's part of the report: a measured constant, or how loose a bound is.
-    pub fn remark(mut self, sentence: impl Into<String>) -> Self {
-        self.remarks.push(sentence.into());
-        self
-    }
-
-    /// Adds a sentence to the opening of the report. Only the few chief results have one.
-    pub fn headline(mut self, sentence: impl Into<String>) -> Self {
-        self.headlines.push(sentence.into());
-        self
     }
 }

@@ -1,38 +1,90 @@
 //! Reproducible experiments: settings, trials, tables, claims and the report.
 //!
-//! An experiment is a function from its settings to its [`Findings`], in three steps: it prepares
-//! what its trials share, runs them through [`Lab::trials`], and reduces their records. This crate
+//! An experiment reads like its theorem. It draws and measures with [`Lab::trials`], which gives
+//! [`Rows`] and writes their table, and then makes its claims and figures from those rows. This crate
 //! does the threads, the checkpoints and the files, and has the one rule that gives a verdict.
 //!
 //! ```
-//! use rflab_core::statistics::Estimate;
-//! use rflab_lab::{Claim, Verdict};
+//! use rflab_lab::prelude::*;
 //!
-//! let slope = Estimate::within(-2.01, 0.03);
-//! let verdict = |claim: Claim| claim.verdict().unwrap();
-//! assert_eq!(verdict(Claim::paper("rate", "the error falls like 1/N", slope).at_most(-1.0)), Verdict::Confirmed);
-//! assert_eq!(verdict(Claim::control("cubic", "it falls like 1/N³", slope).at_most(-3.0)), Verdict::Refuted);
+//! #[derive(Record)]
+//! struct Case {
+//!     /// The number N of draws.
+//!     draws: usize,
+//! }
+//!
+//! /// One row for each mean.
+//! #[derive(Record, Serialize, Deserialize)]
+//! struct Mean {
+//!     /// Its distance from 0.
+//!     #[column(digits = 3)]
+//!     error: f64,
+//! }
+//!
+//! fn run(lab: &mut Lab) -> Result<()> {
+//!     let cases = [10, 100, 1000].map(|draws| Case { draws });
+//!     let rows = lab.trials("means", cases, 200, |case, stream| {
+//!         let sum: f64 = (0..case.draws).map(|_| stream.normal()).sum();
+//!         Ok([Mean { error: sum.abs() / case.draws as f64 }])
+//!     })?;
+//!     let errors = rows.curve(|row| row.case.draws as f64, |row| row.error);
+//!     lab.paper("rate", "the power of N in the error is −1/2", errors.power())
+//!         .near(-0.5, 0.1)
+//!         .stand_in("N^(−1/4)", errors.following(|n| -0.25 * n.ln()).power());
+//!     Ok(())
+//! }
 //! ```
+
+// The derive macro names this crate, also when it is used here.
+extern crate self as rflab_lab;
 
 mod checkpoint;
 mod claim;
+mod claims_table;
 mod compare;
+mod curve;
 mod experiment;
 pub mod files;
+mod lab;
 mod manifest;
+mod measured;
+pub mod old;
 pub mod process;
+mod record;
+mod render;
 pub mod report;
 mod reproduce;
+mod rows;
 mod settings;
 mod store;
 mod table;
 mod trials;
+mod verdict;
 mod watch;
 
-pub use claim::{Claim, Verdict};
+pub use claim::{Claim, Role};
 pub use compare::compare;
-pub use experiment::{Experiment, Findings, Steps};
+pub use curve::Curve;
+pub use experiment::{Experiment, Steps};
+pub use lab::Lab;
+pub use measured::Measured;
+pub use record::{Number, Record};
 pub use reproduce::{Options, main, reproduce};
+pub use rflab_record::Record;
+pub use rows::{Row, Rows, panels};
 pub use settings::Profile;
-pub use table::{Accuracy, Sheet, Table, TableBuilder, significant};
-pub use trials::{Lab, Trials};
+pub use table::{Accuracy, Column, Sheet, Table, TableBuilder, rounded, significant};
+pub use verdict::Verdict;
+
+/// What nearly every experiment uses.
+pub mod prelude {
+    pub use anyhow::{Result, ensure};
+    pub use itertools::{Itertools, iproduct};
+    pub use rflab_core::random::Stream;
+    pub use rflab_core::statistics::Estimate;
+    pub use rflab_figures::{Axis, Figure, Panel, Series};
+    pub use serde::{Deserialize, Serialize};
+
+    pub use crate::Profile::Standard;
+    pub use crate::{Curve, Lab, Measured, Record, Role, Row, Rows, Verdict, experiment, panels, rounded};
+}

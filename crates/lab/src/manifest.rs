@@ -7,10 +7,11 @@ use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::lab::Sentences;
 use crate::table::Column;
 use crate::{Profile, files};
 
-pub(crate) const FORMAT_VERSION: u64 = 1;
+pub(crate) const FORMAT_VERSION: u64 = 2;
 pub(crate) const INDEX: &str = "results/index.json";
 
 /// Files by their path from the output folder, with `/` between its parts.
@@ -55,8 +56,8 @@ pub(crate) struct Run {
     pub profile: Profile,
     pub seed: u64,
     pub settings: serde_json::Value,
-    pub headlines: Vec<String>,
-    pub remarks: Vec<String>,
+    #[serde(flatten)]
+    pub sentences: Sentences,
     pub figures: Vec<StoredFigure>,
     #[serde(flatten)]
     pub contents: Contents,

@@ -11,12 +11,14 @@ use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use crate::checkpoint::Checkpoint;
-use crate::manifest::{Contents, Files, Run, StoredFigure, StoredTable};
+use crate::claims_table::ClaimRow;
+use crate::lab::Findings;
 use crate::process::{Pool, Status, say, with_progress};
+use crate::render::{Inputs, render};
 use crate::report::Outline;
 use crate::settings::Overrides;
-use crate::trials::{Shard, ShardDone};
-use crate::{Experiment, Findings, Lab, Profile, Sheet, claim, files, store};
+use crate::trials::{Runner, Shard, until_shard_is_done};
+use crate::{Experiment, Lab, Profile, files, store};
 
 /// The options of `rflab reproduce` and of each experiment's binary.
 #[derive(Clone, Debug, clap::Args)]
@@ -104,94 +106,45 @@ impl Session<'_> {
         let key = files::sha256(format!("{} {} {seed} {settings}", self.program, profile.name()).as_bytes());
         let checkpoint = Checkpoint::open(out, name, &key)?;
         let progress = self.progress.clone();
-        let lab = Lab { experiment: name, profile, seed, shard, checkpoint, progress, dealt: 0.into() };
-        let findings = match experiment.steps.run(settings, &lab) {
-            Err(error) if !error.is::<ShardDone>() => return Err(error),
-            Ok(findings) if shard.is_none() => findings,
-            _ => return Ok(true),
-        };
+        let runner = Runner { experiment: name, seed, shard, checkpoint, progress, dealt: 0 };
+        let statement = self.outline.first_statement(name).into();
+        let mut lab = Lab { profile, runner, statement, findings: Findings::default() };
+        until_shard_is_done(|| experiment.steps.run(settings, &mut lab))?;
+        if shard.is_some() {
+            return Ok(true);
+        }
 
-        let (run, files) = self.render(experiment, settings, findings)?;
-        let claims = Sheet::parse(&files[&format!("results/{name}/claims.csv")])?;
+        let inputs =
+            Inputs { experiment, outline: self.outline, profile, seed, settings, png: self.options.png };
+        let (run, files, claims) = render(&inputs, lab.findings)?;
         let turn = self.store.lock();
         store::publish(out, self.outline, run, files)?;
         drop(turn);
 
-        let surprises: Vec<_> = claims
-            .rows
-            .iter()
-            .filter(|row| claims.cell(row, "verdict") != claims.cell(row, "expected"))
-            .collect();
+        let surprises: Vec<_> = claims.iter().filter(|claim| !claim.is_as_expected()).collect();
         self.progress.suspend(|| {
-            let (count, seconds) = (claims.rows.len(), started.elapsed().as_secs_f64());
+            let (count, seconds) = (claims.len(), started.elapsed().as_secs_f64());
             say(format_args!(
                 "{name}: {} of {count} verdicts as expected, {seconds:.1} s",
                 count - surprises.len()
             ));
-            for row in &surprises {
-                let [claim, verdict, expected, low, high, least, most] = [
-                    "claim",
-                    "verdict",
-                    "expected",
-                    "measured_low",
-                    "measured_high",
-                    "allowed_low",
-                    "allowed_high",
-                ]
-                .map(|column| claims.cell(row, column));
+            for ClaimRow {
+                claim,
+                verdict,
+                expected,
+                measured_low,
+                measured_high,
+                allowed_low,
+                allowed_high,
+                ..
+            } in &surprises
+            {
                 say(format_args!(
-                    "  {claim} is {verdict}, not {expected}: measured [{low}, {high}], allowed [{least}, \
-                     {most}]"
+                    "  {claim} is {verdict}, but expected {expected}: measured [{measured_low}, \
+                     {measured_high}], allowed [{allowed_low}, {allowed_high}]"
                 ));
             }
         });
         Ok(surprises.is_empty())
-    }
-
-    fn render(
-        &self,
-        experiment: &Experiment,
-        settings: &toml::Table,
-        findings: Findings,
-    ) -> Result<(Run, Files)> {
-        let (&Options { profile, seed, png, .. }, name) = (self.options, experiment.name);
-        let (mut files, mut tables, mut figures) = (Files::new(), Vec::new(), Vec::new());
-        for table in findings.tables.into_iter().chain([claim::table(&findings.claims, name, profile, seed)?])
-        {
-            let file = format!("results/{name}/{}.csv", table.name);
-            ensure!(
-                files.insert(file.clone(), table.csv()?).is_none(),
-                "two tables are named {}",
-                table.name
-            );
-            tables.push(StoredTable { file, meaning: table.meaning, columns: table.columns });
-        }
-        for each in findings.figures {
-            let stem = format!("figures/{name}{}", each.suffix);
-            let file = format!("{stem}.svg");
-            ensure!(
-                files.insert(file.clone(), each.figure.svg()?.into()).is_none(),
-                "two figures are named {stem}"
-            );
-            if png {
-                files.insert(format!("{stem}.png"), each.figure.png()?);
-            }
-            figures.push(StoredFigure { file, caption: each.caption });
-        }
-        let run = Run {
-            experiment: name.into(),
-            title: experiment.title(),
-            description: experiment.description(),
-            module: experiment.module.into(),
-            program_version: env!("CARGO_PKG_VERSION").into(),
-            profile,
-            seed,
-            settings: serde_json::to_value(settings)?,
-            headlines: findings.headlines,
-            remarks: findings.remarks,
-            figures,
-            contents: Contents::new(tables, &files),
-        };
-        Ok((run, files))
     }
 }

@@ -17,7 +17,7 @@ const GROWTH_LIMIT: i64 = 20;
 const BYTE_LIMIT: u64 = 1 << 20;
 
 /// How large a run is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Profile {
     /// Seconds, for tests; it makes few claims

@@ -8,6 +8,7 @@ use std::io::{Read, Write};
 use std::path::{Component, Path};
 
 use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
 
 use crate::manifest::{self, Contents, Files, INDEX, Run, StoredTable};
 use crate::report::{self, Outline};
@@ -92,47 +93,28 @@ fn not_ours(path: &Path) -> String {
 /// `claims.csv`, the paper's tables and the report, from the stored runs and the `fresh` files.
 fn join(out: &Path, outline: &Outline, runs: Vec<&Run>, fresh: &Files) -> Result<(Contents, Files)> {
     let (mut joined, mut tables) = (Files::new(), Vec::new());
-    let mut stack = |name: &str| -> Result<Sheet> {
+    let stack = |name: &str| -> Result<Sheet> {
         let (file, mut whole) = (format!("results/{name}.csv"), Sheet::default());
         let parts = runs.iter().flat_map(|run| {
-            run.contents
-                .tables
-                .iter()
-                .filter(|table| table.file == format!("results/{}/{name}.csv", run.experiment))
+            let own = format!("results/{}/{name}.csv", run.experiment);
+            run.contents.tables.iter().filter(move |table| table.file == own)
         });
-        for part in parts {
-            let sheet = fresh
-                .get(&part.file)
-                .map_or_else(|| Sheet::read(&out.join(&part.file)), |bytes| Sheet::parse(bytes))?;
-            if whole.header.is_empty() {
-                whole.header.clone_from(&sheet.header);
-                tables.push(StoredTable { file: file.clone(), ..part.clone() });
-            }
-            let aligned = |row: &Vec<String>| {
-                whole.header.iter().map(|column| sheet.cell(row, column).into()).collect()
-            };
-            whole.rows.extend(sheet.rows.iter().map(aligned));
+        let parts: Vec<&StoredTable> = parts.collect();
+        for part in &parts {
+            let stored = || Sheet::read(&out.join(&part.file));
+            whole.append(&fresh.get(&part.file).map_or_else(stored, |bytes| Sheet::parse(bytes))?);
         }
-        if !whole.header.is_empty() {
+        if let Some(first) = parts.first() {
+            let columns = parts.iter().flat_map(|part| &part.columns).unique_by(|column| &column.name);
+            let (meaning, columns) = (first.meaning.clone(), columns.cloned().collect());
+            tables.push(StoredTable { file: file.clone(), meaning, columns });
             let header: Vec<&str> = whole.header.iter().map(String::as_str).collect();
             joined.insert(file, files::csv_bytes(&header, &whole.rows)?);
         }
         Ok(whole)
     };
-    let claims = stack("claims")?;
-    let mut exhibits = Vec::new();
-    for (name, layout) in outline.tables {
-        let sheet = stack(name)?;
-        if !sheet.rows.is_empty() {
-            exhibits.push((*name, layout(&sheet)));
-        }
-    }
-    for (name, exhibit) in &exhibits {
-        joined.insert(format!("results/{name}.tex"), exhibit.latex().into_bytes());
-    }
-    joined.insert(
-        "results/README.md".into(),
-        report::markdown(outline, &runs, &claims, &exhibits).into_bytes(),
-    );
+    let (pages, statements) = report::joined(outline, &runs, stack)?;
+    joined.extend(pages);
+    tables.push(statements);
     Ok((Contents::new(tables, &joined), joined))
 }

@@ -3,11 +3,14 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
+use itertools::Itertools;
 use rflab_core::Wide;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::files;
+use crate::record::{cells_of, columns_of};
+use crate::{Record, files};
 
 /// How far a column can be trusted. It is printed no further, and a rerun is held to this.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,7 +31,15 @@ pub enum Accuracy {
 }
 
 impl Accuracy {
-    fn print(self, value: f64) -> String {
+    /// The digits that it names, significant or after the point.
+    pub(crate) fn digits(self) -> u8 {
+        match self {
+            Self::Digits(digits) | Self::Decimals(digits) | Self::DigitsAbove(digits, _) => digits,
+            Self::Exact | Self::Interval => 17,
+        }
+    }
+
+    pub(crate) fn print(self, value: f64) -> String {
         match self {
             Self::Exact | Self::Interval => value.to_string(),
             Self::Digits(digits) => significant(value, digits.into()),
@@ -93,12 +104,27 @@ pub fn significant(value: f64, digits: usize) -> String {
     }
 }
 
+/// A number for a sentence: these significant digits, with a true minus, and no exponent under 10⁵.
+pub fn rounded(value: f64, digits: usize) -> String {
+    let text = significant(value, digits);
+    let plain = text.parse::<f64>().ok().filter(|x| text.contains('e') && (1.0..1e5).contains(&x.abs()));
+    let text = plain.map_or(text, |x| x.to_string());
+    text.strip_prefix('-').map_or(text.clone(), |size| format!("−{size}"))
+}
+
 /// What `run.json` says of a column.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Column {
-    pub name: String,
-    pub meaning: String,
-    pub accuracy: Accuracy,
+pub struct Column {
+    pub(crate) name: String,
+    pub(crate) meaning: String,
+    pub(crate) accuracy: Accuracy,
+}
+
+impl Column {
+    /// A column. Its name is in snake_case.
+    pub fn new(name: &str, meaning: &str, accuracy: Accuracy) -> Self {
+        Self { name: name.into(), meaning: meaning.into(), accuracy }
+    }
 }
 
 /// A table whose cells are printed already. [`Table::of`] starts one.
@@ -106,11 +132,23 @@ pub struct Table {
     pub(crate) name: String,
     pub(crate) meaning: String,
     pub(crate) columns: Vec<Column>,
-    rows: Vec<Vec<String>>,
-    not_finite: Option<(usize, String)>,
+    pub(crate) rows: Vec<Vec<String>>,
+    pub(crate) not_finite: Option<(usize, String)>,
 }
 
 impl Table {
+    /// The table `NAME.csv`, with a row for each record.
+    pub(crate) fn new<R: Record>(name: &str, records: impl IntoIterator<Item = R>) -> Self {
+        let (columns, mut rows, mut not_finite) = (columns_of::<R>(), Vec::new(), None);
+        for cells in records.into_iter().map(|record| cells_of(&record)) {
+            if let Some(place) = cells.iter().position(Option::is_none) {
+                not_finite.get_or_insert((rows.len(), columns[place].name.clone()));
+            }
+            rows.push(cells.into_iter().map(Option::unwrap_or_default).collect());
+        }
+        Self { name: name.into(), meaning: R::MEANING.into(), columns, rows, not_finite }
+    }
+
     /// Starts the table `NAME.csv`, with a row for each item. `meaning` says what one row is.
     pub fn of<'a, Row>(name: &str, meaning: &str, items: &'a [Row]) -> TableBuilder<'a, Row> {
         let rows = vec![Vec::new(); items.len()];
@@ -127,6 +165,8 @@ impl Table {
                 row + 1
             );
         }
+        let repeated = self.columns.iter().map(|column| &column.name).duplicates().join(", ");
+        ensure!(repeated.is_empty(), "{}.csv has two columns named {repeated}", self.name);
         files::csv_bytes(
             &self.columns.iter().map(|column| column.name.as_str()).collect::<Vec<_>>(),
             &self.rows,
@@ -215,6 +255,24 @@ impl Sheet {
         let mut reader = csv::Reader::from_reader(bytes);
         let header = reader.headers()?.iter().map(String::from).collect();
         Ok(Self { header, rows: reader.deserialize().collect::<Result<_, _>>()? })
+    }
+
+    /// The rows as structs, whose fields are named as the columns. A column that is missing is an
+    /// error, unless its field is an `Option`.
+    pub fn typed<T: DeserializeOwned>(&self) -> Result<Vec<T>> {
+        let header = csv::StringRecord::from(self.header.as_slice());
+        let typed =
+            |row: &Vec<String>| Ok(csv::StringRecord::from(row.as_slice()).deserialize(Some(&header))?);
+        self.rows.iter().map(typed).collect()
+    }
+
+    /// Adds the rows of another table. Each gains the columns that only the other has, with empty cells.
+    pub(crate) fn append(&mut self, other: &Self) {
+        self.header = self.header.iter().chain(&other.header).unique().cloned().collect();
+        self.rows.iter_mut().for_each(|row| row.resize(self.header.len(), String::new()));
+        let aligned =
+            |row: &Vec<String>| self.header.iter().map(|column| other.cell(row, column).into()).collect();
+        self.rows.extend(other.rows.iter().map(aligned));
     }
 
     /// The cell of a row in the named column; empty if there is no such column.

@@ -21,14 +21,14 @@ use rflab_core::dense::singular_values;
 use rflab_core::statistics::Estimate;
 use rflab_features::{Ball, Integrability, Norm, Polynomials, Sobolev};
 use rflab_figures::{Axis, Figure, Panel, Series};
-use rflab_lab::{Accuracy, Claim, Findings, Lab, Table};
+use rflab_lab::old::{Accuracy, Claim, Findings, Lab, Table};
 use rflab_spectra::operator::{KernelOperator, Resolution};
 use rflab_spectra::{Kernel, Measure};
 use serde::{Deserialize, Serialize};
 
 use super::{check_sizes, range};
 
-rflab_lab::experiment!("rfm-embeddings", "embeddings");
+rflab_lab::experiment!(old "rfm-embeddings", "embeddings");
 
 const STRONG: [Sobolev; 3] = [
     Sobolev::hilbert(1.5),

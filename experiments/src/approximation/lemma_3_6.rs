@@ -14,12 +14,12 @@ use std::f64::consts::{FRAC_PI_2, LN_10};
 use anyhow::{Result, ensure};
 use rflab_features::decay::Tail;
 use rflab_figures::{Axis, Figure, Panel, Series};
-use rflab_lab::{Accuracy, Claim, Findings, Lab, Table};
+use rflab_lab::old::{Accuracy, Claim, Findings, Lab, Table};
 use serde::{Deserialize, Serialize};
 
 use super::range;
 
-rflab_lab::experiment!("rfm-lemma-3-6", "lemma_3_6");
+rflab_lab::experiment!(old "rfm-lemma-3-6", "lemma_3_6");
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

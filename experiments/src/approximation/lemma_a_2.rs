@@ -14,14 +14,14 @@ use rflab_core::statistics::{Estimate, median};
 use rflab_features::resolvent::Resolvent;
 use rflab_features::{Circle, Law};
 use rflab_figures::{Axis, Figure, Panel, Series};
-use rflab_lab::{Accuracy, Claim, Findings, Lab, Table};
+use rflab_lab::old::{Accuracy, Claim, Findings, Lab, Table};
 use rflab_spectra::{Penalty, required_features};
 use serde::{Deserialize, Serialize};
 
 use super::curve::Curve;
 use super::{check_delta, hull, pairs, range};
 
-rflab_lab::experiment!("rfm-lemma-a-2", "lemma_a_2");
+rflab_lab::experiment!(old "rfm-lemma-a-2", "lemma_a_2");
 
 const BOUND: f64 = 15.0 / 16.0;
 /// The numbers of features, as shares of that of (2.7).

@@ -15,7 +15,7 @@ mod window;
 use anyhow::{Result, ensure};
 use rflab_core::statistics::Estimate;
 use rflab_features::Form;
-use rflab_lab::{Accuracy, Experiment};
+use rflab_lab::old::{Accuracy, Experiment};
 
 pub(crate) static ALL: &[&Experiment] = &[
     &theorem_2_3::EXPERIMENT,

@@ -15,14 +15,14 @@ use anyhow::{Result, ensure};
 use rflab_core::statistics::Estimate;
 use rflab_features::{Ball, Form, Integrability, Law, Norm, Polynomials, Ridge, Sampler, Sobolev};
 use rflab_figures::{Axis, Figure, Panel, Series};
-use rflab_lab::{Accuracy, Claim, Findings, Lab, Table};
+use rflab_lab::old::{Accuracy, Claim, Findings, Lab, Table};
 use serde::{Deserialize, Serialize};
 
 use super::curve::Curve;
 use super::window::Window;
 use super::{FORMS, check_delta, check_sizes, hull, pairs, range};
 
-rflab_lab::experiment!("rfm-proposition-3-3", "proposition_3_3");
+rflab_lab::experiment!(old "rfm-proposition-3-3", "proposition_3_3");
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -17,12 +17,12 @@ use libm::lgamma;
 use rflab_core::statistics::{Fit, largest};
 use rflab_features::decay::{Tail, ln_derivatives};
 use rflab_figures::{Axis, Figure, Panel, Series};
-use rflab_lab::{Accuracy, Claim, Findings, Lab, Table};
+use rflab_lab::old::{Accuracy, Claim, Findings, Lab, Table};
 use serde::{Deserialize, Serialize};
 
 use super::range;
 
-rflab_lab::experiment!("rfm-proposition-3-7", "proposition_3_7");
+rflab_lab::experiment!(old "rfm-proposition-3-7", "proposition_3_7");
 
 /// The spatial rate a of every description.
 const SPATIAL_RATE: f64 = 0.25;

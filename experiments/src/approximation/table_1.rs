@@ -2,7 +2,7 @@
 
 use rflab_core::statistics::Estimate;
 use rflab_features::{Form, Law};
-use rflab_lab::{Accuracy, Table};
+use rflab_lab::old::{Accuracy, Table};
 use rflab_spectra::Measure;
 
 use super::WORST_CASE;

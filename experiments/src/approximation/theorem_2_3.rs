@@ -16,7 +16,7 @@ use anyhow::{Result, ensure};
 use rflab_core::statistics::Estimate;
 use rflab_features::{Ball, Circle, Empirical, Law, Ridge};
 use rflab_figures::{Axis, Figure, Panel, Series};
-use rflab_lab::{Accuracy, Claim, Findings, Lab, Profile, Table};
+use rflab_lab::old::{Accuracy, Claim, Findings, Lab, Profile, Table};
 use rflab_spectra::{Penalty, required_features};
 use serde::{Deserialize, Serialize};
 
@@ -24,7 +24,7 @@ use self::failure::Failures;
 use super::curve::Curve;
 use super::{check_delta, check_sizes, hull, pairs, range};
 
-rflab_lab::experiment!("rfm-theorem-2-3", "theorem_2_3");
+rflab_lab::experiment!(old "rfm-theorem-2-3", "theorem_2_3");
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

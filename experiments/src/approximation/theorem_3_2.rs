@@ -22,7 +22,7 @@ use rflab_core::Threads;
 use rflab_core::statistics::Estimate;
 use rflab_features::{Form, Sampler};
 use rflab_figures::{Axis, Figure, Panel, Series};
-use rflab_lab::{Accuracy, Claim, Findings, Lab, Profile, Table};
+use rflab_lab::old::{Accuracy, Claim, Findings, Lab, Profile, Table};
 use rflab_spectra::required_features;
 use serde::Deserialize;
 
@@ -31,7 +31,7 @@ use super::curve::Curve;
 use super::table_1::{self, Row, claim_name, look};
 use super::{FORMS, WORST_CASE, check_delta, hull, pairs, range};
 
-rflab_lab::experiment!("rfm-theorem-3-2", "theorem_3_2");
+rflab_lab::experiment!(old "rfm-theorem-3-2", "theorem_3_2");
 
 /// Errors scatter by about 5% between draws. Laws that differ by less than this, in the root mean
 /// square of their logarithms, are not told apart reliably.

@@ -18,7 +18,7 @@ use anyhow::Result;
 use rflab_core::statistics::Estimate;
 use rflab_features::{Form, Law};
 use rflab_figures::{Axis, Figure, Panel, Series};
-use rflab_lab::{Accuracy, Claim, Findings, Lab, Profile, Table};
+use rflab_lab::old::{Accuracy, Claim, Findings, Lab, Profile, Table};
 use rflab_spectra::Measure;
 use serde::Deserialize;
 
@@ -27,7 +27,7 @@ use super::curve::Curve;
 use super::table_1::{self, Row, claim_name, look};
 use super::{FORMS, check_delta, hull, range};
 
-rflab_lab::experiment!("rfm-theorem-3-4", "theorem_3_4");
+rflab_lab::experiment!(old "rfm-theorem-3-4", "theorem_3_4");
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

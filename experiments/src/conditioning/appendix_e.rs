@@ -17,10 +17,10 @@ mod transform;
 
 use anyhow::{Result, ensure};
 use rflab_figures::Figure;
-use rflab_lab::{Findings, Lab};
+use rflab_lab::old::{Findings, Lab};
 use serde::Deserialize;
 
-rflab_lab::experiment!("rfm-appendix-e", "appendix_e");
+rflab_lab::experiment!(old "rfm-appendix-e", "appendix_e");
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

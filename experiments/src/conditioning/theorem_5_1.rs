@@ -17,14 +17,14 @@ use anyhow::{Result, ensure};
 use rflab_core::random::Stream;
 use rflab_core::statistics::{Estimate, largest, mean, slope, smallest};
 use rflab_core::{Wide, dense};
-use rflab_lab::{Claim, Findings, Lab};
+use rflab_lab::old::{Claim, Findings, Lab};
 use rflab_pde::collocation::FeatureMatrix;
 use rflab_pde::collocation::laws::degree;
 use serde::{Deserialize, Serialize};
 
 use super::family::{Activation, Family, singular_values};
 
-rflab_lab::experiment!("rfm-theorem-5-1", "theorem_5_1");
+rflab_lab::experiment!(old "rfm-theorem-5-1", "theorem_5_1");
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -19,13 +19,13 @@ use rflab_core::random::Stream;
 use rflab_core::statistics::{Estimate, largest, slope};
 use rflab_features::{Features, Form};
 use rflab_figures::{Axis, Figure, Panel, Series};
-use rflab_lab::{Claim, Findings, Lab, Table};
+use rflab_lab::old::{Claim, Findings, Lab, Table};
 use rflab_pde::collocation::FeatureMatrix;
 use serde::{Deserialize, Serialize};
 
 use super::family::{Activation, DIGITS, Family, describe, over_seeds, singular_values};
 
-rflab_lab::experiment!("rfm-theorem-5-2", "theorem_5_2");
+rflab_lab::experiment!(old "rfm-theorem-5-2", "theorem_5_2");
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -17,10 +17,10 @@ mod widths;
 
 use anyhow::{Result, ensure};
 use rflab_figures::Figure;
-use rflab_lab::{Findings, Lab};
+use rflab_lab::old::{Findings, Lab};
 use serde::Deserialize;
 
-rflab_lab::experiment!("krr-appendices", "appendices");
+rflab_lab::experiment!(old "krr-appendices", "appendices");
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -15,13 +15,13 @@ use anyhow::Result;
 use rflab_core::statistics::Estimate;
 use rflab_figures::Figure;
 use rflab_lab::Accuracy::Digits;
-use rflab_lab::{Claim, Findings, Lab, Table};
+use rflab_lab::old::{Claim, Findings, Lab, Table};
 use rflab_regression::circle::{Circle, Mercer};
 use serde::{Deserialize, Serialize};
 
 use super::laws::{asymptotic, curves, doublings, exponent, hull, only_uniform, tag};
 
-rflab_lab::experiment!("krr-assumptions", "assumptions");
+rflab_lab::experiment!(old "krr-assumptions", "assumptions");
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use rflab_core::statistics::{Estimate, largest, median, slope, smallest};
 use rflab_figures::{Axis, Panel, Series};
-use rflab_lab::{Claim, Verdict};
+use rflab_lab::old::{Claim, Verdict};
 use rflab_regression::circle::Circle;
 
 /// A printed ≍ fixes an exponent. Finite sizes cannot, so every such claim is read to one decimal.

@@ -14,7 +14,7 @@ use rflab_core::Threads;
 use rflab_core::statistics::{Estimate, largest};
 use rflab_figures::{Figure, Series};
 use rflab_lab::Accuracy::Digits;
-use rflab_lab::{Claim, Findings, Lab, Profile, Table};
+use rflab_lab::old::{Claim, Findings, Lab, Profile, Table};
 use rflab_regression::circle::{Circle, Mercer};
 use serde::{Deserialize, Serialize};
 
@@ -22,7 +22,7 @@ use super::laws::{asymptotic, curves, doublings, exponent, hull, only_uniform, t
 
 mod toeplitz;
 
-rflab_lab::experiment!("krr-lemma-1", "lemma_1");
+rflab_lab::experiment!(old "krr-lemma-1", "lemma_1");
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -13,14 +13,14 @@
 use anyhow::Result;
 use rflab_figures::Figure;
 use rflab_lab::Accuracy::Digits;
-use rflab_lab::{Claim, Findings, Lab, Table, Verdict};
+use rflab_lab::old::{Claim, Findings, Lab, Table, Verdict};
 use rflab_regression::circle::{Circle, Norms};
 use rflab_regression::interval;
 use serde::{Deserialize, Serialize};
 
 use super::laws::{asymptotic, curves, doublings, exponent, hull};
 
-rflab_lab::experiment!("krr-lemma-2", "lemma_2");
+rflab_lab::experiment!(old "krr-lemma-2", "lemma_2");
 
 /// Cells of the interval's quadrature, for each unit of the top frequency.
 const CELLS: usize = 64;

@@ -14,14 +14,14 @@ use anyhow::Result;
 use rflab_core::statistics::Estimate;
 use rflab_figures::{Figure, Series};
 use rflab_lab::Accuracy::{Decimals, Digits};
-use rflab_lab::{Claim, Findings, Lab, Table};
+use rflab_lab::old::{Claim, Findings, Lab, Table};
 use rflab_regression::circle::{Circle, Mercer};
 use rflab_regression::potential::capacity;
 use serde::Deserialize;
 
 use super::laws::{asymptotic, curves, doublings, exponent, hull, only_uniform};
 
-rflab_lab::experiment!("krr-lemma-3", "lemma_3");
+rflab_lab::experiment!(old "krr-lemma-3", "lemma_3");
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

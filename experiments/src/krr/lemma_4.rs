@@ -16,14 +16,14 @@ use anyhow::Result;
 use rflab_core::statistics::Estimate;
 use rflab_figures::{Figure, Series};
 use rflab_lab::Accuracy::Digits;
-use rflab_lab::{Claim, Findings, Lab, Table};
+use rflab_lab::old::{Claim, Findings, Lab, Table};
 use rflab_regression::circle::{Circle, Mercer};
 use rflab_regression::potential::{capacity, exit_time};
 use serde::{Deserialize, Serialize};
 
 use super::laws::{asymptotic, curves, doublings, exponent, hull};
 
-rflab_lab::experiment!("krr-lemma-4", "lemma_4");
+rflab_lab::experiment!(old "krr-lemma-4", "lemma_4");
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

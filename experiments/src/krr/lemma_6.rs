@@ -12,7 +12,7 @@ use anyhow::{Result, ensure};
 use rflab_core::statistics::{Estimate, largest, quantile, smallest};
 use rflab_figures::Figure;
 use rflab_lab::Accuracy::Digits;
-use rflab_lab::{Claim, Findings, Lab, Table, Verdict};
+use rflab_lab::old::{Claim, Findings, Lab, Table, Verdict};
 use rflab_regression::circle::Circle;
 use rflab_regression::ridge::{Errors, Target, Task, Torus};
 use rflab_regression::scales::Index;
@@ -20,7 +20,7 @@ use serde::Deserialize;
 
 use super::laws::{curves, log_slope};
 
-rflab_lab::experiment!("krr-lemma-6", "lemma_6");
+rflab_lab::experiment!(old "krr-lemma-6", "lemma_6");
 
 const TORUS: Torus = Torus { circle: Circle { k: 0, s: 1.0 }, dim: 1 };
 const OCTAVES: usize = 12;

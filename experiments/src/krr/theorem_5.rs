@@ -16,13 +16,13 @@ use anyhow::{Result, ensure};
 use rflab_core::statistics::{Estimate, largest, mean};
 use rflab_figures::{Axis, Figure, Panel, Series};
 use rflab_lab::Accuracy::Digits;
-use rflab_lab::{Claim, Findings, Lab, Profile, Table};
+use rflab_lab::old::{Claim, Findings, Lab, Profile, Table};
 use serde::Deserialize;
 
 use super::laws::log_slope;
 use cases::{BIAS, Case, PAPER_RISK, Plan, RISK, Record, VARIANCE};
 
-rflab_lab::experiment!("krr-theorem-5", "theorem_5");
+rflab_lab::experiment!(old "krr-theorem-5", "theorem_5");
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

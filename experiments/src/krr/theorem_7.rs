@@ -13,7 +13,7 @@ use anyhow::{Result, ensure};
 use rflab_core::statistics::{Estimate, mean};
 use rflab_figures::{Axis, Figure, Panel, Series};
 use rflab_lab::Accuracy::Digits;
-use rflab_lab::{Claim, Findings, Lab, Table};
+use rflab_lab::old::{Claim, Findings, Lab, Table};
 use rflab_regression::circle::Circle;
 use rflab_regression::minimax::{Prior, Risks};
 use rflab_regression::scales::{Index, penalty};
@@ -21,7 +21,7 @@ use serde::Deserialize;
 
 use super::laws::log_slope;
 
-rflab_lab::experiment!("krr-theorem-7", "theorem_7");
+rflab_lab::experiment!(old "krr-theorem-7", "theorem_7");
 
 type Algorithm = (&'static str, &'static str, fn(&Risks) -> f64);
 const ALGORITHMS: [Algorithm; 4] = [

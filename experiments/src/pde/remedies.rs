@@ -21,7 +21,7 @@ use anyhow::{Result, ensure};
 use rflab_core::dense::{Mat, apply};
 use rflab_core::random::Stream;
 use rflab_features::{Features, Form};
-use rflab_lab::{Findings, Lab};
+use rflab_lab::old::{Findings, Lab};
 use rflab_pde::problem::{Condition, Problem};
 use rflab_pde::variational::remedies::{Patches, System};
 use rflab_pde::variational::{Functions, Grid, MOST_FUNCTIONS};
@@ -30,7 +30,7 @@ use serde::{Deserialize, Serialize};
 use super::models::{general_operator, solution, square};
 use Method::{Filtering, LocalQr, Partition, Plain, Schwarz, Sketch, WrongSketch};
 
-rflab_lab::experiment!("rfm-remedies", "remedies");
+rflab_lab::experiment!(old "rfm-remedies", "remedies");
 
 /// Singular values under this share of the largest are not trusted.
 const FLOOR: f64 = 1e-14;

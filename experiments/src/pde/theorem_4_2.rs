@@ -28,12 +28,12 @@ mod solutions;
 
 use anyhow::Result;
 use rflab_figures::Figure;
-use rflab_lab::{Findings, Lab};
+use rflab_lab::old::{Findings, Lab};
 use serde::Deserialize;
 
 use super::spaces::Family;
 
-rflab_lab::experiment!("rfm-theorem-4-2", "theorem_4_2");
+rflab_lab::experiment!(old "rfm-theorem-4-2", "theorem_4_2");
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

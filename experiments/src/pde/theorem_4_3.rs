@@ -12,7 +12,7 @@
 use anyhow::{Result, ensure};
 use rflab_core::random::Stream;
 use rflab_figures::{Axis, Figure, Panel};
-use rflab_lab::{Accuracy, Claim, Findings, Lab, Profile, Table};
+use rflab_lab::old::{Accuracy, Claim, Findings, Lab, Profile, Table};
 use rflab_pde::geometry::{Curve, Domain, Shape};
 use rflab_pde::problem::{Condition, Problem};
 use rflab_pde::variational::{Functions, Galerkin, Grid, WeakForm};
@@ -21,7 +21,7 @@ use serde::{Deserialize, Serialize};
 use super::models::{solution, square, symmetric_operator};
 use super::spaces::{self, Family, range, spread};
 
-rflab_lab::experiment!("rfm-theorem-4-3", "theorem_4_3");
+rflab_lab::experiment!(old "rfm-theorem-4-3", "theorem_4_3");
 
 /// M/α, from 1 ≤ A ≤ 3 and 1 ≤ c ≤ 2.
 const CONSTANT: f64 = 3.0;

@@ -20,7 +20,7 @@ use rflab_core::random::Stream;
 use rflab_core::statistics::{Estimate, largest, slope, smallest};
 use rflab_features::{Features, Form};
 use rflab_figures::{Axis, Figure, Panel, Series};
-use rflab_lab::{Accuracy, Claim, Findings, Lab, Profile, Table};
+use rflab_lab::old::{Accuracy, Claim, Findings, Lab, Profile, Table};
 use rflab_pde::problem::{Condition, Diffusion, Field, Problem};
 use rflab_pde::variational::{Functions, Grid, Polynomials, WeakForm};
 use serde::{Deserialize, Serialize};
@@ -28,7 +28,7 @@ use serde::{Deserialize, Serialize};
 use super::models::square;
 use super::spaces::{self, Family, range};
 
-rflab_lab::experiment!("rfm-theorem-4-5", "theorem_4_5");
+rflab_lab::experiment!(old "rfm-theorem-4-5", "theorem_4_5");
 
 const WINDOW: std::ops::Range<f64> = 1e-6..1e-2;
 

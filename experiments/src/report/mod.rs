@@ -1,12 +1,15 @@
 //! What the report says of the papers: their statements, and the layout of their tables.
 
-mod statements;
-mod tables;
+mod krr;
+mod rfm;
+mod table_1;
+mod table_2;
 
 use rflab_lab::report::Outline;
 
 /// The outline of the report.
 pub static OUTLINE: Outline = Outline {
-    papers: &[statements::RFM, statements::KRR],
-    tables: &[("table-1", tables::rates), ("table-2", tables::constants)],
+    papers: &[rfm::RFM, krr::KRR],
+    tables: &[("table-1", table_1::rates), ("table-2", table_2::constants)],
+    figures: &["rfm-theorem-3-2", "rfm-theorem-5-1", "krr-theorem-5"],
 };

@@ -14,13 +14,13 @@ use anyhow::{Result, ensure};
 use rflab_core::statistics::{Estimate, largest};
 use rflab_figures::{Axis, Figure, Panel, Series};
 use rflab_lab::Accuracy::Digits;
-use rflab_lab::{Claim, Findings, Lab, Table};
+use rflab_lab::old::{Claim, Findings, Lab, Table};
 use rflab_spectra::bounds::{algebraic_series, factorial_series, stretched_series};
 use serde::{Deserialize, Serialize};
 
 use super::optional;
 
-rflab_lab::experiment!("rfm-appendix-c", "appendix_c");
+rflab_lab::experiment!(old "rfm-appendix-c", "appendix_c");
 
 /// Each lemma's name, the meaning of its size, and its control.
 const LEMMAS: [(&str, &str, &str); 4] = [

@@ -10,11 +10,11 @@
 use anyhow::{Result, ensure};
 use rflab_figures::{Axis, Figure, Panel, Series};
 use rflab_lab::Accuracy::Digits;
-use rflab_lab::{Findings, Lab, Table};
+use rflab_lab::old::{Findings, Lab, Table};
 use rflab_spectra::{Kernel, Measure};
 use serde::Deserialize;
 
-rflab_lab::experiment!("rfm-figure-1", "figure_1");
+rflab_lab::experiment!(old "rfm-figure-1", "figure_1");
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -13,11 +13,11 @@ use anyhow::{Result, ensure};
 use rflab_core::Wide;
 use rflab_core::statistics::{Estimate, largest};
 use rflab_figures::{Axis, Figure, Panel, Series};
-use rflab_lab::{Claim, Findings, Lab, Table};
+use rflab_lab::old::{Claim, Findings, Lab, Table};
 use rflab_spectra::cells::Support;
 use serde::{Deserialize, Serialize};
 
-rflab_lab::experiment!("rfm-lemma-3-1", "lemma_3_1");
+rflab_lab::experiment!(old "rfm-lemma-3-1", "lemma_3_1");
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

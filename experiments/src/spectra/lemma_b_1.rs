@@ -14,12 +14,12 @@ use rflab_core::dense::{Mat, singular_values};
 use rflab_core::statistics::{Estimate, largest};
 use rflab_figures::{Axis, Figure, Panel, Series};
 use rflab_lab::Accuracy::Digits;
-use rflab_lab::{Claim, Findings, Lab, Table};
+use rflab_lab::old::{Claim, Findings, Lab, Table};
 use rflab_spectra::operator::{KernelOperator, Resolution};
 use rflab_spectra::{Kernel, Measure};
 use serde::{Deserialize, Serialize};
 
-rflab_lab::experiment!("rfm-lemma-b-1", "lemma_b_1");
+rflab_lab::experiment!(old "rfm-lemma-b-1", "lemma_b_1");
 
 const DIGITS: u8 = 6;
 

@@ -13,12 +13,12 @@ use rflab_core::statistics::{Estimate, largest};
 use rflab_core::{Threads, Wide};
 use rflab_figures::{Axis, Figure, Panel, Series};
 use rflab_lab::Accuracy::Digits;
-use rflab_lab::{Claim, Findings, Lab, Table};
+use rflab_lab::old::{Claim, Findings, Lab, Table};
 use rflab_spectra::bounds::growing_band_penalty;
 use rflab_spectra::{Kernel, Measure, Penalty};
 use serde::{Deserialize, Serialize};
 
-rflab_lab::experiment!("rfm-lemma-b-9", "lemma_b_9");
+rflab_lab::experiment!(old "rfm-lemma-b-9", "lemma_b_9");
 
 /// From this a on, the claims take C = 1.
 const LEAST_POWER: f64 = 0.2;

@@ -16,12 +16,12 @@ use rflab_core::statistics::{Estimate, largest, slope};
 use rflab_core::{Threads, Wide};
 use rflab_figures::{Axis, Figure, Panel, Series};
 use rflab_lab::Accuracy::Decimals;
-use rflab_lab::{Claim, Findings, Lab, Table};
+use rflab_lab::old::{Claim, Findings, Lab, Table};
 use rflab_spectra::Prolate;
 use rflab_spectra::bounds::{ln_prolate_bound, ln_sharp_prolate_bound};
 use serde::Deserialize;
 
-rflab_lab::experiment!("rfm-prolate", "prolate");
+rflab_lab::experiment!(old "rfm-prolate", "prolate");
 
 /// The plunge runs from 1 − ε to ε.
 const EPSILON: f64 = 0.01;

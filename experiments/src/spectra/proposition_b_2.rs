@@ -14,7 +14,7 @@ use rflab_core::Threads;
 use rflab_core::statistics::Estimate;
 use rflab_figures::{Axis, Figure, Panel, Series};
 use rflab_lab::Accuracy::{Decimals, Digits};
-use rflab_lab::{Claim, Findings, Lab, Table};
+use rflab_lab::old::{Claim, Findings, Lab, Table};
 use rflab_spectra::constants::{stretched_rate, upsilon_exponent};
 use rflab_spectra::laws::DecayLaw;
 use rflab_spectra::{Confirmed, Kernel, Measure};
@@ -22,7 +22,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{greatest, least};
 
-rflab_lab::experiment!("rfm-proposition-b-2", "proposition_b_2");
+rflab_lab::experiment!(old "rfm-proposition-b-2", "proposition_b_2");
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -15,7 +15,7 @@ use anyhow::{Result, bail, ensure};
 use rflab_core::statistics::{Estimate, largest, slope};
 use rflab_figures::{Axis, Figure, Panel, Series};
 use rflab_lab::Accuracy::Digits;
-use rflab_lab::{Claim, Findings, Lab, Table};
+use rflab_lab::old::{Claim, Findings, Lab, Table};
 use rflab_spectra::constants::Rates;
 use rflab_spectra::laws::DecayLaw;
 use rflab_spectra::{Kernel, Measure};
@@ -23,7 +23,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{greatest, least, optional};
 
-rflab_lab::experiment!("rfm-table-2", "table_2");
+rflab_lab::experiment!(old "rfm-table-2", "table_2");
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -17,12 +17,12 @@ use rflab_core::special::complete_elliptic;
 use rflab_core::statistics::Estimate;
 use rflab_figures::{Axis, Figure, Panel, Series};
 use rflab_lab::Accuracy::Digits;
-use rflab_lab::{Claim, Findings, Lab, Table};
+use rflab_lab::old::{Claim, Findings, Lab, Table};
 use rflab_spectra::laws::{DecayLaw, Shape};
 use rflab_spectra::{Kernel, Measure};
 use serde::{Deserialize, Serialize};
 
-rflab_lab::experiment!("rfm-widom", "widom");
+rflab_lab::experiment!(old "rfm-widom", "widom");
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

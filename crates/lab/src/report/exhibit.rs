@@ -52,14 +52,13 @@ impl Exhibit {
         )
     }
 
-    /// A `table` environment that needs no package but graphicx.
+    /// A `table` environment that needs no package, at its natural size.
     pub(crate) fn latex(&self) -> String {
         let line =
             |row: &Vec<Cell>| row.iter().map(|cell| &*cell.latex).collect::<Vec<_>>().join(" & ") + " \\\\\n";
         format!(
-            "% Needs \\usepackage{{graphicx}}.\n\\begin{{table}}\n\\centering\n\\caption{{{}. \
-             {}}}\n\\resizebox{{\\linewidth}}{{!}}{{%\n\\begin{{tabular}}{{{}}}\n\\hline\n{}\\hline\n{}\\\
-             hline\n\\end{{tabular}}}}\n\\end{{table}}\n",
+            "\\begin{{table}}\n\\centering\n\\caption{{{}. {}}}\n\\small\n\\begin{{tabular}}{{{}}}\n\\hline\n{}\
+             \\hline\n{}\\hline\n\\end{{tabular}}\n\\end{{table}}\n",
             self.title,
             self.caption.latex,
             "l".repeat(self.header.len()),

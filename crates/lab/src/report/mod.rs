@@ -1,62 +1,60 @@
-//! The generated report, `results/README.md`, and the papers' tables as LaTeX.
+//! The generated report: its first page, a page for each experiment, and the papers' tables as LaTeX.
 
 mod exhibit;
-mod page;
+mod experiment_page;
+mod first_page;
+mod outline;
+mod statements;
 
-use std::collections::BTreeMap;
-
+use anyhow::{Context, Result};
 pub use exhibit::{Cell, Exhibit};
-pub(crate) use page::markdown;
+pub(crate) use experiment_page::experiment_page;
+pub use outline::{Coverage, Layout, Outline, Paper};
 
-use crate::Sheet;
-use crate::manifest::Run;
+use crate::claims_table::ClaimRow;
+use crate::manifest::{Files, Run, StoredTable};
+use crate::{Sheet, Table};
 
-/// Lays a joined table out as the paper does.
-pub type Layout = fn(&Sheet) -> Exhibit;
-
-/// What the report knows of the papers.
-pub struct Outline {
-    /// The papers, in the report's order.
-    pub papers: &'static [Paper],
-    /// The tables that are joined from every experiment that has one of the name.
-    pub tables: &'static [(&'static str, Layout)],
+/// The files that join all runs, with the tables among them. `stacked` gives the rows that the runs
+/// have in their tables of one name.
+pub(crate) fn joined(
+    outline: &Outline,
+    runs: &[&Run],
+    mut stacked: impl FnMut(&str) -> Result<Sheet>,
+) -> Result<(Files, StoredTable)> {
+    let mut files = Files::new();
+    let claims: Vec<ClaimRow> = stacked("claims")?.typed().context("cannot read the claims")?;
+    let mut exhibits = Vec::new();
+    for &(name, layout) in outline.tables {
+        let sheet = stacked(name)?;
+        if !sheet.rows.is_empty() {
+            let parts = layout(&sheet).with_context(|| format!("cannot lay out {name}"))?;
+            let latex: String = parts.iter().map(Exhibit::latex).collect();
+            files.insert(format!("results/{name}.tex"), latex.into_bytes());
+            exhibits.push((name, parts));
+        }
+    }
+    let statements = statements::rows(outline, runs, &claims);
+    let page = first_page::first_page(outline, runs, &claims, &statements, &exhibits);
+    files.insert("results/README.md".into(), page.into_bytes());
+    let (table, file) = (Table::new("statements", &statements), "results/statements.csv".to_owned());
+    files.insert(file.clone(), table.csv()?);
+    Ok((files, StoredTable { file, meaning: table.meaning, columns: table.columns }))
 }
 
-/// A paper, and what tests each of its numbered statements.
-pub struct Paper {
-    /// Its short name.
-    pub name: &'static str,
-    /// Its authors and title, in Markdown.
-    pub citation: &'static str,
-    /// Its statements, in its own order.
-    pub statements: &'static [(&'static str, Coverage)],
+/// Whether a run's sentences may be printed. They are written for the verdicts that it expects.
+fn is_as_expected(run: &Run, claims: &[ClaimRow]) -> bool {
+    claims.iter().filter(|claim| claim.experiment == run.experiment).all(ClaimRow::is_as_expected)
 }
 
-/// What tests a statement.
-pub enum Coverage {
-    /// The experiment of this name.
-    By(&'static str),
-    /// Nothing, for this reason.
-    Untested(&'static str),
+/// Plain text in Markdown, in which f* and the like are no emphasis.
+fn escaped(text: &str) -> String {
+    text.replace('*', "\\*")
 }
 
-impl Outline {
-    /// The experiments' names in the papers' order, once for each statement that they test.
-    pub fn experiments(&self) -> impl Iterator<Item = &'static str> {
-        self.papers.iter().flat_map(|paper| paper.statements).filter_map(|(_, coverage)| match coverage {
-            Coverage::By(name) => Some(*name),
-            Coverage::Untested(_) => None,
-        })
-    }
-
-    /// Where an experiment stands in the papers' order. One that tests no statement comes last.
-    pub fn position(&self, experiment: &str) -> usize {
-        self.experiments().position(|name| name == experiment).unwrap_or(usize::MAX)
-    }
-
-    pub(crate) fn in_order<'a>(&self, runs: &'a BTreeMap<String, Run>) -> Vec<&'a Run> {
-        let mut runs: Vec<_> = runs.values().collect();
-        runs.sort_by_key(|run| self.position(&run.experiment));
-        runs
-    }
+/// Paragraphs as a page. Empty ones are left out.
+fn page(paragraphs: Vec<String>) -> String {
+    let written: Vec<_> =
+        paragraphs.iter().map(|each| each.trim_end()).filter(|each| !each.is_empty()).collect();
+    written.join("\n\n") + "\n"
 }

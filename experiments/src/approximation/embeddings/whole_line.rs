@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use rflab_core::statistics::Estimate;
 use rflab_features::{Ball, Polynomials};
 use rflab_figures::{Axis, Panel, Series};
-use rflab_lab::{Accuracy, Claim, Findings, Lab, Table, Trials};
+use rflab_lab::old::{Accuracy, Claim, Findings, Lab, Table, Trials};
 use rflab_spectra::Measure;
 
 use super::operator;

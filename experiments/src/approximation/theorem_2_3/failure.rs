@@ -4,7 +4,7 @@ use anyhow::Result;
 use rflab_core::statistics::Estimate;
 use rflab_features::Circle;
 use rflab_figures::{Axis, Panel, Series};
-use rflab_lab::{Accuracy, Claim, Findings, Lab, Table, Trials};
+use rflab_lab::old::{Accuracy, Claim, Findings, Lab, Table, Trials};
 
 use super::{Settings, count, fails};
 

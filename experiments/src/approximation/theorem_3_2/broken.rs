@@ -4,7 +4,7 @@ use anyhow::Result;
 use rflab_core::statistics::Estimate;
 use rflab_features::{Empirical, Form, Sampler};
 use rflab_figures::{Axis, Figure, Panel};
-use rflab_lab::{Accuracy, Claim, Findings, Lab, Table};
+use rflab_lab::old::{Accuracy, Claim, Findings, Lab, Table};
 use rflab_spectra::Measure;
 
 use super::class::{Class, Record};
@@ -13,9 +13,9 @@ use crate::approximation::range;
 use crate::approximation::table_1::{Row, look};
 
 pub struct Trials<'a> {
-    plain: Vec<(&'a Class, rflab_lab::Trials<Record>)>,
-    unweighted: rflab_lab::Trials<f64>,
-    starved: rflab_lab::Trials<Record>,
+    plain: Vec<(&'a Class, rflab_lab::old::Trials<Record>)>,
+    unweighted: rflab_lab::old::Trials<f64>,
+    starved: rflab_lab::old::Trials<Record>,
     delta: f64,
 }
 

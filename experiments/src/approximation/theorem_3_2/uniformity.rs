@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use rflab_core::statistics::Estimate;
 use rflab_features::{Form, Law, Norm, Polynomials, Ridge, Sobolev};
 use rflab_figures::{Axis, Figure, Panel};
-use rflab_lab::{Accuracy, Claim, Findings, Lab, Profile, Table, Trials};
+use rflab_lab::old::{Accuracy, Claim, Findings, Lab, Profile, Table, Trials};
 use rflab_spectra::Measure;
 use serde::Deserialize;
 

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use rflab_core::quadrature::Rule;
 use rflab_features::{Form, Norm, Polynomials, Ridge, Sampler, Sobolev};
-use rflab_lab::{Lab, Trials};
+use rflab_lab::old::{Lab, Trials};
 use rflab_spectra::{Kernel, Measure};
 use serde::{Deserialize, Serialize};
 

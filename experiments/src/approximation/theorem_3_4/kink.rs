@@ -7,7 +7,7 @@ use rflab_core::dense::column;
 use rflab_core::quadrature::Rule;
 use rflab_features::{Approximant, Form, Law};
 use rflab_figures::{Axis, Panel};
-use rflab_lab::{Accuracy, Claim, Findings, Lab, Profile, Table, Trials};
+use rflab_lab::old::{Accuracy, Claim, Findings, Lab, Profile, Table, Trials};
 
 use crate::approximation::curve::Curve;
 use crate::approximation::window::Window;

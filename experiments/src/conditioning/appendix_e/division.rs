@@ -5,7 +5,7 @@ use std::f64::consts::FRAC_PI_2;
 use rflab_core::fourier::Complex;
 use rflab_core::statistics::{Estimate, largest};
 use rflab_figures::{Axis, Panel, Series};
-use rflab_lab::{Accuracy, Claim, Findings, Lab, Table, Trials};
+use rflab_lab::old::{Accuracy, Claim, Findings, Lab, Table, Trials};
 use rflab_pde::collocation::windows::{Window, product_norm};
 use serde::{Deserialize, Serialize};
 

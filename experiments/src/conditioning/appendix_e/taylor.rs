@@ -4,7 +4,7 @@ use std::f64::consts::{FRAC_PI_2, PI};
 
 use rflab_core::statistics::{Estimate, Fit, largest, slope};
 use rflab_figures::{Axis, Panel, Series};
-use rflab_lab::{Accuracy, Claim, Findings, Lab, Table, Trials};
+use rflab_lab::old::{Accuracy, Claim, Findings, Lab, Table, Trials};
 use rflab_pde::collocation::remainders::{cosine_series, remainder_norm, tanh_series};
 use serde::{Deserialize, Serialize};
 

@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use rflab_core::statistics::{Estimate, largest, slope};
 use rflab_figures::{Axis, Panel, Series};
-use rflab_lab::{Accuracy, Claim, Findings, Lab, Table, Trials};
+use rflab_lab::old::{Accuracy, Claim, Findings, Lab, Table, Trials};
 use rflab_pde::collocation::windows::windowed_tanh_norm;
 use serde::{Deserialize, Serialize};
 

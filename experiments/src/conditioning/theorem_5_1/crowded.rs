@@ -4,7 +4,7 @@ use anyhow::ensure;
 use rflab_core::dense;
 use rflab_core::statistics::{Estimate, slope};
 use rflab_features::{Features, Form};
-use rflab_lab::{Accuracy, Claim, Findings, Lab, Table, Trials};
+use rflab_lab::old::{Accuracy, Claim, Findings, Lab, Table, Trials};
 use rflab_pde::collocation::laws::crowded_tanh_rate;
 use rflab_pde::collocation::{Collocation, FeatureMatrix, model_problem};
 use serde::Deserialize;

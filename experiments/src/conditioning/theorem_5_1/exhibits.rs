@@ -2,7 +2,7 @@
 
 use rflab_core::Wide;
 use rflab_figures::{Axis, Figure, Panel, Series};
-use rflab_lab::{Accuracy, Table};
+use rflab_lab::old::{Accuracy, Table};
 
 use super::Draw;
 use crate::conditioning::family::{DIGITS, describe, over_seeds};

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use rflab_core::statistics::{Estimate, largest, median};
 use rflab_figures::{Axis, Panel, Series};
 use rflab_lab::Accuracy::Digits;
-use rflab_lab::{Claim, Findings, Lab, Table, Trials};
+use rflab_lab::old::{Claim, Findings, Lab, Table, Trials};
 use rflab_regression::circle::Circle;
 use rflab_regression::ridge::covariance_deviation;
 use serde::{Deserialize, Serialize};

@@ -5,7 +5,7 @@ use rflab_core::random::Stream;
 use rflab_core::statistics::{Estimate, largest};
 use rflab_figures::{Axis, Panel, Series};
 use rflab_lab::Accuracy::Digits;
-use rflab_lab::{Claim, Findings, Table};
+use rflab_lab::old::{Claim, Findings, Table};
 use rflab_regression::circle::{Circle, Mercer};
 use rflab_regression::scales::{Index, squared_bias, squared_norm};
 use serde::{Deserialize, Serialize};

@@ -5,7 +5,7 @@ use rflab_core::Threads;
 use rflab_core::statistics::Estimate;
 use rflab_figures::{Axis, Panel, Series};
 use rflab_lab::Accuracy::Digits;
-use rflab_lab::{Claim, Findings, Table, Verdict};
+use rflab_lab::old::{Claim, Findings, Table, Verdict};
 use rflab_regression::circle::Circle;
 
 use super::inequalities::Case;

@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use anyhow::Result;
 use rflab_figures::Panel;
 use rflab_lab::Accuracy::Digits;
-use rflab_lab::{Claim, Findings, Table};
+use rflab_lab::old::{Claim, Findings, Table};
 use rflab_regression::circle::difference_form;
 
 use crate::krr::laws::{asymptotic, curves, doublings, exponent, hull};

@@ -2,7 +2,7 @@
 
 use rflab_core::statistics::Estimate;
 use rflab_figures::{Axis, Figure, Panel, Series};
-use rflab_lab::{Accuracy, Claim, Findings, Profile, Table};
+use rflab_lab::old::{Accuracy, Claim, Findings, Profile, Table};
 
 use super::Method::{self, Filtering, LocalQr, Partition, Plain, Schwarz, Sketch, WrongSketch};
 use super::Outcome;

@@ -5,7 +5,7 @@ use rflab_core::dense::Mat;
 use rflab_core::statistics::{Estimate, largest, smallest};
 use rflab_features::{Form, Law, Sampler};
 use rflab_figures::{Axis, Figure, Panel};
-use rflab_lab::{Accuracy, Claim, Findings, Lab, Profile, Table, Trials};
+use rflab_lab::old::{Accuracy, Claim, Findings, Lab, Profile, Table, Trials};
 use rflab_pde::problem::{Condition, Problem};
 use rflab_pde::variational::{Factor, Functions, Grid, Polynomials, StrongForm, Sums};
 use rflab_spectra::operator::{KernelOperator, Resolution};

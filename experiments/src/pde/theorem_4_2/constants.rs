@@ -5,7 +5,7 @@ use rflab_core::random::Stream;
 use rflab_core::statistics::{Estimate, largest};
 use rflab_features::{Features, Form};
 use rflab_figures::{Axis, Panel};
-use rflab_lab::{Accuracy, Claim, Findings, Lab, Table, Trials};
+use rflab_lab::old::{Accuracy, Claim, Findings, Lab, Table, Trials};
 use rflab_pde::variational::{Factor, Functions, Grid, Polynomials, StrongForm};
 use serde::{Deserialize, Serialize};
 

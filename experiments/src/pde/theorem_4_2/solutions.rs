@@ -5,7 +5,7 @@ use rflab_core::dense::{Mat, column};
 use rflab_core::random::Stream;
 use rflab_core::statistics::{largest, smallest};
 use rflab_figures::{Axis, Panel};
-use rflab_lab::{Accuracy, Claim, Findings, Lab, Profile, Table, Trials};
+use rflab_lab::old::{Accuracy, Claim, Findings, Lab, Profile, Table, Trials};
 use rflab_pde::variational::{Factor, Polynomials, StrongForm};
 use serde::{Deserialize, Serialize};
 

@@ -1,5 +1,6 @@
-//! RFM's Tables 1 and 2 in the paper's layout, with the measurements beside the printed entries.
+//! RFM's Table 1, with the measurements beside the printed entries.
 
+use anyhow::Result;
 use rflab_lab::Sheet;
 use rflab_lab::report::{Cell, Exhibit};
 
@@ -59,7 +60,7 @@ const CLASSES: [Class; 5] = [
 ];
 
 /// Table 1.
-pub fn rates(sheet: &Sheet) -> Exhibit {
+pub fn rates(sheet: &Sheet) -> Result<Vec<Exhibit>> {
     let row = |class: &Class| {
         let of_class = [("target_class", class.key[0]), ("paper_law", class.key[1])];
         let rows: Vec<_> = sheet.matching(&of_class).collect();
@@ -94,7 +95,7 @@ pub fn rates(sheet: &Sheet) -> Exhibit {
             .then(format!(", {theorem}, "))
             .then(Cell::math(&format!("d = {dim}"), &format!("d={dim}")))
     });
-    Exhibit {
+    Ok(vec![Exhibit {
         title: "Table 1 of RFM, measured".into(),
         caption: Cell::from("The first four columns are the paper's, with ")
             .then(Cell::math("L = N/ln(N/δ)", r"L_N=N/\log(N/\delta)"))
@@ -108,48 +109,8 @@ pub fn rates(sheet: &Sheet) -> Exhibit {
             .then(", with the constant that the paper promises in brackets."),
         header: heads.map(Cell::from).into_iter().chain(fits).collect(),
         rows: CLASSES.iter().map(row).collect(),
-    }
+    }])
 }
 
 /// The theorems and dimensions whose fitted constants Table 1 shows.
 const FITS: [(&str, &str); 5] = [("3.2", "1"), ("3.2", "2"), ("3.2", "3"), ("3.4", "1"), ("3.4", "2")];
-
-/// Table 2.
-pub fn constants(sheet: &Sheet) -> Exhibit {
-    let parameters = [
-        ("dim", "d", "d"),
-        ("s", "s", "s"),
-        ("kappa", "κ", r"\kappa"),
-        ("kappa_bar", "κ̄", r"\bar\kappa"),
-        ("radius", "R", "R"),
-    ];
-    let rates = [
-        ("a_lambda", "a_λ", r"a_\lambda"),
-        ("a_e", "a_e", "a_e"),
-        ("a_c", "a_c", "a_c"),
-        ("measured_a_e", "measured a_e", r"\mathrm{measured}\ a_e"),
-    ];
-    let row = |row: &Vec<String>| {
-        let number = |column| sheet.cell(row, column).parse().unwrap_or(f64::NAN);
-        let given = parameters.map(|(column, ..)| sheet.cell(row, column).to_owned());
-        let rounded = rates.map(|(column, ..)| rflab_lab::significant(number(column), 4));
-        let looseness = format!("{:.0}", number("measured_a_e") / number("a_e"));
-        [format!("({})", sheet.cell(row, "case"))]
-            .into_iter()
-            .chain(given)
-            .chain(rounded)
-            .chain([looseness])
-            .map(Cell::from)
-            .collect()
-    };
-    let symbols = parameters.into_iter().chain(rates).map(|(_, plain, latex)| Cell::math(plain, latex));
-    Exhibit {
-        title: "Table 2 of RFM, evaluated and measured".into(),
-        caption: "The admissible rates of the penalty, the error and the coefficients in Theorem 3.2. \
-                  Beside them stand the measured rate of the best space of the same dimension, and how many \
-                  times larger that is."
-            .into(),
-        header: ["Case".into()].into_iter().chain(symbols).chain(["Ratio".into()]).collect(),
-        rows: sheet.rows.iter().map(row).collect(),
-    }
-}
