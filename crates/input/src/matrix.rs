@@ -12,7 +12,7 @@ use crate::table::{Error, Table};
 
 /// Reads `k1[,k2[,k3]],bias`, and gives each feature's line too. Only tanh features have a bias.
 pub fn read_features(path: &Path, form: Form, dim: usize) -> Result<(Features, Vec<usize>), Error> {
-    let table = Table::read(path, &["k1"], MAX_COLUMNS)?;
+    let table = Table::read(path, &["k1"], MAX_COLUMNS)?.without_summary()?;
     let frequencies = coordinates(&table, ["k1", "k2", "k3"], dim)?;
     let biases = if form == Form::Tanh {
         table.numbers("bias")?.to_vec()
@@ -35,7 +35,7 @@ pub fn read_features(path: &Path, form: Form, dim: usize) -> Result<(Features, V
 
 /// Reads `x1[,x2[,x3]],kind`, or `x[,y[,z]],kind`, where the kind is `interior` or `boundary`.
 pub fn read_points(path: &Path, problem: &Problem) -> Result<Collocation, Error> {
-    let (table, dim) = (Table::read(path, &["kind"], MAX_ROWS)?, problem.domain.dim());
+    let (table, dim) = (Table::read(path, &["kind"], MAX_ROWS)?.without_summary()?, problem.domain.dim());
     let names = if table.has("x") && !table.has("x1") { ["x", "y", "z"] } else { ["x1", "x2", "x3"] };
     let mut points = Collocation::new(problem);
     for (row, (x, kind)) in

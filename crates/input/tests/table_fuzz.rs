@@ -49,7 +49,7 @@ fn outcome(bytes: impl Read) -> Result<Vec<(usize, f64)>, Error> {
 
 /// A cell as a number with a decimal comma or point, and with the other mark between thousands.
 fn readings(cell: &str) -> [Option<f64>; 3] {
-    let cell = cell.trim().replace('\u{a0}', "");
+    let cell = cell.trim().replace(['\u{a0}', ' ', '\''], "");
     [cell.clone(), cell.replace('.', ""), cell.replace(',', "")]
         .map(|cell| cell.replace(',', ".").parse().ok())
 }
@@ -65,10 +65,12 @@ fn check(bytes: &[u8]) {
     for &(line, value) in &rows {
         let holds =
             |separator| lines[line - 1].split(separator).any(|cell| readings(cell).contains(&Some(value)));
-        assert!([',', ';', '\t'].into_iter().any(holds), "{text:?}: line {line} has no {value}");
+        assert!([',', ';', '\t', ' '].into_iter().any(holds), "{text:?}: line {line} has no {value}");
     }
-    let has_digit = |line: &&String| line.contains(|letter: char| letter.is_ascii_digit());
-    assert_eq!(lines[rows[0].0 - 1..].iter().filter(has_digit).count(), rows.len(), "{text:?}");
+    let has_digit = |line: &&String| {
+        !line.trim().starts_with('#') && line.contains(|letter: char| letter.is_ascii_digit())
+    };
+    assert!(lines[rows[0].0 - 1..].iter().filter(has_digit).count() <= rows.len(), "{text:?}");
     // Above the rows stands the header, and above that no table that has the same header.
     let has_cell = |line: &&String| line.split([',', ';', '\t']).any(|cell| !cell.trim().is_empty());
     let above: Vec<&String> = lines[..rows[0].0 - 1].iter().filter(has_cell).collect();

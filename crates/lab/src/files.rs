@@ -60,9 +60,9 @@ fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
 }
 
-/// The text of a file.
+/// The text of a file of at most 1 GiB, or of standard input for `-`.
 pub fn read(path: &Path) -> Result<String> {
-    fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
+    Ok(rflab_text::Text::read(path, 1 << 30)?.whole()?)
 }
 
 /// The SHA-256 of some bytes, in hexadecimal.

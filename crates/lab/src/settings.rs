@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use toml::de::{DeTable, DeValue};
 use toml::{Table, Value};
 
-use crate::{Experiment, files};
+use crate::Experiment;
 
 /// A user's count may be this many times the largest that the embedded profiles give it.
 const GROWTH_LIMIT: i64 = 20;
@@ -75,9 +75,7 @@ pub(crate) struct Overrides {
 
 impl Overrides {
     pub fn read(path: &Path, experiments: &[&str]) -> Result<Self> {
-        let size = std::fs::metadata(path).map_or(0, |file| file.len());
-        ensure!(size <= BYTE_LIMIT, "{}: a settings file may have 1 MB at most", path.display());
-        let text = files::read(path)?;
+        let text = rflab_text::Text::read(path, BYTE_LIMIT)?.whole()?;
         let values: Table = text.parse().with_context(|| path.display().to_string())?;
         let mut overrides = Self { path: path.into(), entries: Vec::new() };
         overrides.gather(&text, DeTable::parse(&text)?.get_ref(), &values, experiments, (None, None))?;

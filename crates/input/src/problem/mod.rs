@@ -6,7 +6,6 @@ mod domain;
 mod equation;
 mod method;
 
-use std::io::Read;
 use std::path::Path;
 
 use document::{Document, Value};
@@ -43,26 +42,11 @@ pub struct ProblemFile {
 }
 
 impl ProblemFile {
-    /// Reads and checks a file.
+    /// Reads and checks a file. The path `-` names standard input.
     pub fn read(path: &Path) -> Result<Self, Error> {
-        let name = path.display().to_string();
-        let mut bytes = Vec::new();
-        std::fs::File::open(path)
-            .and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
-            .map_err(|error| Error {
-                file: name.clone(),
-                line: None,
-                cause: format!("cannot be read: {error}"),
-            })?;
-        let text = std::str::from_utf8(&bytes).map_err(|error| {
-            let line = bytes[..error.valid_up_to()].split(|&byte| byte == b'\n').count();
-            Error {
-                file: name.clone(),
-                line: Some(line),
-                cause: "the text is not UTF-8; save it as UTF-8".into(),
-            }
-        })?;
-        Self::parse(&name, text)
+        let located = |rflab_text::Error { file, line, cause }| Error { file, line, cause };
+        let text = rflab_text::Text::read(path, MAX_BYTES as u64).map_err(located)?;
+        Self::parse(&text.name.clone(), &text.whole().map_err(located)?)
     }
 
     /// Checks the text of a file. `name` stands for it in messages.

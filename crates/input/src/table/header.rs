@@ -1,20 +1,19 @@
 //! Finds the header and the separator, from the names that the caller needs.
 
 use std::cmp::Reverse;
-use std::io::{Cursor, Read};
 
-use super::column::{number, unpadded};
 use super::error::{Error, quoted};
-use super::rows::Records;
+use super::number::read_any;
+use super::records::Records;
 
 /// The header is looked for in this many bytes and rows at the top of the file.
-const HEAD_BYTES: u64 = 1 << 18;
+const HEAD_BYTES: usize = 1 << 18;
 const HEAD_ROWS: usize = 100;
 /// This many of the required names are enough to tell the header by.
 const TELLING_NAMES: usize = 16;
 
 /// Among equals the first wins. A single column so has tabs, and its cells may hold decimal commas.
-const SEPARATORS: [u8; 3] = *b"\t,;";
+const SEPARATORS: [u8; 4] = *b"\t;, ";
 
 /// Names are the same whatever their case, their spaces or underscores, and NumPy's leading `#`.
 pub(super) fn same_name(a: &str, b: &str) -> bool {
@@ -25,50 +24,67 @@ pub(super) fn same_name(a: &str, b: &str) -> bool {
     letters(a).eq(letters(b))
 }
 
+fn is_number(cell: &str) -> bool {
+    read_any(cell).is_some()
+}
+
+/// The header, or a row that might be it.
 #[derive(Clone, Debug)]
 pub(super) struct Header {
     /// Up to the last one that is not empty.
     pub names: Vec<String>,
-    pub line: u64,
+    pub line: usize,
+    /// The line under which the rows start.
+    pub last_line: usize,
     pub separator: u8,
 }
 
 impl Header {
-    /// The header, and all the bytes again from the start.
-    pub fn find(file: &str, mut bytes: impl Read, required: &[&str]) -> Result<(Self, impl Read), Error> {
-        let mut head = Vec::new();
-        bytes.by_ref().take(HEAD_BYTES).read_to_end(&mut head).map_err(|e| Error::unreadable(file, &e))?;
-        let (mut candidates, mut fault) = (Vec::new(), None);
-        for separator in SEPARATORS {
-            let mut rows = Vec::new();
-            fault = Self::top_rows(file, &head, separator, &mut rows).err().or(fault);
-            let merits = merits(&rows, &required[..required.len().min(TELLING_NAMES)]);
-            candidates.extend(merits.into_iter().zip(rows));
+    /// The best row, which may still lack some of the names.
+    pub fn find(text: &str, required: &[&str]) -> Option<Self> {
+        let end = (0..=HEAD_BYTES.min(text.len())).rfind(|&end| text.is_char_boundary(end))?;
+        let tops = SEPARATORS.map(|separator| Self::top_rows(&text[..end], separator));
+        let telling = &required[..required.len().min(TELLING_NAMES)];
+        let candidates: Vec<_> = tops.iter().flat_map(|rows| ranked(rows, telling)).collect();
+        let &(rank, best) = candidates.iter().min_by_key(|(rank, _)| Reverse(*rank))?;
+        if rank.names < telling.len()
+            && let Some(numbered) = tops.iter().find_map(|rows| rows.first()?.numbered(required))
+        {
+            return Some(numbered);
         }
-        let Some((_, best)) = candidates.iter().min_by_key(|(merit, _)| Reverse(*merit)) else {
-            return Err(fault.unwrap_or_else(|| Error::new(format!("{file} is empty"))));
-        };
         // Whatever stands between two copies of the header is no title.
         let is_copy = |row: &&Self| (row.separator, &row.names) == (best.separator, &best.names);
-        let header = candidates.iter().map(|(_, row)| row).find(is_copy).unwrap_or(best).clone();
-        match required.iter().find_map(|name| header.index(file, name).err()) {
-            // The header may lie beyond a fault, which is then the thing to report.
-            Some(missing) => Err(fault.filter(|_| (head.len() as u64) < HEAD_BYTES).unwrap_or(missing)),
-            None => Ok((header, Cursor::new(head).chain(bytes))),
-        }
+        candidates.iter().map(|&(_, row)| row).find(is_copy).cloned()
     }
 
-    /// Collects the first rows that are not empty, as far as they can be read.
-    fn top_rows(file: &str, head: &[u8], separator: u8, rows: &mut Vec<Self>) -> Result<(), Error> {
-        let mut records = Records::new(file, head, separator);
-        while rows.len() < HEAD_ROWS
-            && let Some((line, record)) = records.next()?
-        {
-            let mut names: Vec<String> = record.iter().map(|cell| unpadded(cell).to_owned()).collect();
+    fn top_rows(head: &str, separator: u8) -> Vec<Self> {
+        let (mut records, mut rows) = (Records::new(head, separator), Vec::new());
+        while rows.len() < HEAD_ROWS && records.advance() {
+            let cells = records.cells().skip_while(|&cell| separator == b' ' && cell == "#");
+            let mut names: Vec<String> = cells.map(str::to_owned).collect();
             names.truncate(names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1));
-            rows.push(Self { names, line, separator });
+            rows.push(Self { names, line: records.line, last_line: records.last_line, separator });
         }
-        Ok(())
+        rows
+    }
+
+    /// The header 1, 2, 3, … above this first row, if the row is data and the caller asks by number.
+    fn numbered(&self, required: &[&str]) -> Option<Self> {
+        let names: Vec<String> = (1..=self.names.len()).map(|number| number.to_string()).collect();
+        let is_data = 2 * self.names.iter().filter(|cell| is_number(cell)).count() > names.len();
+        let fits = names.len() > 1 && required.iter().all(|name| names.iter().any(|own| own == name));
+        (is_data && fits).then_some(Self { names, last_line: self.line - 1, ..*self })
+    }
+
+    /// Whether the file has no header, and its columns are numbered from 1.
+    pub fn is_numbered(&self) -> bool {
+        self.last_line < self.line
+    }
+
+    /// Whether its numbers count up from 0 or 1, as the names that pandas gives do.
+    fn counts_columns(&self) -> bool {
+        let numbers = || self.names.iter().filter(|name| is_number(name));
+        [0, 1].iter().any(|&first| numbers().zip(first..).all(|(name, n): (_, usize)| *name == n.to_string()))
     }
 
     fn matches(&self, name: &str) -> impl Iterator<Item = usize> {
@@ -90,38 +106,56 @@ impl Header {
     }
 
     fn listing(&self) -> String {
-        if self.names.iter().all(|name| name.split([' ', ',', ';']).all(|part| number(part).is_some())) {
+        let parts = || self.names.iter().flat_map(|name| name.split([' ', ',', ';']));
+        if parts().all(|part| part.is_empty() || is_number(part)) {
             return "the file needs a header that names its columns".to_owned();
         }
         let shown: Vec<String> = self.names.iter().take(20).map(|name| quoted(name)).collect();
         let more = if self.names.len() > shown.len() { ", …" } else { "" };
         match &shown[..] {
-            [only] => format!("the only one is {only} (commas, semicolons or tabs separate columns)"),
+            [only] => format!("the only one is {only} (commas, semicolons, tabs or spaces separate columns)"),
             _ => format!("the columns are {}{more}", shown.join(", ")),
         }
     }
 }
 
-/// A header has the required names; then, it is the first with numbers under them; then, it has the most words.
-fn merits(rows: &[Header], required: &[&str]) -> Vec<(usize, Option<Reverse<u64>>, usize)> {
-    let is_number = |cell: &String| number(cell).is_some();
-    let places: Vec<Vec<usize>> = rows
-        .iter()
-        .map(|row| required.iter().filter_map(|name| row.matches(name).next()).collect())
-        .collect();
-    let merit = |(i, row): (usize, &Header)| {
+/// How much a row looks like the header. Earlier fields decide first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    /// The required names that it has.
+    names: usize,
+    /// Spaces stand in titles too, so they are the last resort.
+    is_delimited: bool,
+    /// Of the rows with numbers under them, the first.
+    heads_numbers: Option<Reverse<usize>>,
+    words: usize,
+}
+
+fn ranked<'a>(rows: &'a [Header], required: &[&str]) -> Vec<(Rank, &'a Header)> {
+    let places_in = |row: &Header| required.iter().filter_map(|name| row.matches(name).next()).collect();
+    let places: Vec<Vec<usize>> = rows.iter().map(places_in).collect();
+    let rank = |(i, row): (usize, &'a Header)| {
+        let (own, width, is_delimited) = (&places[i], row.names.len(), row.separator != b' ');
         // A row's own numbers end at the next row that could be the header.
-        let rival = (i + 1..rows.len()).find(|&later| places[later].len() >= places[i].len());
+        let rival = (i + 1..rows.len()).find(|&later| places[later].len() >= own.len());
         let below = &rows[i + 1..rival.map_or(rows.len(), |rival| rival + 1)];
         let has_number = |data: &Header| {
-            let is_whole = !places[i].is_empty() && data.names.len() == row.names.len();
-            data.names
-                .iter()
-                .enumerate()
-                .any(|(place, cell)| (is_whole || places[i].contains(&place)) && is_number(cell))
+            let is_whole = !own.is_empty() && data.names.len() == width;
+            (data.names.iter().enumerate())
+                .any(|(place, cell)| (is_whole || own.contains(&place)) && is_number(cell))
         };
+        let heads_numbers = below.iter().any(has_number).then_some(Reverse(row.line));
         let words = row.names.iter().filter(|name| !name.is_empty() && !is_number(name)).count();
-        (places[i].len(), below.iter().any(has_number).then_some(Reverse(row.line)), words)
+
+        // A 3 in a row of data is no name. Between spaces, a header is as wide as its rows, or R's one less.
+        let is_column_number = |&place: &usize| row.names[place].parse().is_ok_and(|n: usize| n <= width);
+        let is_data = own.iter().any(is_column_number) && !(i == 0 && row.counts_columns());
+        let is_as_wide = |data: &Header| {
+            (width..=width + 1).contains(&data.names.len()) && data.names.iter().any(|cell| is_number(cell))
+        };
+        let is_prose = !is_delimited && (width < 2 || !rows[i + 1..].iter().take(3).any(is_as_wide));
+        (!is_data && !is_prose)
+            .then_some((Rank { names: own.len(), is_delimited, heads_numbers, words }, row))
     };
-    rows.iter().enumerate().map(merit).collect()
+    rows.iter().enumerate().filter_map(rank).collect()
 }

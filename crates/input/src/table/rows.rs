@@ -1,181 +1,154 @@
-//! Streams the rows of a file into columns.
+//! Reads the rows under the header into columns.
 
-use std::io::{self, Chain, Read, Take};
+use std::collections::HashSet;
 
-use csv::{ByteRecord, ReaderBuilder, StringRecord};
+use rflab_text::Text;
 
-use super::column::{Column, Decimals, unpadded};
+use super::column::{Column, read_numbers};
 use super::error::{Error, quoted};
 use super::header::Header;
-use super::{MAX_BYTES, MAX_CELLS, Table};
+use super::number::read_any;
+use super::records::Records;
+use super::{MAX_CELLS, MAX_LINE_BYTES, Table, summary};
 
-/// What spreadsheets call a last row that is not an observation.
-const SUMMARIES: [&str; 6] = ["total", "totals", "grand total", "sum", "mean", "average"];
-
-/// Gives CRLF and CR as LF, the only line end that the csv crate counts.
-struct LineFeeds<R> {
-    bytes: R,
-    after_return: bool,
-}
-
-impl<R: Read> Read for LineFeeds<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        loop {
-            let count = self.bytes.read(buffer)?;
-            if count == 0 || !(self.after_return || buffer[..count].contains(&b'\r')) {
-                return Ok(count);
-            }
-            let mut kept = 0;
-            for place in 0..count {
-                let byte = buffer[place];
-                buffer[kept] = if byte == b'\r' { b'\n' } else { byte };
-                kept += usize::from(!(self.after_return && byte == b'\n'));
-                self.after_return = byte == b'\r';
-            }
-            if kept > 0 {
-                return Ok(kept);
-            }
-        }
+pub(super) fn read(text: Text, required: &[&str], max_rows: usize) -> Result<Table, Error> {
+    let Text { name: file, mut content, is_damaged } = text;
+    if content.contains('\r') {
+        content = content.replace("\r\n", "\n");
+        content = content.replace('\r', "\n");
     }
-}
-
-/// The records that are not empty, each with the line on which it starts.
-pub(super) struct Records<'a, R> {
-    file: &'a str,
-    reader: csv::Reader<Chain<LineFeeds<Take<R>>, &'static [u8]>>,
-    record: Option<StringRecord>,
-}
-
-impl<'a, R: Read> Records<'a, R> {
-    pub fn new(file: &'a str, bytes: R, separator: u8) -> Self {
-        // With a line end added, only a quote that is never closed lets a record reach the very end.
-        let text = LineFeeds { bytes: bytes.take(MAX_BYTES + 1), after_return: false }.chain(&b"\n\n"[..]);
-        let mut builder = ReaderBuilder::new();
-        builder.delimiter(separator).has_headers(false).flexible(true).buffer_capacity(1 << 16);
-        Self { file, reader: builder.from_reader(text), record: None }
+    content.push_str("\n\n");
+    if let Some(above) = content.split('\n').position(|line| line.len() > MAX_LINE_BYTES) {
+        let problem = format!("the line is longer than the limit of {} MiB", MAX_LINE_BYTES >> 20);
+        return Err(Error::at_line(&file, above + 1, problem));
     }
+    let header = Header::find(&content, required).ok_or_else(|| Error(format!("{file} is empty")))?;
+    let (lines, places, notes) = Default::default();
+    let mut table =
+        Table { file, is_damaged, header, columns: Vec::new(), lines, places, notes, summary: None };
+    required.iter().try_for_each(|name| table.index(name).map(drop))?;
 
-    pub fn next(&mut self) -> Result<Option<(u64, &StringRecord)>, Error> {
-        loop {
-            let mut bytes = self.record.take().map_or_else(ByteRecord::new, StringRecord::into_byte_record);
-            let found = self.reader.read_byte_record(&mut bytes);
-            if self.reader.get_ref().get_ref().0.bytes.limit() == 0 {
-                return Err(Error::too_large(self.file));
-            }
-            if !found.map_err(|error| Error::unreadable(self.file, &error))? {
-                return Ok(None);
-            }
-            let cells = bytes.as_slice();
-            let breaks = if cells.contains(&b'\n') { cells.split(|&byte| byte == b'\n').count() } else { 1 };
-            let line = self.reader.position().line() - breaks as u64;
-            if self.is_drained() && cells.ends_with(b"\n\n") {
-                return Err(Error::at_line(self.file, line + 1, "a quote opens here and is never closed"));
-            }
-            let record =
-                StringRecord::from_byte_record(bytes).map_err(|_| Error::not_text(self.file, line))?;
-            let is_empty = record.iter().all(|cell| unpadded(cell).is_empty());
-            self.record = Some(record);
-            if !is_empty {
-                return Ok(self.record.as_ref().map(|record| (line, record)));
-            }
-        }
-    }
-
-    /// Whether the reader has come to the line ends that were added.
-    fn is_drained(&self) -> bool {
-        self.reader.get_ref().get_ref().1.is_empty()
-    }
-}
-
-fn row_limit(header: &Header, max_rows: usize) -> usize {
-    max_rows.min(MAX_CELLS / header.names.len())
-}
-
-fn too_long(file: &str, header: &Header, max_rows: usize) -> Error {
-    let limit = row_limit(header, max_rows);
-    let reason =
-        if limit < max_rows { format!(" for {} columns", header.names.len()) } else { String::new() };
-    Error::new(format!("{file} has more than {limit} rows, which is the limit{reason}"))
-}
-
-/// Refuses a file that has too many lines with a digit in them, without reading its cells.
-pub(super) fn check_count(
-    file: &str,
-    mut bytes: impl Read,
-    header: &Header,
-    max_rows: usize,
-) -> Result<(), Error> {
-    let limit = row_limit(header, max_rows).saturating_add(header.line as usize);
-    let (mut buffer, mut lines, mut has_digit) = (vec![0; 1 << 16], 0, false);
-    while lines <= limit {
-        let count = bytes.read(&mut buffer).map_err(|error| Error::unreadable(file, &error))?;
-        if count == 0 {
-            return Ok(());
-        }
-        let mut rest = &buffer[..count];
-        while !rest.is_empty() {
-            let start = rest;
-            let length = io::BufRead::skip_until(&mut rest, b'\n').unwrap_or(0);
-            has_digit = has_digit || start[..length].iter().any(u8::is_ascii_digit);
-            if start[length - 1] == b'\n' {
-                lines += usize::from(std::mem::take(&mut has_digit));
-            }
-        }
-    }
-    Err(too_long(file, header, max_rows))
-}
-
-/// Reads the rows under a header.
-pub(super) fn read(file: &str, bytes: impl Read, header: Header, max_rows: usize) -> Result<Table, Error> {
-    let (width, limit) = (header.names.len(), row_limit(&header, max_rows));
-    let mut columns: Vec<Column> = header.names.iter().map(|_| Column::default()).collect();
-    let (mut lines, mut usual_width) = (Vec::new(), None);
-    let mut records = Records::new(file, bytes, header.separator);
-    while let Some((line, record)) = records.next()? {
-        if line <= header.line {
-            continue;
-        }
-        if lines.len() == limit {
-            return Err(too_long(file, &header, max_rows));
-        }
-        if let Some(extra) = record.iter().skip(width).map(unpadded).find(|cell| !cell.is_empty()) {
-            let problem = format!("{} lies beyond the {width} columns of the header", quoted(extra));
-            let hint =
-                if header.separator == b',' { "; decimal commas need semicolons between cells" } else { "" };
-            return Err(Error::at_line(file, line, problem + hint));
-        }
-        // Rows may all leave out the last columns. If only some do, a cell may be missing anywhere.
-        let own = (record.len().min(width), line);
-        let usual = *usual_width.get_or_insert(own);
-        if own.0 != usual.0 {
-            let ((count, line), name) = (own.min(usual), quoted(&header.names[own.0.min(usual.0)]));
-            let start = quoted(unpadded(&record[0]));
-            let start = if line == own.1 { format!(", which starts with {start},") } else { String::new() };
-            let problem = format!("the row{start} has {count} of {width} cells, and none for column {name}");
-            return Err(Error::at_line(file, line, problem));
-        }
-        let cells = record.iter().map(unpadded).chain(std::iter::repeat(""));
-        columns.iter_mut().zip(cells).for_each(|(column, cell)| column.push(cell));
-        lines.push(line as u32);
-    }
-    let decimals = Decimals::of(&columns, header.separator);
-    let table = Table { file: file.to_owned(), header, columns, lines, decimals };
-    check_last_row(&table)?;
+    table.read_rows(&content, max_rows)?;
+    drop(content);
+    read_numbers(&mut table.columns, table.header.separator);
+    table.leave_out_summary();
     Ok(table)
 }
 
-/// There must be a last row, and it must not be a spreadsheet's summary of the others.
-fn check_last_row(table: &Table) -> Result<(), Error> {
-    let Some(last) = table.rows().checked_sub(1) else {
-        return Err(Error::at_line(&table.file, table.header.line, "there are no rows under the header"));
-    };
-    for column in &table.columns {
-        let label = column.text(last);
-        let is_summary = SUMMARIES.contains(&label.trim_end_matches(':').to_lowercase().as_str());
-        if is_summary && last > 0 && (0..last).all(|row| column.text(row) != label) {
-            let problem = format!("{} marks a summary, not an observation; remove the row", quoted(&label));
-            return Err(table.row_error(last, problem));
+impl Table {
+    fn read_rows(&mut self, text: &str, max_rows: usize) -> Result<(), Error> {
+        let Self { file, header, columns, lines, places, notes, .. } = self;
+        let (named, is_spaced) = (header.names.len(), header.separator == b' ');
+        let limit = max_rows.min(MAX_CELLS / named);
+        *columns = vec![Column::default(); named + 1];
+        // The first row's cells and line. The first cell beyond the header, if that row has just one.
+        let (mut first, mut beyond) = (None, None);
+        let (mut records, mut last_line, mut place) =
+            (Records::new(text, header.separator), header.last_line, 0);
+        while records.advance() {
+            let (line, start) = (records.line, records.cells().next().unwrap_or_default());
+            if records.reaches_the_end() {
+                return Err(Error::at_line(file, line, "a quote opens here and is never closed"));
+            }
+            let is_comment =
+                start.starts_with('#') && (is_spaced || named > 1 && records.cells().count() == 1);
+            if line <= header.last_line || is_comment {
+                continue;
+            }
+            if lines.len() == limit {
+                let reason = if limit < max_rows { format!(" for {named} columns") } else { String::new() };
+                return Err(Error(format!("{file} has more than {limit} rows, which is the limit{reason}")));
+            }
+            let mut count = 0;
+            for cell in records.cells() {
+                if count >= named && !cell.is_empty() {
+                    let error = || lies_beyond(file, header, line, cell);
+                    if count > named || first.is_some() && beyond.is_none() {
+                        return Err(beyond.unwrap_or_else(error));
+                    }
+                    beyond.get_or_insert_with(error);
+                }
+                columns.get_mut(count).into_iter().for_each(|column| column.push(cell));
+                count += 1;
+            }
+            columns.iter_mut().skip(count).for_each(|column| column.push(""));
+
+            // Rows may all leave out the last columns. If only some do, a cell may be missing anywhere.
+            let own = (count.min(named + usize::from(beyond.is_some())), line);
+            let usual = *first.get_or_insert(own);
+            if own.0 != usual.0 {
+                let (count, short) = own.min(usual);
+                return Err(beyond.unwrap_or_else(|| {
+                    let start = if short == line {
+                        format!(", which starts with {},", quoted(start))
+                    } else {
+                        "".into()
+                    };
+                    let name = quoted(&header.names[count]);
+                    let problem =
+                        format!("the row{start} has {count} of {named} cells, and none for column {name}");
+                    Error::at_line(file, short, problem)
+                }));
+            }
+            place += line - last_line;
+            last_line = records.last_line;
+            lines.push(line as u32);
+            places.push(place as u32 - 1);
         }
+        let Some((_, first_line)) = first else {
+            return Err(Error::at_line(file, header.line, "there are no rows under the header"));
+        };
+        if let Some(error) = beyond {
+            // Between commas, a cell too many is more often a decimal comma, unless R's quotes show.
+            let is_quoted = text.lines().nth(first_line - 1).is_some_and(|row| row.starts_with('"'));
+            if !are_row_names(&columns[0]) || header.separator == b',' && !is_quoted {
+                return Err(error);
+            }
+            columns.remove(0);
+            notes.push(format!(
+                "note: {file}: the header is one cell short, so each row's first cell is its name"
+            ));
+        }
+        columns.truncate(named);
+        if header.is_numbered() {
+            notes.push(format!("note: {file} has no header, so its columns are numbered from 1"));
+        } else if header.names.iter().all(|name| read_any(name).is_some()) {
+            notes.push(format!("note: {file}: the numbers on line {} are taken for the header", header.line));
+        }
+        Ok(())
     }
-    Ok(())
+
+    fn leave_out_summary(&mut self) {
+        // A row in doubt stays, so that its message has a place.
+        let doubts = self.columns.iter().filter_map(|column| Some(column.doubt.as_ref()?.0 + 1));
+        let kept = doubts.fold(summary::observations(&self.columns, self.rows()), usize::max);
+        let lines = match self.lines[kept..] {
+            [] => return,
+            [only] => format!("line {only} sums"),
+            [first, .., last] => format!("lines {first} to {last} sum"),
+        };
+        let finding = format!("{}: {lines} up the rows above", self.file);
+        self.notes.push(format!("note: {finding}; such rows are left out"));
+        self.summary = Some(finding);
+        self.columns.iter_mut().for_each(|column| column.truncate(kept));
+        self.lines.truncate(kept);
+        self.places.truncate(kept);
+    }
+}
+
+fn lies_beyond(file: &str, header: &Header, line: usize, cell: &str) -> Error {
+    let hint = if header.separator == b',' { "; decimal commas need semicolons between cells" } else { "" };
+    let columns = header.names.len();
+    Error::at_line(
+        file,
+        line,
+        format!("{} lies beyond the {columns} columns of the header{hint}", quoted(cell)),
+    )
+}
+
+/// R names each row by a word or a whole number of its own.
+fn are_row_names(column: &Column) -> bool {
+    let mut seen = HashSet::new();
+    let is_name = |cell: &str| !cell.is_empty() && (cell.parse::<u64>().is_ok() || read_any(cell).is_none());
+    column.cells().all(|cell| is_name(cell) && seen.insert(cell))
 }
