@@ -18,7 +18,7 @@
 //! # Ok::<(), rflab_input::problem::Error>(())
 //! ```
 
-pub mod formula;
+pub use rflab_formula as formula;
 pub mod matrix;
 pub mod problem;
 pub mod table;

@@ -1,100 +1,10 @@
 //! Coefficients and boundary conditions, as numbers or closures.
 
-use std::fmt;
-use std::sync::Arc;
-
-use rflab_core::precise::Big;
-
+use crate::Field;
 use crate::geometry::Point;
 
 /// A matrix, row by row. Entries beyond the domain's dimension are zero.
 pub type Matrix = [Point; 3];
-
-/// A number that may depend on the place, and on the boundary also on the outward normal.
-#[derive(Clone)]
-pub struct Field(Kind);
-
-#[derive(Clone)]
-enum Kind {
-    Constant(f64),
-    Varying(Arc<dyn Fn(Point, Point) -> f64 + Send + Sync>, Option<Arc<Precise>>),
-}
-
-/// A field at a place and a normal, to this many bits.
-type Precise = dyn Fn(Point, Point, usize) -> Big + Send + Sync;
-
-impl Field {
-    /// A function of the place. For a constant use `Field::from`, which lets solvers know that it is one.
-    pub fn new(function: impl Fn(Point) -> f64 + Send + Sync + 'static) -> Self {
-        Self::with_normal(move |x, _| function(x))
-    }
-
-    /// A function of a place on the boundary, and of the outward unit normal there.
-    pub fn with_normal(function: impl Fn(Point, Point) -> f64 + Send + Sync + 'static) -> Self {
-        Self(Kind::Varying(Arc::new(function), None))
-    }
-
-    /// Adds the same function at any number of bits. Tiny singular values need it: a rounding error
-    /// that differs from point to point can change them by far more than itself.
-    pub fn with_precise(self, precise: impl Fn(Point, Point, usize) -> Big + Send + Sync + 'static) -> Self {
-        match self.0 {
-            Kind::Varying(function, _) => Self(Kind::Varying(function, Some(Arc::new(precise)))),
-            Kind::Constant(_) => self,
-        }
-    }
-
-    /// The value to this many bits. Without [`Self::with_precise`], the double is taken as exact.
-    pub fn precisely(&self, x: Point, normal: Point, bits: usize) -> Big {
-        match &self.0 {
-            Kind::Varying(_, Some(precise)) => precise(x, normal, bits),
-            _ => Big::new(self.on_boundary(x, normal), bits),
-        }
-    }
-
-    /// The value at a point of the domain.
-    pub fn at(&self, x: Point) -> f64 {
-        self.on_boundary(x, [0.0; 3])
-    }
-
-    /// The value at a point of the boundary.
-    pub fn on_boundary(&self, x: Point, normal: Point) -> f64 {
-        match &self.0 {
-            Kind::Constant(value) => *value,
-            Kind::Varying(function, _) => function(x, normal),
-        }
-    }
-
-    /// The value, if the field was given as a number.
-    pub fn constant(&self) -> Option<f64> {
-        if let Kind::Constant(value) = self.0 { Some(value) } else { None }
-    }
-
-    /// Whether the field was given as the number zero.
-    pub fn is_zero(&self) -> bool {
-        self.constant() == Some(0.0)
-    }
-}
-
-impl From<f64> for Field {
-    fn from(value: f64) -> Self {
-        Self(Kind::Constant(value))
-    }
-}
-
-impl Default for Field {
-    fn default() -> Self {
-        0.0.into()
-    }
-}
-
-impl fmt::Debug for Field {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match self.constant() {
-            Some(value) => value.fmt(formatter),
-            None => formatter.write_str("a function"),
-        }
-    }
-}
 
 /// Up to three components, padded with zeros.
 pub(super) fn vector(components: impl IntoIterator<Item: Into<Field>>) -> [Field; 3] {

@@ -20,11 +20,14 @@
 
 mod data;
 mod error;
+mod field;
 pub mod geometry;
 mod row;
 
-pub use data::{Condition, Diffusion, Field, Matrix};
+pub use data::{Condition, Diffusion, Matrix};
 pub use error::{Datum, Error};
+pub use field::Field;
+pub use rflab_formula::{Enclosure, Interval};
 pub use row::Row;
 
 use crate::geometry::{BoundaryPoint, Domain, Point, distance};

@@ -1,17 +1,18 @@
 //! Reads a formula by recursive descent.
 //!
 //! ```text
+//! formula = sum [("<" | "<=" | ">" | ">=") sum]
 //! sum     = product {("+" | "-") product}
 //! product = signed {("*" | "/") signed}
 //! signed  = ("+" | "-") signed | atom [("^" | "**") signed]
-//! atom    = number | name | name "(" sum ["," sum] ")" | "(" sum ")"
+//! atom    = number | name | name "(" formula {"," formula} ")" | "(" formula ")"
 //! ```
 
 use std::f64::consts::{E, PI};
 
-use super::function::Function;
-use super::tape::{Operator, Slot, Step, Tape};
-use super::{Formula, Variable};
+use crate::function::Function;
+use crate::tape::{Operator, Slot, Step, Tape};
+use crate::{Formula, Variable};
 
 /// The most characters of a formula.
 pub const MAX_LENGTH: usize = 20_000;
@@ -26,6 +27,16 @@ const OF_TWO: [(&str, Operator); 5] = [
     ("pow", Operator::Power),
 ];
 
+/// Each comparison, with its operator and whether its sides are to be exchanged. Longer symbols come first.
+const COMPARISONS: [(&str, Operator, bool); 6] = [
+    ("<=", Operator::LessOrEqual, false),
+    ("≤", Operator::LessOrEqual, false),
+    (">=", Operator::LessOrEqual, true),
+    ("≥", Operator::LessOrEqual, true),
+    ("<", Operator::Less, false),
+    (">", Operator::Less, true),
+];
+
 /// Why a formula cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("at character {character} of the formula: {cause}")]
@@ -36,13 +47,13 @@ pub struct Error {
     pub cause: String,
 }
 
-pub(super) fn parse(text: &str, variables: &[Variable]) -> Result<Formula, Error> {
+pub(crate) fn parse(text: &str, variables: &[Variable]) -> Result<Formula, Error> {
     if text.chars().nth(MAX_LENGTH).is_some() {
         let cause = format!("it is longer than the limit of {MAX_LENGTH} characters");
         return Err(Error { character: MAX_LENGTH + 1, cause });
     }
     let mut parser = Parser { text, rest: text.trim_start(), variables, depth: 0, tape: Tape::default() };
-    let value = parser.sum()?;
+    let value = parser.formula()?;
     if parser.rest.is_empty() {
         Ok(parser.tape.formula(value))
     } else {
@@ -59,6 +70,21 @@ struct Parser<'a> {
 }
 
 impl Parser<'_> {
+    fn formula(&mut self) -> Result<Slot, Error> {
+        let left = self.sum()?;
+        let Some(&(_, operator, exchanged)) = COMPARISONS.iter().find(|(symbol, ..)| self.take(symbol))
+        else {
+            return Ok(left);
+        };
+        let right = self.sum()?;
+        // Mathematics and most programming languages disagree on what a < x < b means.
+        if COMPARISONS.iter().any(|(symbol, ..)| self.rest.starts_with(symbol)) {
+            return Err(self.error("comparisons do not chain: for a < x < b write (a < x)*(x < b)".into()));
+        }
+        let [a, b] = if exchanged { [right, left] } else { [left, right] };
+        Ok(self.tape.record(Step::Binary(operator, a, b)))
+    }
+
     fn sum(&mut self) -> Result<Slot, Error> {
         self.chain(
             &[("+", Operator::Add), ("-", Operator::Subtract), ("−", Operator::Subtract)],
@@ -108,7 +134,7 @@ impl Parser<'_> {
 
     fn atom(&mut self) -> Result<Slot, Error> {
         if self.take("(") {
-            let value = self.sum()?;
+            let value = self.formula()?;
             self.expect(")").map(|()| value)
         } else if self.rest.starts_with(|c: char| c.is_ascii_digit() || c == '.') {
             self.number()
@@ -146,6 +172,9 @@ impl Parser<'_> {
         } else if let Some(&(_, operator)) = OF_TWO.iter().find(|(own, _)| *own == name) {
             let [a, b] = self.arguments()?;
             Step::Binary(operator, a, b)
+        } else if name == "if" {
+            let [condition, a, b] = self.arguments()?;
+            Step::If(condition, a, b)
         } else if let Some(&variable) = self.variables.iter().find(|variable| variable.name() == name) {
             Step::Variable(variable)
         } else if let Some((_, value)) =
@@ -162,9 +191,9 @@ impl Parser<'_> {
 
     fn arguments<const COUNT: usize>(&mut self) -> Result<[Slot; COUNT], Error> {
         let mut slots = [0; COUNT];
-        for (slot, opening) in slots.iter_mut().zip(["(", ","]) {
+        for (slot, opening) in slots.iter_mut().zip(["(", ",", ","]) {
             self.expect(opening)?;
-            *slot = self.sum()?;
+            *slot = self.formula()?;
         }
         self.expect(")").map(|()| slots)
     }
@@ -192,7 +221,7 @@ impl Parser<'_> {
 
     fn unknown(&self, name: &str, called: bool) -> String {
         let known: Vec<_> = if called {
-            Function::names().chain(["atan2", "min", "max", "pow"]).collect()
+            Function::names().chain(["atan2", "min", "max", "pow", "if"]).collect()
         } else {
             self.variables.iter().map(|variable| variable.name()).chain(["pi", "e"]).collect()
         };

@@ -2,7 +2,7 @@
 
 use std::f64::consts::{E, PI};
 
-use rflab_input::formula::{Formula, MAX_DEPTH, MAX_LENGTH, Variable};
+use rflab_formula::{Formula, MAX_DEPTH, MAX_LENGTH, Variable};
 
 fn parse(text: &str) -> Formula {
     Formula::parse(text, &Variable::COORDINATES).unwrap()
@@ -23,6 +23,9 @@ fn operators_bind_as_in_mathematics() {
         ("π − x", PI - 3.0),
         ("2*e - ln(e)", 2.0 * E - 1.0),
         ("max(x, 4) + min(x, 4) + sign(y) + abs(-x)", 10.0),
+        ("(x < 3) + 2*(x <= 3) + 4*(x > 2) + 8*(x >= 4) + 16*(x ≥ 3)", 22.0),
+        ("1 + x > 2*x", 0.0),
+        ("if(x > 4, log(-x), 7) + IF(y, 1/y, 1) + if(2 > 1, x, 0)", 11.0),
         ("4*arctan(x/3)", PI),
     ];
     for (text, value) in cases {
@@ -30,6 +33,16 @@ fn operators_bind_as_in_mathematics() {
     }
     assert!(parse("0*log(x)").at([-1.0, 0.0, 0.0]).is_nan());
     assert!(parse("max(sqrt(x), 1)").at([-1.0, 0.0, 0.0]).is_nan());
+    assert!(parse("if(sqrt(x) < 1, 2, 3)").at([-1.0, 0.0, 0.0]).is_nan());
+}
+
+#[test]
+fn a_branch_that_is_not_taken_leaves_no_trace_in_derivatives() {
+    for text in ["max(x, 0)^1.5", "if(x > 0, x^1.5, 0)", "(1 + y)*sqrt(max(0, x))^3"] {
+        let second = parse(text).derivative(Variable::X).derivative(Variable::X);
+        assert_eq!(second.at([-0.5, 0.0, 0.0]), 0.0, "{text}");
+        assert!((second.at([0.25, 0.0, 0.0]) - 1.5).abs() < 1e-14, "{text}");
+    }
 }
 
 #[test]
@@ -47,6 +60,7 @@ fn derivatives_match_differences() {
         "atan2(y*x, 1-x)",
         "min(x^2,y)",
         "max(x,x^3)",
+        "if(x < y, x^3*y, 1/x)",
     ];
     for text in calls.chain(others.map(String::from)) {
         let mut formula = parse(&text);
@@ -78,6 +92,8 @@ fn faults_name_the_place_and_the_cause() {
         ("", 1, "it ends"),
         ("1.2.3", 1, "not a finite number"),
         ("1e999", 1, "not a finite number"),
+        ("0 < x < 1", 7, "do not chain"),
+        ("if(x, 1)", 8, "`,`"),
         ("max(x)", 6, "`,`"),
         (&long, MAX_LENGTH + 1, "longer"),
         (&deep, MAX_DEPTH + 1, "deeper"),

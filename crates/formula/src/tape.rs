@@ -2,31 +2,36 @@
 
 use std::collections::HashMap;
 
-use super::function::Function;
-use super::{Formula, Variable};
+use crate::function::Function;
+use crate::{Formula, Variable, Variables};
 
 /// A step's place in its list.
-pub(super) type Slot = usize;
+pub(crate) type Slot = usize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Operator {
+pub(crate) enum Operator {
     Add,
     Subtract,
     Multiply,
+    /// The product of the chain rule, in which an exact zero wins over an infinity or a NaN.
+    Chain,
     Divide,
     Power,
     Atan2,
     Min,
     Max,
+    Less,
+    LessOrEqual,
 }
 
 impl Operator {
     #[inline]
-    fn apply(self, a: f64, b: f64) -> f64 {
+    pub fn apply(self, a: f64, b: f64) -> f64 {
         match self {
             Self::Add => a + b,
             Self::Subtract => a - b,
-            Self::Multiply => a * b,
+            Self::Chain if a == 0.0 || b == 0.0 => 0.0,
+            Self::Multiply | Self::Chain => a * b,
             Self::Divide => a / b,
             Self::Power => a.powf(b),
             Self::Atan2 => a.atan2(b),
@@ -34,17 +39,22 @@ impl Operator {
             Self::Min if a < b || a.is_nan() => a,
             Self::Max if a > b || a.is_nan() => a,
             Self::Min | Self::Max => b,
+            Self::Less | Self::LessOrEqual if a.is_nan() || b.is_nan() => f64::NAN,
+            Self::Less => f64::from(a < b),
+            Self::LessOrEqual => f64::from(a <= b),
         }
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Step {
+pub(crate) enum Step {
     /// The bits of a double.
     Number(u64),
     Variable(Variable),
     Call(Function, Slot),
     Binary(Operator, Slot, Slot),
+    /// The second if the first is not zero, and else the third.
+    If(Slot, Slot, Slot),
 }
 
 impl Step {
@@ -56,13 +66,14 @@ impl Step {
         match self {
             Self::Call(function, a) => Self::Call(function, moved(a)),
             Self::Binary(operator, a, b) => Self::Binary(operator, moved(a), moved(b)),
+            Self::If(condition, a, b) => Self::If(moved(condition), moved(a), moved(b)),
             leaf => leaf,
         }
     }
 }
 
 /// The value of the last step.
-pub(super) fn run(steps: &[Step], variables: &[f64; 7]) -> f64 {
+pub(crate) fn run(steps: &[Step], variables: &Variables<f64>) -> f64 {
     let run_in = |values: &mut [f64]| {
         for (slot, step) in steps.iter().enumerate() {
             values[slot] = match *step {
@@ -70,6 +81,8 @@ pub(super) fn run(steps: &[Step], variables: &[f64; 7]) -> f64 {
                 Step::Variable(variable) => variables[variable as usize],
                 Step::Call(function, a) => (function.definition().value)(values[a]),
                 Step::Binary(operator, a, b) => operator.apply(values[a], values[b]),
+                Step::If(condition, ..) if values[condition].is_nan() => f64::NAN,
+                Step::If(condition, a, b) => values[if values[condition] == 0.0 { b } else { a }],
             };
         }
         values[steps.len() - 1]
@@ -78,7 +91,7 @@ pub(super) fn run(steps: &[Step], variables: &[f64; 7]) -> f64 {
 }
 
 /// The formula of one step, without the steps that it does not need.
-pub(super) fn extract(steps: &[Step], last: Slot) -> Formula {
+pub(crate) fn extract(steps: &[Step], last: Slot) -> Formula {
     let mut needed = vec![false; last + 1];
     needed[last] = true;
     for slot in (0..=last).rev() {
@@ -99,7 +112,7 @@ pub(super) fn extract(steps: &[Step], last: Slot) -> Formula {
 
 /// Steps being recorded. Constants are folded, and a repeated step gets its earlier slot.
 #[derive(Default)]
-pub(super) struct Tape {
+pub(crate) struct Tape {
     steps: Vec<Step>,
     slots: HashMap<Step, Slot>,
 }
@@ -114,6 +127,11 @@ impl Tape {
                 (_, Some(a), Some(b)) => number(operator.apply(a, b)),
                 (Operator::Power, _, Some(2.0)) => Step::Binary(Operator::Multiply, a, a),
                 _ => step,
+            },
+            Step::If(condition, a, b) => match self.value(condition) {
+                Some(value) if value.is_nan() => return condition,
+                Some(value) => return if value == 0.0 { b } else { a },
+                None => step,
             },
             leaf => leaf,
         };
@@ -133,11 +151,11 @@ impl Tape {
 
     /// Records an operation, less its zeros and ones. Users' own `0*log(x)` must not come here.
     pub fn simplified(&mut self, operator: Operator, a: Slot, b: Slot) -> Slot {
-        use Operator::{Add, Divide, Multiply, Power, Subtract};
+        use Operator::{Add, Chain, Divide, Multiply, Power, Subtract};
         match (operator, self.value(a), self.value(b)) {
-            (Add | Subtract, _, Some(0.0)) | (Multiply | Divide | Power, _, Some(1.0)) => a,
-            (Multiply | Divide, Some(0.0), _) => a,
-            (Add, Some(0.0), _) | (Multiply, Some(1.0), _) | (Multiply, _, Some(0.0)) => b,
+            (Add | Subtract, _, Some(0.0)) | (Multiply | Chain | Divide | Power, _, Some(1.0)) => a,
+            (Multiply | Chain | Divide, Some(0.0), _) => a,
+            (Add, Some(0.0), _) | (Multiply | Chain, Some(1.0), _) | (Multiply | Chain, _, Some(0.0)) => b,
             (Power, _, Some(0.0)) => self.number(1.0),
             _ => self.record(Step::Binary(operator, a, b)),
         }

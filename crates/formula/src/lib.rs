@@ -1,15 +1,17 @@
-//! Formulas in `x`, `y`, `z`, the normal `nx`, `ny`, `nz` and the parameter `t`, with exact derivatives.
+//! Formulas in `x`, `y`, `z`, the normal `nx`, `ny`, `nz` and the parameter `t`, with exact derivatives
+//! and interval enclosures.
 //!
 //! ```
-//! use rflab_input::formula::{Formula, Variable};
+//! use rflab_formula::{Formula, Variable};
 //!
 //! let formula = Formula::parse("-x^2 + sin(pi*y)", &[Variable::X, Variable::Y])?;
 //! assert_eq!(formula.at([3.0, 0.0, 0.0]), -9.0);
 //! assert_eq!(formula.derivative(Variable::X).at([3.0, 0.0, 0.0]), -6.0);
-//! # Ok::<(), rflab_input::formula::Error>(())
+//! # Ok::<(), rflab_formula::Error>(())
 //! ```
 
 mod derivative;
+mod enclosure;
 mod function;
 mod landmarks;
 mod parser;
@@ -18,10 +20,15 @@ mod tape;
 
 use std::ops::{Add, Mul, Sub};
 
+pub use enclosure::{Axes, Enclosure, Interval, Switch};
 pub use parser::{Error, MAX_DEPTH, MAX_LENGTH};
-use rflab_pde::geometry::Point;
-use rflab_pde::problem::Field;
 use tape::{Operator, Step, Tape};
+
+/// Up to three coordinates, padded with zeros.
+pub type Point = [f64; 3];
+
+/// Something for each [`Variable`], in their order.
+pub type Variables<T> = [T; 7];
 
 /// What a formula may depend on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -77,6 +84,14 @@ impl Formula {
         tape::run(&self.0, &[0.0, 0.0, 0.0, 0.0, 0.0, 0.0, t])
     }
 
+    /// The same formula, with this variable in place of each of its own.
+    pub fn in_terms_of(&self, variable: Variable) -> Self {
+        let mut tape = Tape::default();
+        let variable = tape.record(Step::Variable(variable));
+        let slots = tape.copy(self, Some(variable));
+        tape.formula(slots[slots.len() - 1])
+    }
+
     fn combine(&self, operator: Operator, other: &Self) -> Self {
         let mut tape = Tape::default();
         let (left, right) = (tape.append(self), tape.append(other));
@@ -94,19 +109,6 @@ impl From<f64> for Formula {
 impl From<Variable> for Formula {
     fn from(variable: Variable) -> Self {
         Self(vec![Step::Variable(variable)])
-    }
-}
-
-impl From<Formula> for Field {
-    fn from(formula: Formula) -> Self {
-        match formula.constant() {
-            Some(value) => value.into(),
-            None => {
-                let twin = formula.clone();
-                Self::with_normal(move |x, normal| formula.on_boundary(x, normal))
-                    .with_precise(move |x, normal, bits| twin.precisely(x, normal, bits))
-            }
-        }
     }
 }
 

@@ -4,10 +4,8 @@
 //! it. So each sharp function's argument is followed to its extremes and its zeros. A product of
 //! narrow factors shows only where all of them are large, so arguments are also followed together.
 
-use rflab_pde::geometry::{Point, distance};
-
-use super::Formula;
-use super::tape::{Operator, Slot, Step, extract};
+use crate::tape::{Operator, Slot, Step, extract};
+use crate::{Formula, Point};
 
 /// About as many steps as all the searches of one formula may run.
 const BUDGET: usize = 200_000_000;
@@ -38,7 +36,7 @@ struct Target {
 impl Formula {
     /// Points of possible peaks, kinks and jumps. `place` maps the unit cube of `dim` coordinates
     /// to the points to search, with their normals.
-    pub(crate) fn landmarks(&self, dim: usize, place: impl Fn(Point) -> (Point, Point)) -> Vec<Point> {
+    pub fn landmarks(&self, dim: usize, place: impl Fn(Point) -> (Point, Point)) -> Vec<Point> {
         let value = |argument: &Self, s: Point| {
             let (x, normal) = place(s);
             argument.on_boundary(x, normal)
@@ -52,7 +50,7 @@ impl Formula {
                 let objective =
                     |s: Point| group.iter().map(|own| (own.goal)(value(&own.argument, s)) / own.spread).sum();
                 let s = descend(objective, from, 0.7 / starts.len() as f64, dim);
-                if found.iter().all(|&other| distance(other, s) > 1e-8) {
+                if found.iter().all(|&other| (0..dim).any(|axis| (other[axis] - s[axis]).abs() > 1e-8)) {
                     found.push(s);
                 }
             }

@@ -1,10 +1,9 @@
 //! A formula's value at any precision. Its constants are doubles, and are taken as exact.
 
 use rflab_core::precise::Big;
-use rflab_pde::geometry::Point;
 
-use super::Formula;
-use super::tape::{Operator, Step};
+use crate::tape::{Operator, Step};
+use crate::{Formula, Point};
 
 impl Formula {
     /// The value at a point with this normal, with each step right to about this many bits of 1 or of itself.
@@ -17,6 +16,9 @@ impl Formula {
                 Step::Variable(variable) => Big::new(variables[variable as usize], bits),
                 Step::Call(function, a) => call(function.definition().name, &values[a]),
                 Step::Binary(operator, a, b) => apply(operator, &values[a], &values[b]),
+                Step::If(condition, a, b) => {
+                    values[if sign(&values[condition]) == 0.0 { b } else { a }].clone()
+                }
             });
         }
         values.pop().expect("a formula has a step")
@@ -32,7 +34,9 @@ fn apply(operator: Operator, a: &Big, b: &Big) -> Big {
     match operator {
         Operator::Add => a + b,
         Operator::Subtract => a - b,
-        Operator::Multiply => a * b,
+        Operator::Chain if sign(a) == 0.0 || sign(b) == 0.0 => number(0.0),
+        Operator::Multiply | Operator::Chain => a * b,
+        Operator::Less | Operator::LessOrEqual => number(operator.apply(sign(&(a - b)), 0.0)),
         Operator::Divide => a / b,
         Operator::Power if b.floor() == *b && b.to_f64().abs() < 1e6 => {
             let power = a.powi(b.to_f64().abs() as usize);
@@ -98,13 +102,23 @@ fn erf(x: &Big) -> Big {
 
 #[cfg(test)]
 mod tests {
-    use super::super::function::Function;
-    use super::super::{Formula, Variable};
+    use crate::function::Function;
+    use crate::{Formula, Variable};
 
     #[test]
     fn every_function_and_operator_agrees_with_its_double() {
-        let operators =
-            ["x^3", "x^-2", "abs(x)^0.3", "atan2(x, -0.4)", "atan2(0.2, x)", "min(x, 0.1)", "max(x, 0.1)"];
+        let operators = [
+            "x^3",
+            "x^-2",
+            "abs(x)^0.3",
+            "atan2(x, -0.4)",
+            "atan2(0.2, x)",
+            "min(x, 0.1)",
+            "max(x, 0.1)",
+            "x < 0.7",
+            "x >= 0.7",
+            "if(x > 0, log(x), 2)",
+        ];
         for text in Function::names().map(|name| format!("{name}(x)")).chain(operators.map(String::from)) {
             let formula = Formula::parse(&text, &[Variable::X]).unwrap();
             for x in [-2.5, -1.0, -0.3, 0.0, 0.7, 1.0, 1.9].map(|x| [x, 0.0, 0.0]) {
