@@ -1,18 +1,22 @@
-//! Axes: their scales, ranges and ticks.
+//! Axes: their scales and ranges.
 //!
 //! A logarithmic axis is a linear axis of exponents, so it is not bound to the range of a double.
 
-use plotters::coord::ranged1d::Ranged;
-use plotters::coord::types::RangedCoordf64;
+use crate::ticks::Ruler;
+
+/// The room left beyond the data at each end, as a fraction of their range.
+const MARGIN: f64 = 0.04;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Scale {
     Linear,
     Log,
     Exponents,
+    Power(f64),
 }
 
-/// An axis of a panel. Its range is that of the data, unless [`Axis::range`] sets one.
+/// An axis of a panel. Its range is that of the data, unless [`Axis::range`] sets one. If the
+/// measurements along it are all whole numbers, so are its ticks.
 #[derive(Clone, Debug)]
 pub struct Axis {
     pub(crate) label: String,
@@ -36,13 +40,20 @@ impl Axis {
         Self { scale: Scale::Exponents, ..Self::linear(label) }
     }
 
+    /// An axis on which a value lies at value^exponent, with ticks at round values. On it, and a
+    /// logarithmic y, exp(−c · x^exponent) is straight. A negative value leaves a gap.
+    pub fn power(label: impl Into<String>, exponent: f64) -> Self {
+        let scale = if exponent == 1.0 { Scale::Linear } else { Scale::Power(exponent) };
+        Self { scale, ..Self::linear(label) }
+    }
+
     /// Shows just this range, given as the series give their values.
     #[must_use]
     pub fn range(self, low: f64, high: f64) -> Self {
         Self { range: Some((low, high)), ..self }
     }
 
-    /// Where a value lies along the axis: −∞ for one that is too small for a logarithm.
+    /// Where a value lies along the axis: −∞ for one that is too small for the scale.
     pub(crate) fn position(&self, value: f64) -> f64 {
         match self.scale {
             Scale::Log if value <= 0.0 => f64::NEG_INFINITY,
@@ -50,29 +61,34 @@ impl Axis {
             // An exponent must fit in a label.
             Scale::Exponents if value.abs() > 1e9 => value * f64::INFINITY,
             Scale::Linear | Scale::Exponents => value,
+            Scale::Power(_) if value < 0.0 => f64::NEG_INFINITY,
+            Scale::Power(exponent) => value.powf(exponent),
         }
     }
 
     pub(crate) fn is_logarithmic(&self) -> bool {
-        self.scale != Scale::Linear
+        matches!(self.scale, Scale::Log | Scale::Exponents)
     }
 
-    /// Fits the axis to its values, with at most about `most` labels.
-    pub(crate) fn ruler(&self, values: impl Iterator<Item = f64>, most: usize) -> Ruler {
+    /// Fits the axis to its values, with at most about `most` labels, whole ones if `counts`.
+    pub(crate) fn ruler(&self, values: impl Iterator<Item = f64>, most: usize, counts: bool) -> Ruler {
         let fixed = self.range.and_then(|(low, high)| extent([low, high].map(|end| self.position(end))));
         let (low, high) = fixed.map_or_else(
             || {
                 let (low, high) = extent(values.map(|value| self.position(value))).unwrap_or((0.0, 1.0));
-                let (low, high) = self.widened(low, high);
-                let margin = 0.04 * high - 0.04 * low;
+                let lone = counts && low == high && self.scale == Scale::Linear;
+                let (low, high) =
+                    if lone { self.widened(low - 1.0, high + 1.0) } else { self.widened(low, high) };
+                let margin = MARGIN * high - MARGIN * low;
                 (low - margin, high + margin)
             },
             |(low, high)| self.widened(low, high),
         );
-        if self.is_logarithmic() {
-            Ruler::logarithmic(low, high, most)
-        } else {
-            Ruler::linear(low, high, most)
+        match self.scale {
+            Scale::Linear => Ruler::linear(low, high, most, counts),
+            Scale::Log => Ruler::logarithmic(low, high, most, counts),
+            Scale::Exponents => Ruler::logarithmic(low, high, most, false),
+            Scale::Power(exponent) => Ruler::power(low, high, most, counts, exponent),
         }
     }
 
@@ -93,109 +109,36 @@ pub fn extent(values: impl IntoIterator<Item = f64>) -> Option<(f64, f64)> {
     finite.map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
 }
 
-/// A tick's label: `base`, then a raised `exponent`, which may be empty.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Label {
-    pub base: String,
-    pub exponent: String,
-}
-
-impl Label {
-    fn new(base: &str, exponent: &str) -> Self {
-        Self { base: base.replace('-', "−"), exponent: exponent.replace('-', "−") }
-    }
-
-    /// mantissa · 10^exponent, as a decimal if that is short.
-    fn scaled(mantissa: f64, decimals: i32, exponent: i32) -> Self {
-        let digits = |value: f64, decimals: i32| format!("{value:.*}", decimals.max(0) as usize);
-        if (-3..5).contains(&exponent) {
-            Self::new(&digits(mantissa * 10_f64.powi(exponent), decimals - exponent), "")
-        } else if mantissa == 0.0 {
-            Self::new("0", "")
-        } else {
-            Self::new(&format!("{}×10", digits(mantissa, decimals)), &exponent.to_string())
-        }
-    }
-}
-
-/// An axis fitted to its data.
-#[derive(Debug)]
-pub struct Ruler {
-    pub low: f64,
-    pub high: f64,
-    pub ticks: Vec<(f64, Label)>,
-    pub minor_ticks: Vec<f64>,
-}
-
-impl Ruler {
-    pub fn linear(low: f64, high: f64, most: usize) -> Self {
-        let ticks = round_values(low, high, most, 0);
-        Self { low, high, ticks, minor_ticks: Vec::new() }
-    }
-
-    fn logarithmic(low: f64, high: f64, most: usize) -> Self {
-        let multiples = |of: &[f64]| -> Vec<(f64, f64, i32)> {
-            let decades = low.floor() as i32..=high.floor() as i32;
-            let all = decades
-                .flat_map(|decade| of.iter().map(move |m| (f64::from(decade) + m.log10(), *m, decade)));
-            all.filter(|(at, ..)| (low..=high).contains(at)).collect()
-        };
-        let power = |at: f64| (at, Label::new("10", &format!("{:.0}", at + 0.0)));
-        let powers = high.floor() - low.ceil() + 1.0;
-        if powers > most as f64 {
-            let ticks =
-                round_values(low, high, most, 0).into_iter().map(|(at, _)| power(at.round())).collect();
-            return Self { low, high, ticks, minor_ticks: Vec::new() };
-        }
-        let steps = multiples(&[1.0, 2.0, 5.0]);
-        let ticks = if powers >= 3.0 || high - low > 2.4 {
-            multiples(&[1.0]).into_iter().map(|(at, ..)| power(at)).collect()
-        } else if steps.len() >= 3 {
-            steps.into_iter().map(|(at, multiple, decade)| (at, Label::scaled(multiple, 0, decade))).collect()
-        } else {
-            let decade = low.floor();
-            let values =
-                round_values(10_f64.powf(low - decade), 10_f64.powf(high - decade), most, decade as i32);
-            values.into_iter().map(|(value, label)| (decade + value.log10(), label)).collect()
-        };
-        let minor_ticks =
-            multiples(&[2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 9.0]).iter().map(|tick| tick.0).collect();
-        Self { low, high, ticks, minor_ticks }
-    }
-
-    /// How far along the axis a position lies: 0 at the low end, 1 at the high end.
-    pub fn fraction(&self, position: f64) -> f64 {
-        (position - self.low) / (self.high - self.low)
-    }
-}
-
-/// Evenly spaced round values in a range, each labelled as itself times 10^shift.
-fn round_values(low: f64, high: f64, most: usize, shift: i32) -> Vec<(f64, Label)> {
-    // The ticks are found on a copy of the range that is moved near 0 and scaled to a width of 10
-    // to 100, where they are whole numbers.
-    let last_digit = (high - low).log10().floor() as i32 - 1;
-    let unit = 10_f64.powi(last_digit);
-    let origin = (low / unit / 100.0).floor() * 100.0;
-    let near = RangedCoordf64::from(low / unit - origin..high / unit - origin).key_points(most.clamp(3, 10));
-    let counts: Vec<f64> = near.iter().map(|tick| origin + tick.round() + 0.0).collect();
-    let zeros =
-        (0..3).rfind(|&zeros| counts.iter().all(|count| count % 10_f64.powi(zeros) == 0.0)).unwrap_or(0);
-    let leading = counts.iter().fold(1.0, |largest, count| count.abs().max(largest)).log10().floor() as i32;
-    let label = |count: f64| {
-        Label::scaled(count / 10_f64.powi(leading), leading - zeros, leading + last_digit + shift)
-    };
-    counts.into_iter().map(|count| (count * unit, label(count))).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn ticks(axis: &Axis, values: [f64; 2], counts: bool) -> String {
+        let ticks = axis.ruler(values.into_iter(), 7, counts).ticks;
+        let labels: Vec<_> = ticks.into_iter().map(|(_, label)| label).collect();
+        labels.join(" ").replace(['$', '{', '}'], "").replace('-', "−")
+    }
+
     fn labels(axis: &Axis, values: [f64; 2]) -> String {
-        let ticks = axis.ruler(values.into_iter(), 7).ticks;
-        let text =
-            |Label { base, exponent }: &Label| format!("{base}^{exponent}").trim_end_matches('^').to_owned();
-        ticks.iter().map(|(_, label)| text(label)).collect::<Vec<_>>().join(" ")
+        ticks(axis, values, false)
+    }
+
+    #[test]
+    fn counts_have_whole_ticks() {
+        assert_eq!(ticks(&Axis::linear(""), [1.0, 3.0], true), "1 2 3");
+        assert_eq!(ticks(&Axis::log(""), [2.0, 4.0], true), "2 3 4");
+        assert_eq!(ticks(&Axis::power("", 0.5), [1.0, 4.0], true), "1 2 3 4");
+    }
+
+    #[test]
+    fn a_power_axis_has_round_values_at_their_powers() {
+        let ticks = Axis::power("", 1.0 / 3.0).ruler([8.0, 4000.0].into_iter(), 7, true).ticks;
+        assert!(ticks.len() >= 5, "{ticks:?}");
+        for (at, label) in ticks {
+            let digits = label.trim_matches('$');
+            assert!((digits.parse::<f64>().unwrap().cbrt() - at).abs() < 1e-12);
+            assert!(digits.trim_end_matches('0').len() <= 2, "{label}");
+        }
     }
 
     #[test]
@@ -225,8 +168,9 @@ mod tests {
     fn every_range_gets_ticks_inside_it() {
         for low in [-1e300, -7.3, 0.0, 1e-310, 1e-30, 0.999, 1.7e9] {
             for width in [0.0, 1e-13, 1e-5, 0.37, 1.0, 9.99, 4e5, 1e300] {
-                for axis in [Axis::linear(""), Axis::log("")] {
-                    let Ruler { low, high, ticks, .. } = axis.ruler([low, low + width].into_iter(), 6);
+                let power = (low >= 1e-30).then(|| Axis::power("", 0.5));
+                for axis in [Axis::linear(""), Axis::log("")].into_iter().chain(power) {
+                    let Ruler { low, high, ticks, .. } = axis.ruler([low, low + width].into_iter(), 6, false);
                     let slack = 1e-3 * (high - low);
                     assert!((2..=10).contains(&ticks.len()), "{low} to {high}: {ticks:?}");
                     assert!(

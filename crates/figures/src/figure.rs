@@ -1,11 +1,20 @@
 //! A figure: a title over a grid of panels.
 
-use crate::canvas::{Anchor, Canvas, Rectangle};
-use crate::legend::{self, Entry};
-use crate::style::{HEADING_SIZE, INK, TITLE_SIZE};
-use crate::{Error, Field, Panel, raster, svg, text};
+use plotters::prelude::DrawingBackend;
+use plotters::style::text_anchor::HPos;
 
-const MARGIN: f64 = 12.0;
+use crate::field::Map;
+use crate::frame::Frame;
+use crate::legend::{self, Entry, Legend};
+use crate::look::{self, Look};
+use crate::page::{Drawn, Image, Page, Point, Rectangle};
+use crate::style::{ALARM, HEADING_SIZE, INK, TITLE_SIZE};
+use crate::text::Block;
+use crate::{Error, Field, Panel, Series, bitmap, svg};
+
+const MARGIN: f64 = 10.0;
+/// The space between rows of panels.
+const ROW_GAP: f64 = 12.0;
 
 #[derive(Clone, Debug)]
 enum Cell {
@@ -21,18 +30,19 @@ impl Cell {
         }
     }
 
-    fn legend(&self) -> Vec<Entry> {
+    fn series(&self) -> &[Series] {
         match self {
-            Self::Panel(panel) => panel.legend(),
-            Self::Field(_) => Vec::new(),
+            Self::Panel(panel) => &panel.series,
+            Self::Field(_) => &[],
         }
     }
 }
 
-/// A title over a grid of panels. If all panels have the same legend, it is drawn once.
+/// A title over a grid of panels. A legend that the panels share is drawn once.
 #[derive(Clone, Debug)]
 pub struct Figure {
     title: String,
+    warning: String,
     cells: Vec<Cell>,
     columns: Option<usize>,
 }
@@ -41,9 +51,9 @@ impl Figure {
     /// The most panels that a figure may have.
     pub const MOST_PANELS: usize = 36;
 
-    /// A figure with no panel yet. Its title may be empty.
+    /// A figure with no panel yet. An empty title takes no room.
     pub fn new(title: impl Into<String>) -> Self {
-        Self { title: title.into(), cells: Vec::new(), columns: None }
+        Self { title: title.into(), warning: String::new(), cells: Vec::new(), columns: None }
     }
 
     /// Adds a panel of series. Panels fill the grid row by row.
@@ -66,17 +76,23 @@ impl Figure {
         Self { columns: Some(columns), ..self }
     }
 
-    /// The figure as an SVG document.
+    /// Writes a warning in red under the title.
+    #[must_use]
+    pub fn warning(self, warning: impl Into<String>) -> Self {
+        Self { warning: warning.into(), ..self }
+    }
+
+    /// The figure as an SVG 1.1 document.
     pub fn svg(&self) -> Result<String, Error> {
-        svg::document(&self.canvas()?, &self.title)
+        svg::document(&self.layout()?, &self.title)
     }
 
     /// The figure as a PNG file, with two pixels to each of the SVG's.
     pub fn png(&self) -> Result<Vec<u8>, Error> {
-        raster::png(&self.canvas()?)
+        bitmap::png(&self.layout()?)
     }
 
-    fn canvas(&self) -> Result<Canvas, Error> {
+    fn layout(&self) -> Result<Layout<'_>, Error> {
         let count = self.cells.len();
         if !(1..=Self::MOST_PANELS).contains(&count) {
             return Err(Error::Panels(count));
@@ -87,51 +103,96 @@ impl Figure {
             2 => (430.0, 260.0),
             _ => (370.0, 240.0),
         };
-        let mut canvas = Canvas { width: columns as f64 * width + 2.0 * MARGIN, ..Canvas::default() };
-        let right = canvas.width - MARGIN;
-        let title = text::wrapped(&self.title, TITLE_SIZE, right - MARGIN);
-        let mut top = heading(&mut canvas, &title, TITLE_SIZE, MARGIN.midpoint(right), MARGIN);
+        let room = columns as f64 * width;
+        let (mut parts, mut top) = (Vec::new(), MARGIN);
+        for heading in [
+            Block::new(&self.title, TITLE_SIZE, INK, room, 3),
+            Block::new(&self.warning, HEADING_SIZE, ALARM, room, 3),
+        ] {
+            let at = (MARGIN + room / 2.0, top);
+            top += heading.height();
+            parts.push(Part::Heading(heading, at));
+        }
 
-        let first_legend = self.cells[0].legend();
-        let shared = count > 1 && self.cells.iter().all(|cell| cell.legend() == first_legend);
+        let series: Vec<_> = self.cells.iter().map(Cell::series).collect();
+        let looks = look::assign(&series);
+        let entries: Vec<_> =
+            series.iter().zip(&looks).map(|(series, looks)| legend::entries(series, looks)).collect();
+        let common = legend::shared(&entries);
         for (number, row) in self.cells.chunks(columns).enumerate() {
+            let first = number * columns;
+            let of_row = legend::shared(&entries[first..first + row.len()]).filter(|_| common.is_none());
             let titles: Vec<_> =
-                row.iter().map(|cell| text::wrapped(cell.title(), HEADING_SIZE, width - 50.0)).collect();
-            let line = HEADING_SIZE * text::LEADING;
-            let frame_top = top
-                + if number == 0 { 14.0 } else { 22.0 }
-                + line * titles.iter().map(Vec::len).max().unwrap_or(0) as f64;
-            for (i, (cell, title)) in row.iter().zip(&titles).enumerate() {
-                let left = MARGIN + i as f64 * width;
+                row.iter().map(|cell| Block::new(cell.title(), HEADING_SIZE, INK, width - 70.0, 3)).collect();
+            let gap = if top > MARGIN { ROW_GAP } else { 0.0 };
+            let frame_top = top + gap + titles.iter().map(Block::height).fold(0.0, f64::max) + 4.0;
+            // A short last row is centred.
+            let indent = MARGIN + (columns - row.len()) as f64 * width / 2.0;
+            for (i, (cell, title)) in row.iter().zip(titles).enumerate() {
+                let left = indent + i as f64 * width;
                 let area =
                     Rectangle { left, top: frame_top, right: left + width, bottom: frame_top + height };
-                let (foot, middle) = match cell {
-                    Cell::Panel(panel) => (panel.draw(&mut canvas, area), area.centre().0 + 22.0),
-                    Cell::Field(field) => (field.draw(&mut canvas, area)?, area.centre().0),
+                let (middle, foot, part) = match cell {
+                    Cell::Panel(panel) => {
+                        let frame = panel.frame(area);
+                        (
+                            frame.area.centre().0,
+                            frame.foot(),
+                            Part::Panel(panel, frame, looks[first + i].clone()),
+                        )
+                    }
+                    Cell::Field(field) => {
+                        let map = field.map(area)?;
+                        (map.frame.area.centre().0, map.foot(), Part::Field(map))
+                    }
                 };
-                heading(
-                    &mut canvas,
-                    title,
-                    HEADING_SIZE,
-                    middle,
-                    frame_top - 4.0 - line * title.len() as f64,
-                );
-                let entries = if shared { Vec::new() } else { cell.legend() };
-                top = top.max(legend::draw(&mut canvas, &entries, left + 26.0, area.right - 4.0, foot));
+                let own: &[Entry] =
+                    if common.is_none() && of_row.is_none() { &entries[first + i] } else { &[] };
+                let legend = Legend::new(own, left + 20.0, area.right - 4.0, foot);
+                top = top.max(legend.bottom);
+                let at = (middle, frame_top - 4.0 - title.height());
+                parts.extend([part, Part::Heading(title, at), Part::Legend(legend)]);
+            }
+            let is_last = first + row.len() == count;
+            if let Some(entries) = of_row.as_ref().or(common.as_ref().filter(|_| is_last)) {
+                let legend = Legend::new(entries, MARGIN, MARGIN + room, top + 2.0);
+                top = legend.bottom;
+                parts.push(Part::Legend(legend));
             }
         }
-        if shared {
-            top = legend::draw(&mut canvas, &first_legend, MARGIN, right, top + 2.0);
-        }
-        canvas.height = (top + MARGIN).ceil();
-        Ok(canvas)
+        Ok(Layout { size: (room + 2.0 * MARGIN, (top + MARGIN).ceil()), parts })
     }
 }
 
-/// Draws centred lines downwards from `top`. Returns the lowest height used.
-fn heading(canvas: &mut Canvas, lines: &[String], size: f64, middle: f64, top: f64) -> f64 {
-    lines.iter().fold(top, |top, line| {
-        canvas.text(line, (middle, top + size), size, Anchor::Middle, INK);
-        top + size * text::LEADING
-    })
+enum Part<'a> {
+    /// With the middle of its top edge.
+    Heading(Block, Point),
+    Panel(&'a Panel, Frame, Vec<Look>),
+    Field(Map<'a>),
+    Legend(Legend),
+}
+
+/// A figure with all its parts placed, ready for any back end of plotters.
+pub struct Layout<'a> {
+    pub size: Point,
+    parts: Vec<Part<'a>>,
+}
+
+impl Layout<'_> {
+    /// The fields' colours, with pixels of side `grain`. They go under what `draw` draws.
+    pub fn images(&self, grain: f64) -> impl Iterator<Item = Image> {
+        let maps =
+            self.parts.iter().filter_map(|part| if let Part::Field(map) = part { Some(map) } else { None });
+        maps.flat_map(move |map| map.images(grain))
+    }
+
+    pub fn draw<DB: DrawingBackend>(&self, page: &Page<DB>) -> Drawn<DB> {
+        self.parts.iter().try_for_each(|part| match part {
+            Part::Heading(heading, at) => heading.draw(page, *at, HPos::Center),
+            Part::Panel(panel, frame, looks) => panel.draw(page, frame, looks),
+            Part::Field(map) => map.draw(page),
+            Part::Legend(legend) => legend.draw(page),
+        })?;
+        page.present()
+    }
 }

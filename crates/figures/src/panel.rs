@@ -1,12 +1,25 @@
 //! A panel of series.
 
+use std::f64::consts::LN_10;
+
+use plotters::prelude::DrawingBackend;
+
 use crate::axis::Axis;
-use crate::canvas::{Anchor, Canvas, Point, Rectangle};
-use crate::frame::{FOOT, Frame};
-use crate::legend::Entry;
-use crate::polyline::{clipped, spaced, thinned};
+use crate::frame::{self, Chart, Frame};
+use crate::look::{Look, Stroke, draw_chain};
+use crate::page::{Drawn, Page, Point, Rectangle};
+use crate::polyline::{clipped, distance, length, spaced, thinned};
 use crate::series::{Kind, Series};
-use crate::style::{GREY, Look, Marker};
+use crate::slope;
+use crate::style::{Mark, Marker, Shape};
+
+/// The most labels on an axis.
+const TICKS: usize = 8;
+/// The markers that name a line stand at least this far apart, and are at most this many.
+const TAG_SPACING: f64 = 60.0;
+const MOST_TAGS: f64 = 7.0;
+/// Markers on a line that are closer than this on average would only thicken it.
+const CROWDED: f64 = 7.0;
 
 /// Series plotted against two axes.
 #[derive(Clone, Debug)]
@@ -14,7 +27,7 @@ pub struct Panel {
     pub(crate) title: String,
     x: Axis,
     y: Axis,
-    series: Vec<Series>,
+    pub(crate) series: Vec<Series>,
 }
 
 impl Panel {
@@ -28,21 +41,6 @@ impl Panel {
     pub fn series(mut self, series: Series) -> Self {
         self.series.push(series);
         self
-    }
-
-    fn looks(&self) -> impl Iterator<Item = (&Series, Look)> {
-        self.series.iter().enumerate().map(|(i, series)| (series, series.look(&self.series[..i])))
-    }
-
-    pub(crate) fn legend(&self) -> Vec<Entry> {
-        let mut entries = Vec::new();
-        for (series, look) in self.looks().filter(|(series, _)| !series.label.is_empty()) {
-            let entry = Entry { label: series.label.clone(), look };
-            if !entries.contains(&entry) {
-                entries.push(entry);
-            }
-        }
-        entries
     }
 
     fn points(&self) -> impl Iterator<Item = Point> {
@@ -68,69 +66,146 @@ impl Panel {
         Some(format!("not drawn: {count} {cause} value{}", if count == 1 { "" } else { "s" }))
     }
 
-    /// Draws the panel with its frame between the top and the bottom of `cell`, and its labels
-    /// under that. Returns the lowest height used.
-    pub(crate) fn draw(&self, canvas: &mut Canvas, cell: Rectangle) -> f64 {
-        let edges = self
-            .series
-            .iter()
-            .flat_map(|series| &series.band)
-            .flat_map(|&(x, low, high)| [(x, low), (x, high)]);
-        let all: Vec<Point> = self.points().chain(edges).collect();
-        let y = self.y.ruler(all.iter().map(|point| point.1), 9);
-        let area = Rectangle { left: cell.left + Frame::margin(&y), right: cell.right - 14.0, ..cell };
-        let frame = Frame { area, x: self.x.ruler(all.iter().map(|point| point.0), 9), y };
+    /// Fits the frame between the top and the bottom of `cell`. Its labels go under that.
+    pub(crate) fn frame(&self, cell: Rectangle) -> Frame {
+        let bands = self.series.iter().flat_map(|series| &series.band);
+        let all: Vec<Point> =
+            self.points().chain(bands.flat_map(|&(x, low, high)| [(x, low), (x, high)])).collect();
+        let ruler = |axis: &Axis, coordinate: fn(&Point) -> f64| {
+            let measured = self.series.iter().filter(|series| !series.kind.is_guide());
+            let values = measured.flat_map(|series| &series.points).map(coordinate);
+            let mut values = values.filter(|value| value.is_finite()).peekable();
+            let counts = values.peek().is_some() && values.all(|value| value.fract() == 0.0);
+            axis.ruler(all.iter().map(coordinate), TICKS, counts)
+        };
+        let (x, y) = (ruler(&self.x, |point| point.0), ruler(&self.y, |point| point.1));
+        let left = cell.left + Frame::margin(&y, &self.y.label, cell.height());
+        let area = Rectangle { left, right: cell.right - 14.0, ..cell };
+        Frame::new(
+            area,
+            (x, y),
+            [&self.x.label, &self.y.label],
+            &self.note().unwrap_or_default(),
+            area.width(),
+        )
+    }
 
-        frame.draw_grid(canvas);
-        for (series, look) in self.looks().filter(|(_, look)| look.banded) {
-            look.fill(canvas, self.band(series, &frame));
+    pub(crate) fn draw<DB: DrawingBackend>(
+        &self,
+        page: &Page<DB>,
+        frame: &Frame,
+        looks: &[Look],
+    ) -> Drawn<DB> {
+        let mut chart = frame.chart(page)?;
+        frame::draw_grid(&mut chart)?;
+        for (series, look) in self.series.iter().zip(looks).filter(|(_, look)| look.banded) {
+            look.draw_band(chart.plotting_area(), self.band(series, frame))?;
         }
-        let (laws, measured): (Vec<_>, Vec<_>) =
-            self.looks().partition(|(series, _)| series.kind == Kind::Law);
-        for (series, look) in measured.into_iter().chain(laws) {
-            let points: Vec<Point> = series.points.iter().map(|&point| self.place(point, &frame)).collect();
-            draw_series(canvas, &points, look, area);
+        let mut curves: Vec<_> = self.curves(frame).into_iter().zip(looks).collect();
+        curves.sort_by_key(|(_, look)| look.kind.is_guide());
+        let measured = looks.iter().filter(|look| !look.kind.is_guide()).count();
+        for (turn, (points, look)) in curves.iter().enumerate() {
+            draw_series(&chart, frame, points, look, (turn as f64 + 0.5) / measured as f64)?;
         }
-        frame.draw(canvas, &self.x.label, &self.y.label);
-        let foot = area.bottom + FOOT;
-        self.note().map_or(foot, |note| {
-            canvas.text(&note, (area.centre().0, foot + 8.0), 10.0, Anchor::Middle, GREY);
-            foot + 14.0
-        })
+        frame.draw(page, &mut chart)
     }
 
     fn place(&self, (x, y): Point, frame: &Frame) -> Point {
         frame.place((self.x.position(x), self.y.position(y)))
     }
 
+    /// The points of each series in the chart's coordinates, with the reference slopes placed.
+    fn curves(&self, frame: &Frame) -> Vec<Vec<Point>> {
+        let placed = |series: &Series| series.points.iter().map(|&point| self.place(point, frame)).collect();
+        let mut curves: Vec<Vec<Point>> = self.series.iter().map(placed).collect();
+        // The length on the page of a unit step: on a logarithmic axis, of a factor e.
+        let unit = |axis: &Axis, length: f64| if axis.is_logarithmic() { length / LN_10 } else { length };
+        let across = unit(&self.x, frame.area.width() / (frame.x.high - frame.x.low));
+        let up = unit(&self.y, frame.area.height() / (frame.y.high - frame.y.low));
+        for (i, series) in self.series.iter().enumerate() {
+            let gradient = series.slope.map(|slope| slope * up / across);
+            let Some(gradient) = gradient.filter(|gradient| gradient.is_finite()) else { continue };
+            let inked = |j: usize| -> Vec<Point> {
+                let pieces = if self.series[j].kind == Kind::Scatter {
+                    Vec::new()
+                } else {
+                    clipped(&curves[j], frame.size())
+                };
+                let points = curves[j].iter().copied().filter(|point| frame.contains(*point));
+                pieces.iter().flat_map(|piece| slope::sampled(piece)).chain(points).collect()
+            };
+            let measured = || (0..curves.len()).filter(|&j| !self.series[j].kind.is_guide());
+            let colour = |turn: usize, j: usize| Some(self.series[j].colour.unwrap_or(turn));
+            let own = measured().enumerate().filter(|&(turn, j)| colour(turn, j) == series.colour);
+            let mut data: Vec<_> = own.flat_map(|(_, j)| inked(j)).collect();
+            if data.is_empty() {
+                data = measured().flat_map(inked).collect();
+            }
+            let obstacles: Vec<_> = (0..curves.len()).flat_map(inked).collect();
+            curves[i] = slope::place(gradient, frame.size(), &data, &obstacles).to_vec();
+        }
+        curves
+    }
+
     /// The outline of a band. An edge that leaves the frame, as 0 does on a log axis, runs along it.
     fn band(&self, series: &Series, frame: &Frame) -> Vec<Point> {
-        let Rectangle { left, top, right, bottom } = frame.area;
+        let (width, height) = frame.size();
         let lower = series.band.iter().map(|&(x, low, _)| (x, low));
         let upper = series.band.iter().rev().map(|&(x, _, high)| (x, high));
         let placed = lower.chain(upper).map(|point| self.place(point, frame));
         let drawn = placed.filter(|(x, y)| x.is_finite() && !y.is_nan());
-        thinned(&drawn.map(|(x, y)| (x.clamp(left, right), y.clamp(top, bottom))).collect::<Vec<_>>())
+        thinned(&drawn.map(|(x, y)| (x.clamp(0.0, width), y.clamp(0.0, height))).collect::<Vec<_>>())
     }
 }
 
-fn draw_series(canvas: &mut Canvas, points: &[Point], look: Look, area: Rectangle) {
-    if let Some(pen) = look.pen {
-        canvas.lines(clipped(points, area).iter().map(|piece| thinned(piece)).collect(), pen);
+/// Where markers are sparse, `phase` in (0, 1) staggers them, so that coincident curves all show.
+fn draw_series<DB: DrawingBackend>(
+    chart: &Chart<DB>,
+    frame: &Frame,
+    points: &[Point],
+    look: &Look,
+    phase: f64,
+) -> Drawn<DB> {
+    let area = chart.plotting_area();
+    let pieces = if look.stroke == Stroke::None { Vec::new() } else { clipped(points, frame.size()) };
+    let pieces: Vec<_> = pieces.iter().map(|piece| thinned(piece)).collect();
+    let total: f64 = pieces.iter().map(|piece| length(piece)).sum();
+    let spacing = TAG_SPACING.max(total / MOST_TAGS);
+    for piece in pieces {
+        look.draw_line(area, piece.clone())?;
+        if let (Kind::Line, Some(tag)) = (look.kind, look.marker) {
+            draw_chain(area, piece, tag, phase * spacing.min(total), spacing)?;
+        }
     }
-    let inside = |point: &Point| area.contains(*point);
-    let (marker, centres) = match look.marker {
-        // Markers on a line that crowd each other would only thicken it.
-        Some(marker) if look.pen.is_some() && points.len() > 80 => {
-            (marker, spaced(points.iter().copied().filter(inside), 9.0))
-        }
-        Some(marker) => (marker, spaced(points.iter().copied().filter(inside), 2.0)),
+
+    let mut inside: Vec<Point> = points.iter().copied().filter(|point| frame.contains(*point)).collect();
+    let disc = Marker { shape: Shape::Circle, radius: 1.6, filled: true, colour: look.colour };
+    match look.kind {
         // A point between two gaps is on no line, and would not be seen.
-        None => {
+        Kind::Line | Kind::Law | Kind::Bound => {
             let runs = points.split(|(x, y)| !(x.is_finite() && y.is_finite()));
-            let alone = runs.filter(|run| run.len() == 1).map(|run| run[0]);
-            (Marker::Disc { radius: 1.6 }, spaced(alone.filter(inside), 2.0))
+            inside = runs.filter(|run| run.len() == 1 && frame.contains(run[0])).map(|run| run[0]).collect();
         }
+        Kind::Dots if inside.len() > 30 && total < CROWDED * inside.len() as f64 => {
+            inside = sparse(&inside, 3.0 * CROWDED, phase);
+        }
+        _ => {}
+    }
+    let marker = look.marker.unwrap_or(disc);
+    if look.kind == Kind::Slope && look.marker.is_none() {
+        return Ok(());
+    }
+    spaced(inside.into_iter(), 2.0).into_iter().try_for_each(|centre| area.draw(&Mark(centre, marker)))
+}
+
+/// Some of the points, at least `spacing` apart along their line.
+fn sparse(points: &[Point], spacing: f64, phase: f64) -> Vec<Point> {
+    let mut since = phase * spacing;
+    let due = |pair: &&[Point]| {
+        since += distance(pair[0], pair[1]);
+        let is_due = since >= spacing;
+        since %= spacing;
+        is_due
     };
-    marker.draw(canvas, centres, look.colour);
+    points[..1].iter().copied().chain(points.windows(2).filter(due).map(|pair| pair[1])).collect()
 }

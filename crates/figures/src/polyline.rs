@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
-use crate::canvas::{Point, Rectangle};
+use crate::page::Point;
 
+/// The most markers that a series draws.
 const MOST_MARKERS: usize = 6000;
 
 pub fn distance(a: Point, b: Point) -> f64 {
@@ -14,15 +15,27 @@ pub fn between(a: Point, b: Point, t: f64) -> Point {
     (a.0 + t * (b.0 - a.0), a.1 + t * (b.1 - a.1))
 }
 
-/// The pieces of a line inside a rectangle (Liang and Barsky). A point that is not finite is a gap.
-pub fn clipped(points: &[Point], area: Rectangle) -> Vec<Vec<Point>> {
+pub fn length(points: &[Point]) -> f64 {
+    points.windows(2).map(|pair| distance(pair[0], pair[1])).sum()
+}
+
+/// The distance from a point to the segment from `a` to `b`.
+pub fn off_chord(p: Point, a: Point, b: Point) -> f64 {
+    let (dx, dy) = (b.0 - a.0, b.1 - a.1);
+    let along = ((p.0 - a.0) * dx + (p.1 - a.1) * dy) / (dx * dx + dy * dy).max(1e-12);
+    distance(p, between(a, b, along.clamp(0.0, 1.0)))
+}
+
+/// The pieces of a line in the rectangle from the origin to `size` (Liang and Barsky). A point that is
+/// not finite is a gap.
+pub fn clipped(points: &[Point], size: Point) -> Vec<Vec<Point>> {
     let mut pieces: Vec<Vec<Point>> = Vec::new();
     let mut joined = false;
     for pair in points.windows(2) {
         let (a, b) = (pair[0], pair[1]);
         let (mut enter, mut leave) = (0.0_f64, 1.0_f64);
-        for (from, to, low, high) in [(a.0, b.0, area.left, area.right), (a.1, b.1, area.top, area.bottom)] {
-            let (first, second) = ((low - 0.01 - from) / (to - from), (high + 0.01 - from) / (to - from));
+        for (from, to, high) in [(a.0, b.0, size.0), (a.1, b.1, size.1)] {
+            let (first, second) = ((-0.01 - from) / (to - from), (high + 0.01 - from) / (to - from));
             (enter, leave) = (enter.max(first.min(second)), leave.min(first.max(second)));
         }
         let visible = distance(a, b).is_finite() && enter <= leave;
@@ -60,12 +73,7 @@ fn straightened(points: &[Point]) -> Vec<Point> {
         (0..last).step_by(256).map(|start| (start, last.min(start + 256))).rev().collect();
     while let Some((start, end)) = spans.pop() {
         let (a, b) = (points[start], points[end]);
-        let off_chord = |p: Point| {
-            let along =
-                ((p.0 - a.0) * (b.0 - a.0) + (p.1 - a.1) * (b.1 - a.1)) / distance(a, b).powi(2).max(1e-12);
-            distance(p, between(a, b, along.clamp(0.0, 1.0)))
-        };
-        match (start + 1..end).map(|i| (off_chord(points[i]), i)).max_by(|p, q| p.0.total_cmp(&q.0)) {
+        match (start + 1..end).map(|i| (off_chord(points[i], a, b), i)).max_by(|p, q| p.0.total_cmp(&q.0)) {
             Some((gap, farthest)) if gap > 0.1 => spans.extend([(farthest, end), (start, farthest)]),
             _ => kept.push(b),
         }
@@ -93,7 +101,6 @@ mod tests {
 
     #[test]
     fn a_line_is_cut_at_the_frame_and_at_a_gap() {
-        let area = Rectangle { left: 0.0, top: 0.0, right: 10.0, bottom: 10.0 };
         let line = [
             (-10.0, 5.0),
             (2.0, 5.0),
@@ -105,7 +112,7 @@ mod tests {
         ];
         let whole =
             |piece: &Vec<Point>| piece.iter().map(|(x, y)| (x.round() as i32, y.round() as i32)).collect();
-        let pieces: Vec<Vec<_>> = clipped(&line, area).iter().map(whole).collect();
+        let pieces: Vec<Vec<_>> = clipped(&line, (10.0, 10.0)).iter().map(whole).collect();
         assert_eq!(pieces, [vec![(0, 5), (2, 5), (3, 6)], vec![(5, 5), (5, 10)]]);
     }
 

@@ -1,7 +1,6 @@
 //! One curve or cloud of points, with its band.
 
-use crate::canvas::{Pen, Point};
-use crate::style::{self, Look, Marker};
+use crate::page::Point;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -9,6 +8,15 @@ pub enum Kind {
     Dots,
     Scatter,
     Law,
+    Bound,
+    Slope,
+}
+
+impl Kind {
+    /// Whether this is something to compare measurements with.
+    pub fn is_guide(self) -> bool {
+        matches!(self, Self::Law | Self::Bound | Self::Slope)
+    }
 }
 
 /// Points (x, y) to plot. A series with an empty label stays out of the legend.
@@ -19,6 +27,8 @@ pub struct Series {
     pub(crate) points: Vec<Point>,
     pub(crate) band: Vec<(f64, f64, f64)>,
     pub(crate) colour: Option<usize>,
+    /// The exponent of a reference slope.
+    pub(crate) slope: Option<f64>,
 }
 
 impl Series {
@@ -29,15 +39,16 @@ impl Series {
             points: points.into_iter().collect(),
             band: Vec::new(),
             colour: None,
+            slope: None,
         }
     }
 
-    /// A solid line.
+    /// A solid line. Where a panel has several, a few markers along each tell them apart.
     pub fn line(label: impl Into<String>, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
         Self::new(Kind::Line, label, points)
     }
 
-    /// Markers joined by a thin line.
+    /// Open markers joined by a thin line.
     pub fn dots(label: impl Into<String>, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
         Self::new(Kind::Dots, label, points)
     }
@@ -47,9 +58,24 @@ impl Series {
         Self::new(Kind::Scatter, label, points)
     }
 
-    /// A prediction or a bound: a dashed line on top of the measurements, black unless coloured.
+    /// A prediction: a dashed line on top of the measurements, black unless coloured.
     pub fn law(label: impl Into<String>, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
         Self::new(Kind::Law, label, points)
+    }
+
+    /// A theorem's bound: a chain of dots, black unless coloured.
+    pub fn bound(label: impl Into<String>, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        Self::new(Kind::Bound, label, points)
+    }
+
+    /// A reference slope: a short straight line that the panel places beside its measurements or, if
+    /// coloured, beside those of that colour.
+    ///
+    /// A logarithmic axis counts in natural logarithms. With a logarithmic y, the line is thus
+    /// y ∝ x^exponent for a logarithmic x, y ∝ exp(exponent · x) for a linear x, and
+    /// y ∝ exp(exponent · xᵖ) for [`Axis::power`](crate::Axis::power).
+    pub fn slope(label: impl Into<String>, exponent: f64) -> Self {
+        Self { slope: Some(exponent), ..Self::new(Kind::Slope, label, []) }
     }
 
     /// Shades the band through the given (x, low, high).
@@ -62,25 +88,5 @@ impl Series {
     #[must_use]
     pub fn colour(self, index: usize) -> Self {
         Self { colour: Some(index), ..self }
-    }
-
-    /// The look of this series, when it follows `earlier` in its panel.
-    pub(crate) fn look(&self, earlier: &[Self]) -> Look {
-        let index =
-            self.colour.unwrap_or_else(|| earlier.iter().filter(|other| other.kind != Kind::Law).count());
-        let colour = style::colour(index);
-        let (pen, marker) = match self.kind {
-            Kind::Line => (Some(Pen::solid(colour, 1.7)), None),
-            Kind::Dots => (Some(Pen::solid(colour, 1.0)), Some(Marker::numbered(index))),
-            Kind::Scatter if self.points.len() > 300 => (None, Some(Marker::Disc { radius: 1.6 })),
-            Kind::Scatter => (None, Some(Marker::numbered(index))),
-            Kind::Law => {
-                let alike = |other: &&Self| other.kind == Kind::Law && other.colour == self.colour;
-                let namesake = earlier.iter().filter(alike).position(|other| other.label == self.label);
-                let rank = namesake.unwrap_or_else(|| earlier.iter().filter(alike).count());
-                (Some(style::law_pen(self.colour, rank)), None)
-            }
-        };
-        Look { colour: pen.map_or(colour, |pen| pen.colour), pen, marker, banded: !self.band.is_empty() }
     }
 }

@@ -1,84 +1,115 @@
 //! Colours, markers and sizes.
 
-use crate::canvas::{Canvas, Colour, Mark, Pen, Point};
+use plotters::element::{Drawable, PointCollection};
+use plotters::prelude::{Color, DrawingBackend, RGBColor, ShapeStyle};
+use plotters_backend::{BackendCoord, DrawingErrorKind};
 
-pub const WHITE: Colour = [255; 3];
-pub const INK: Colour = [34; 3];
-pub const GREY: Colour = [102; 3];
-pub const GRID: Pen = Pen::solid([232; 3], 0.7);
-pub const FRAME: Pen = Pen::solid([85; 3], 0.8);
+use crate::page::{Point, units};
+
+pub const INK: RGBColor = RGBColor(34, 34, 34);
+pub const GREY: RGBColor = RGBColor(102, 102, 102);
+pub const GRID: RGBColor = RGBColor(234, 234, 234);
+pub const FRAME: RGBColor = RGBColor(85, 85, 85);
+pub const ALARM: RGBColor = RGBColor(178, 24, 43);
 
 pub const TITLE_SIZE: f64 = 15.0;
-pub const HEADING_SIZE: f64 = 12.5;
-pub const LABEL_SIZE: f64 = 12.0;
-pub const SMALL_SIZE: f64 = 11.0;
+pub const HEADING_SIZE: f64 = 13.0;
+pub const LABEL_SIZE: f64 = 13.0;
+pub const SMALL_SIZE: f64 = 11.5;
+pub const NOTE_SIZE: f64 = 10.5;
+
+/// The width of frames and grids.
+pub const HAIRLINE: f64 = 0.75;
 
 /// Six of Okabe and Ito's colours and three of Paul Tol's, all chosen for colour-blind readers.
-const PALETTE: [Colour; 9] = [
-    [0, 114, 178],
-    [213, 94, 0],
-    [0, 158, 115],
-    [204, 121, 167],
-    [230, 159, 0],
-    [86, 180, 233],
-    [51, 34, 136],
-    [136, 34, 85],
-    [153, 153, 51],
+pub const PALETTE: [RGBColor; 9] = [
+    RGBColor(0, 114, 178),
+    RGBColor(213, 94, 0),
+    RGBColor(0, 158, 115),
+    RGBColor(204, 121, 167),
+    RGBColor(230, 159, 0),
+    RGBColor(86, 180, 233),
+    RGBColor(51, 34, 136),
+    RGBColor(136, 34, 85),
+    RGBColor(153, 153, 51),
 ];
 
-const DASHES: [&[f64]; 4] = [&[6.0, 4.0], &[1.0, 3.0], &[8.0, 3.5, 1.0, 3.5], &[13.0, 4.0]];
-
-pub fn colour(index: usize) -> Colour {
-    PALETTE[index % PALETTE.len()]
+pub fn pen(colour: RGBColor, width: f64) -> ShapeStyle {
+    colour.stroke_width(units(width).unsigned_abs())
 }
 
-/// The pen of a law: darker than the measurement that it lies on, or black if it has none. Laws of
-/// one colour differ in their dashes, by `rank`.
-pub fn law_pen(index: Option<usize>, rank: usize) -> Pen {
-    let colour = index.map_or(INK, |index| colour(index).map(|channel| channel / 10 * 7));
-    Pen { colour, width: 1.3, dashes: DASHES[rank % DASHES.len()] }
-}
-
+/// In radii of the circle, which the others clear, so that coincident markers all show.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Marker {
-    Disc { radius: f64 },
+pub enum Shape {
+    Circle,
     Polygon(&'static [Point]),
+    /// Two strokes through the centre, at right angles. The point is the end of one.
+    Cross(Point),
 }
 
-impl Marker {
-    pub fn numbered(index: usize) -> Self {
-        const SHAPES: [Marker; 5] = [
-            Marker::Disc { radius: 2.7 },
-            Marker::Polygon(&[(-2.4, -2.4), (2.4, -2.4), (2.4, 2.4), (-2.4, 2.4)]),
-            Marker::Polygon(&[(0.0, -3.7), (3.3, 2.2), (-3.3, 2.2)]),
-            Marker::Polygon(&[(0.0, -3.5), (3.1, 0.0), (0.0, 3.5), (-3.1, 0.0)]),
-            Marker::Polygon(&[(0.0, 3.7), (3.3, -2.2), (-3.3, -2.2)]),
-        ];
-        SHAPES[index % SHAPES.len()]
-    }
+impl Shape {
+    pub const SQUARE: Self = Self::Polygon(&[(-1.25, -1.25), (1.25, -1.25), (1.25, 1.25), (-1.25, 1.25)]);
+    pub const TRIANGLE: Self = Self::Polygon(&[(0.0, -1.7), (1.5, 0.95), (-1.5, 0.95)]);
+    pub const DIAMOND: Self = Self::Polygon(&[(0.0, -1.8), (1.5, 0.0), (0.0, 1.8), (-1.5, 0.0)]);
+    pub const TIMES: Self = Self::Cross((1.2, 1.2));
+    pub const PLUS: Self = Self::Cross((1.65, 0.0));
 
-    pub fn draw(self, canvas: &mut Canvas, centres: Vec<Point>, colour: Colour) {
-        canvas.marks.push(match self {
-            Self::Disc { radius } => Mark::Discs { centres, radius, colour },
-            Self::Polygon(corners) => {
-                let around = |&(x, y): &Point| corners.iter().map(|(dx, dy)| (x + dx, y + dy)).collect();
-                Mark::Polygons { polygons: centres.iter().map(around).collect(), colour, opacity: 1.0 }
-            }
-        });
-    }
+    /// One shape for each colour of the palette.
+    pub const ALL: [Self; PALETTE.len()] = [
+        Self::Circle,
+        Self::SQUARE,
+        Self::TRIANGLE,
+        Self::DIAMOND,
+        Self::Polygon(&[(0.0, 1.7), (1.5, -0.95), (-1.5, -0.95)]),
+        Self::TIMES,
+        Self::PLUS,
+        Self::Polygon(&[(-1.7, 0.0), (0.95, 1.5), (0.95, -1.5)]),
+        Self::Polygon(&[(1.7, 0.0), (-0.95, 1.5), (-0.95, -1.5)]),
+    ];
 }
 
-/// How a series looks, in its panel and in the legend.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Look {
-    pub colour: Colour,
-    pub pen: Option<Pen>,
-    pub marker: Option<Marker>,
-    pub banded: bool,
+pub struct Marker {
+    pub shape: Shape,
+    pub radius: f64,
+    pub filled: bool,
+    pub colour: RGBColor,
 }
 
-impl Look {
-    pub fn fill(&self, canvas: &mut Canvas, polygon: Vec<Point>) {
-        canvas.marks.push(Mark::Polygons { polygons: vec![polygon], colour: self.colour, opacity: 0.18 });
+/// A marker at a point, as an element of plotters.
+pub struct Mark<Coordinate>(pub Coordinate, pub Marker);
+
+impl<'a, Coordinate> PointCollection<'a, Coordinate> for &'a Mark<Coordinate> {
+    type Point = &'a Coordinate;
+    type IntoIter = std::iter::Once<&'a Coordinate>;
+
+    fn point_iter(self) -> Self::IntoIter {
+        std::iter::once(&self.0)
+    }
+}
+
+impl<Coordinate, DB: DrawingBackend> Drawable<DB> for Mark<Coordinate> {
+    fn draw<I: Iterator<Item = BackendCoord>>(
+        &self,
+        mut centres: I,
+        backend: &mut DB,
+        _: (u32, u32),
+    ) -> Result<(), DrawingErrorKind<DB::ErrorType>> {
+        let Marker { shape, radius, filled, colour } = self.1;
+        let Some(centre) = centres.next() else { return Ok(()) };
+        let corner = |&(x, y): &Point| (centre.0 + units(radius * x), centre.1 + units(radius * y));
+        let outline = pen(colour, 1.0);
+        match shape {
+            // A line of no length with round ends is the shortest way to write a disc.
+            Shape::Circle if filled => backend.draw_path([centre, centre], &pen(colour, 2.0 * radius)),
+            Shape::Circle => backend.draw_circle(centre, units(radius).unsigned_abs(), &outline, false),
+            Shape::Polygon(corners) if filled => backend.fill_polygon(corners.iter().map(corner), &outline),
+            Shape::Polygon(corners) => {
+                backend.draw_path(corners.iter().chain(&corners[..1]).map(corner), &outline)
+            }
+            Shape::Cross((x, y)) => [[(x, y), (-x, -y)], [(-y, x), (y, -x)]]
+                .iter()
+                .try_for_each(|stroke| backend.draw_path(stroke.iter().map(corner), &outline)),
+        }
     }
 }

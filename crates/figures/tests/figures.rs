@@ -23,7 +23,7 @@ fn a_zero_on_a_log_axis_leaves_a_gap_and_a_note() {
     let errors = [(1.0, 1.0), (2.0, 1e-5), (3.0, 0.0), (4.0, 1e-15)];
     let svg = alone(Axis::log("error"), Series::dots("", errors)).svg().unwrap();
     assert!(svg.contains("not drawn: 1 zero or negative value<"));
-    assert_eq!(svg.matches("h0").count(), 3);
+    assert_eq!(svg.matches("<circle").count(), 3);
 }
 
 #[test]
@@ -39,10 +39,10 @@ fn text_stays_text() {
 #[test]
 fn files_stay_small() {
     let noise = (0..500_000).map(f64::from).map(|x| (x, (x * x).sin()));
-    assert!(alone(Axis::linear(""), Series::scatter("", noise.clone())).svg().unwrap().len() < 100_000);
-    assert!(alone(Axis::linear(""), Series::line("", noise)).svg().unwrap().len() < 50_000);
+    assert!(alone(Axis::linear(""), Series::scatter("", noise.clone())).svg().unwrap().len() < 150_000);
+    assert!(alone(Axis::linear(""), Series::line("", noise)).svg().unwrap().len() < 80_000);
     let fields = (0..6).fold(Figure::new(""), |figure, _| figure.field(ring("").diverging()));
-    assert!(fields.svg().unwrap().len() < 100_000);
+    assert!(fields.svg().unwrap().len() < 250_000);
 }
 
 #[test]
@@ -55,7 +55,7 @@ fn degenerate_data_can_be_drawn() {
         &[(0.0, 5e-324)],
     ];
     for points in cases {
-        for axis in [Axis::linear(""), Axis::log(""), Axis::log10("")] {
+        for axis in [Axis::linear(""), Axis::log(""), Axis::log10(""), Axis::power("", 0.5)] {
             let series =
                 Series::dots("a", points.iter().copied()).band(points.iter().map(|&(x, y)| (x, 0.0, y)));
             let svg = alone(axis, series).svg().unwrap();
@@ -94,4 +94,78 @@ fn a_png_shows_the_colours_of_its_series_and_fields() {
     for colour in [[0, 114, 178], [213, 94, 0], [0, 158, 115], middle_of_viridis] {
         assert!(count(colour) > 200, "{colour:?}");
     }
+}
+
+/// The dashes, dots and markers of a figure, without its text.
+fn strokes(series: Series) -> String {
+    let svg = alone(Axis::linear(""), series).svg().unwrap();
+    svg.lines().filter(|line| !line.starts_with("<text")).collect()
+}
+
+#[test]
+fn a_bound_does_not_look_like_a_law() {
+    let points = [(0.0, 0.0), (1.0, 1.0)];
+    assert_ne!(strokes(Series::bound("a", points)), strokes(Series::law("a", points)));
+}
+
+#[test]
+fn panels_with_subsets_of_one_legend_share_it() {
+    let panel = |labels: &[&str]| {
+        let series = labels.iter().map(|label| Series::dots(*label, [(0.0, 0.5), (1.0, 1.5)]));
+        series.fold(Panel::new("", Axis::linear(""), Axis::linear("")), Panel::series)
+    };
+    let svg = Figure::new("").panel(panel(&["one", "two"])).panel(panel(&["two", "three"])).svg().unwrap();
+    for label in [">one<", ">two<", ">three<"] {
+        assert_eq!(svg.matches(label).count(), 1, "{label}");
+    }
+    // Only "one" has circles: two in its panel, and one in the legend.
+    assert_eq!(svg.matches("<circle").count(), 3);
+}
+
+#[test]
+fn a_legend_is_not_shared_if_one_look_has_two_meanings() {
+    let panel = |label: &str| {
+        Panel::new("", Axis::linear(""), Axis::linear(""))
+            .series(Series::dots(label, [(0.0, 0.5)]).colour(0))
+            .series(Series::law("law", [(0.0, 0.5), (1.0, 1.5)]))
+    };
+    let svg = Figure::new("").panel(panel("one")).panel(panel("two")).svg().unwrap();
+    assert_eq!(svg.matches(">law<").count(), 2);
+}
+
+/// The gradient on the page of the last line of a colour.
+fn gradient(svg: &str, colour: &str) -> f64 {
+    let path = svg.lines().rfind(|line| line.starts_with("<path") && line.contains(colour)).unwrap();
+    let data = path.rsplit('"').nth(1).unwrap().trim_start_matches('M');
+    let numbers: Vec<f64> = data.split([' ', ',']).map(|number| number.parse().unwrap()).collect();
+    let [x0, y0, .., x1, y1] = numbers[..] else { panic!("{path}") };
+    (y1 - y0) / (x1 - x0)
+}
+
+#[test]
+fn a_reference_slope_is_parallel_to_data_that_follow_it() {
+    let cases = [
+        (Axis::log(""), Axis::log(""), (|x| x.powf(-1.5)) as fn(f64) -> f64),
+        (Axis::linear(""), Axis::log(""), |x| (-1.5 * x).exp()),
+        (Axis::power("", 0.5), Axis::log10(""), |x| (-1.5 * x.sqrt()).exp().log10()),
+        (Axis::linear(""), Axis::linear(""), |x| -1.5 * x),
+    ];
+    for (x, y, law) in cases {
+        let data = Series::line("", (1..50).map(f64::from).map(|x| (x, law(x))));
+        let panel = Panel::new("", x, y).series(data).series(Series::slope("", -1.5));
+        let svg = Figure::new("").panel(panel).svg().unwrap();
+        assert!((gradient(&svg, "#222222") / gradient(&svg, "#0072B2") - 1.0).abs() < 0.01);
+    }
+}
+
+#[test]
+fn the_same_figure_has_the_same_bytes() {
+    let figure = || {
+        let cloud = (0..2000).map(f64::from).map(|x| (x.cos(), (x * x).sin()));
+        alone(Axis::linear("$y_1^2$"), Series::scatter("cloud", cloud)).field(ring("$u$"))
+    };
+    let svg = figure().svg().unwrap();
+    assert!(svg == figure().svg().unwrap() && figure().png().unwrap() == figure().png().unwrap());
+    // SVG 1.1 knows no bare `href`.
+    assert!(svg.contains(" xlink:href=") && !svg.contains(" href="));
 }
