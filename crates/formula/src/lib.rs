@@ -69,6 +69,11 @@ impl Formula {
         self.0.last().and_then(Step::number)
     }
 
+    /// The number of its steps, to which the time of an evaluation is proportional.
+    pub fn steps(&self) -> usize {
+        self.0.len()
+    }
+
     /// The value at a point.
     pub fn at(&self, x: Point) -> f64 {
         self.on_boundary(x, [0.0; 3])

@@ -58,6 +58,6 @@ fn read_polygon(polygon: Value) -> Result<Shape, Error> {
 fn read_curve(curve: Value, name: &str) -> Result<Shape, Error> {
     let [x, y] = curve.required(["x", "y"])?;
     let (x, y) = (x.formula(&[Variable::T])?, y.formula(&[Variable::T])?);
-    let shape = Curve::new(|t| [x.at_parameter(t), y.at_parameter(t)]).map(Shape::Curve);
+    let shape = Curve::of_fields(&[x, y].map(|own| own.in_terms_of(Variable::X).into())).map(Shape::Curve);
     shape.map_err(|fault| curve.error(format!("`{name}` {fault}")))
 }

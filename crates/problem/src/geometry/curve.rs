@@ -4,6 +4,7 @@ use std::f64::consts::TAU;
 use std::ops::Range;
 
 use rflab_core::fourier::{Complex, Fft};
+use rflab_formula::Enclosure;
 
 use super::{Bounds, Fault, Point, along, difference, distance, dot};
 
@@ -20,11 +21,24 @@ pub struct Curve {
     knots: Vec<(f64, Point)>,
     /// For each axis, the stretches of knots along which that coordinate is monotone.
     runs: [Vec<Range<usize>>; 2],
+    is_sampled: bool,
 }
 
 impl Curve {
     /// The curve t ↦ `position(t)`, for t from 0 to 2π, in either orientation, resolved to rounding.
+    ///
+    /// The closure is only sampled, so a narrow dent can be lost. [`Self::of_fields`] loses none.
     pub fn new(position: impl Fn(f64) -> [f64; 2]) -> Result<Self, Fault> {
+        // A high harmonic can pass for a low one on the grid, but not between its points.
+        Self::resolved(position, &[0.137, 0.4142, 0.7321], true)
+    }
+
+    /// The series from the fewest samples that also fits at these values of s.
+    pub(crate) fn resolved(
+        position: impl Fn(f64) -> [f64; 2],
+        checks: &[f64],
+        is_sampled: bool,
+    ) -> Result<Self, Fault> {
         let sample = |t: f64| match position(t) {
             [x, y] if x.is_finite() && y.is_finite() => Ok([x, y, 0.0]),
             _ => Err(Fault::CurveNotFinite(t)),
@@ -42,10 +56,9 @@ impl Curve {
             let kept =
                 harmonics.iter().rposition(|pair| pair.as_flattened().iter().any(|c| c.abs() > 2.0 * noise));
             harmonics.truncate(kept.ok_or(Fault::Empty)? + 1);
-            let curve = Self { center, harmonics, knots: Vec::new(), runs: Default::default() };
-            // A high harmonic can pass for a low one on the grid, but not between its points.
+            let curve = Self { center, harmonics, knots: Vec::new(), runs: Default::default(), is_sampled };
             let fits = |s: f64| sample(TAU * s).is_ok_and(|x| distance(x, curve.at(s)) < 1e3 * noise);
-            if curve.harmonics.len() <= count / 4 && [0.137, 0.4142, 0.7321].into_iter().all(fits) {
+            if curve.harmonics.len() <= count / 4 && checks.iter().copied().all(fits) {
                 return Ok(curve.with_knots());
             }
             count *= 2;
@@ -56,7 +69,8 @@ impl Curve {
     /// A circle, anticlockwise.
     pub fn circle(center: Point, radius: f64) -> Self {
         let harmonics = vec![[[radius, 0.0, 0.0], [0.0, radius, 0.0]]];
-        Self { center, harmonics, knots: Vec::new(), runs: Default::default() }.with_knots()
+        Self { center, harmonics, knots: Vec::new(), runs: Default::default(), is_sampled: false }
+            .with_knots()
     }
 
     /// The highest harmonic.
@@ -84,6 +98,25 @@ impl Curve {
             (sin, cos, rate) = (sin * step_cos + cos * step_sin, cos * step_cos - sin * step_sin, rate + TAU);
         }
         [along(self.center, 1.0, offset), velocity, acceleration]
+    }
+
+    /// Bounds on the coordinates and on their derivatives, from bounds on s.
+    pub(crate) fn enclose(&self, s: Enclosure) -> [[Enclosure; 2]; 2] {
+        let (mut offset, mut velocity) = ([Enclosure::from(0.0); 2], [Enclosure::from(0.0); 2]);
+        for ([a, b], k) in self.harmonics.iter().zip(1..) {
+            let rate = TAU * f64::from(k);
+            let (sin, cos) = ((s * rate).sin(), (s * rate).cos());
+            for axis in 0..2 {
+                offset[axis] = offset[axis] + cos * a[axis] + sin * b[axis];
+                velocity[axis] = velocity[axis] + cos * (rate * b[axis]) - sin * (rate * a[axis]);
+            }
+        }
+        [[0, 1].map(|axis| offset[axis] + self.center[axis]), velocity]
+    }
+
+    /// Whether it was made from a closure that could only be sampled.
+    pub fn is_sampled(&self) -> bool {
+        self.is_sampled
     }
 
     /// The area enclosed: positive if the curve runs anticlockwise.

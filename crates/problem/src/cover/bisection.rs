@@ -1,0 +1,284 @@
+//! The queue of boxes, and the verdict on each.
+
+use std::collections::BTreeMap;
+
+use rflab_formula::{Axes, Enclosure, Interval, Switch};
+
+use super::samples::{Function, GRID, Samples, moved, open_axes};
+use super::switches::{Switching, is_simple, only, sampled_jump};
+use super::{Break, Cell, Cover, Doubt, NotFinite, chebyshev_grid};
+use crate::geometry::Bounds;
+
+/// The most that a field may vary near an accepted box, over its scale. A Gaussian as high as the scale is
+/// then accepted in a box of 7 of its widths. With less, ordinary formulas need many boxes.
+const MAX_VARIATION: f64 = 1e3;
+/// Boxes are cut off centre, since features like to sit at round numbers, where a cut would halve them.
+const CUT: f64 = 0.487_123;
+/// The steps of formulas that one cover may run, which take about a second. It gives 200 narrow peaks on a
+/// line ten times what they need. Only a surface that is singular, or two that nearly coincide, spend it.
+const MAX_STEPS: usize = 3_000_000;
+/// The fewest and the most boxes that this budget may come to.
+const BUDGET: [usize; 2] = [2_000, 60_000];
+/// The steps that a closure's samples on one box are taken to cost.
+const CLOSURE_STEPS: usize = 200;
+/// A field is rough in a cell if its high Chebyshev coefficients are this fraction of its range there.
+/// A sinusoid reaches it with a fifth of a period in the cell.
+const ROUGH: f64 = 5e-4;
+/// A feature counts as rough, or a closure as unresolved, from this many times what is negligible.
+const SIGNIFICANT: f64 = 100.0;
+/// Below this relative width, a box is tested for being lost in the formula's own rounding. A double root
+/// is blurred over 1e-8.
+const NARROW: f64 = 1e-6;
+
+/// A box in the queue.
+struct Candidate {
+    bounds: Bounds,
+    /// `None` for a closure without one.
+    enclosure: Option<(Enclosure, Vec<Switch>)>,
+    range: Interval,
+    /// For such a closure: the axes along which it is not resolved.
+    unresolved: Axes,
+    /// Whether it lies beside a break, so that even a constant in it is a feature.
+    is_beside_break: bool,
+}
+
+impl Candidate {
+    /// A bound on the height of a feature in it.
+    fn height(&self) -> f64 {
+        self.range.width() + if self.is_beside_break { self.range.magnitude() } else { 0.0 }
+    }
+}
+
+struct Bisection<'a> {
+    function: Function<'a>,
+    /// By the bits of the weight times the range's width, then of the weight, and then by age.
+    queue: BTreeMap<(u64, u64, usize), Candidate>,
+    cover: Cover,
+    scale: f64,
+    length: f64,
+    rounding: f64,
+}
+
+pub(super) fn run(function: Function) -> Result<Cover, NotFinite> {
+    let Function { field, chart, rule } = function;
+    let whole = chart.bounds();
+    let samples = function.sample(&whole, 4)?.values;
+    let mut sizes: Vec<f64> = samples.iter().filter_map(|(_, value)| value.map(f64::abs)).collect();
+    sizes.sort_by(f64::total_cmp);
+    let median = sizes.get(sizes.len() / 2).copied().unwrap_or(0.0);
+    let sides = whole.half_widths().into_iter().filter(|&half| half > 0.0).map(|half| 2.0 * half);
+    let mut bisection = Bisection {
+        function,
+        queue: BTreeMap::new(),
+        cover: Cover::default(),
+        scale: if rule.is_logarithmic { 1.0 } else { median.max(rule.least_scale) },
+        length: sides.fold(rule.length, f64::min),
+        rounding: chart.rounding(),
+    };
+    let steps = chart.steps() + field.formula().map_or(CLOSURE_STEPS, |formula| formula.steps());
+    let budget = (MAX_STEPS / steps).clamp(BUDGET[0], BUDGET[1]);
+    bisection.enqueue(whole, false);
+    while let Some((_, candidate)) = bisection.queue.pop_last() {
+        let can_split = bisection.cover.evaluations < budget;
+        bisection.examine(candidate, can_split)?;
+    }
+    Ok(bisection.cover)
+}
+
+impl Bisection<'_> {
+    fn weight(&self, bounds: &Bounds) -> f64 {
+        let relative = |half: f64| if half > 0.0 { (2.0 * half / self.length).min(1.0) } else { 1.0 };
+        let mut widths = bounds.half_widths().map(relative);
+        widths.sort_by(f64::total_cmp);
+        widths.iter().take(self.function.rule.order).product()
+    }
+
+    fn negligible(&self) -> f64 {
+        self.function.rule.negligible * self.scale
+    }
+
+    fn enqueue(&mut self, bounds: Bounds, is_beside_break: bool) {
+        if !self.function.chart.meets(&bounds) {
+            return;
+        }
+        let enclosure = self.function.enclose(&bounds);
+        let (range, unresolved) = match &enclosure {
+            Some((enclosure, _)) => (enclosure.range(), [false; 3]),
+            None => {
+                let (roughness, range) = self.function.roughness_on_lines(&bounds);
+                let range = range.unwrap_or(Interval::ZERO);
+                let least = SIGNIFICANT
+                    * self.function.rule.negligible.max(1e-13)
+                    * self.scale.max(range.magnitude());
+                let most = roughness.into_iter().fold(0.0, f64::max);
+                (range, roughness.map(|own| own > least && own >= most / 2.0))
+            }
+        };
+        self.cover.evaluations += 1;
+        let weight = self.weight(&bounds);
+        let key =
+            ((weight * range.width()).abs().to_bits(), bounds.radius().to_bits(), self.cover.evaluations);
+        self.queue.insert(key, Candidate { bounds, enclosure, range, unresolved, is_beside_break });
+    }
+
+    fn examine(&mut self, candidate: Candidate, can_split: bool) -> Result<(), NotFinite> {
+        let (bounds, weight) = (candidate.bounds, self.weight(&candidate.bounds));
+        let seen = self.function.sample(&bounds, 1)?.range().map_or(0.0, Interval::magnitude);
+        if !self.function.rule.is_logarithmic {
+            self.scale = self.scale.max(weight * seen);
+        }
+        // The axes to bisect, and those on which the place of a singularity depends.
+        let (mut axes, mut singular, mut curved) = (candidate.unresolved, candidate.unresolved, Vec::new());
+        if let Some((enclosure, switches)) = &candidate.enclosure {
+            if weight * enclosure.variation() > MAX_VARIATION * self.scale {
+                (axes, singular) = (enclosure.axes_to_bisect(), enclosure.singular_axes());
+                axes = if axes == [false; 3] { open_axes(&bounds) } else { axes };
+            }
+            for switch in switches {
+                let Some(formula) = self.function.field.formula() else { break };
+                let own = switch.function.axes();
+                let switching = || Switching::new(self.function, formula, switch);
+                match only(own) {
+                    Some(axis) if switch.function.is_monotone(axis) && can_split => {
+                        if let Some(bracket) = switching().bracket(&bounds, axis) {
+                            return self.split_at_break(&candidate, axis, bracket);
+                        }
+                    }
+                    None if is_simple(switch) && curved.len() < 3 => curved.push(switching()),
+                    _ => {
+                        let own = if own == [false; 3] { open_axes(&bounds) } else { own };
+                        (0..3)
+                            .filter(|&axis| own[axis])
+                            .for_each(|axis| (axes[axis], singular[axis]) = (true, true));
+                    }
+                }
+            }
+        }
+        if axes == [false; 3] {
+            if self.accept(&candidate, &curved)? {
+                return Ok(());
+            }
+            axes = open_axes(&bounds);
+        }
+
+        let plane = only(singular);
+        // A singular plane is followed down to rounding however weak it is, since a cut there saves many patches.
+        let is_negligible = plane.is_none() && weight * candidate.height() <= self.negligible();
+        let half = bounds.half_widths();
+        let widest =
+            (0..3).filter(|&axis| axes[axis]).max_by(|&a, &b| half[a].total_cmp(&half[b])).unwrap_or(0);
+        let is_blurred = || {
+            half[widest] < NARROW * self.length
+                && candidate.range.width() <= 4.0 * self.function.noise(bounds.at([CUT; 3]))
+        };
+        if is_negligible {
+            self.doubt(bounds, candidate.range, None)
+        } else if 2.0 * half[widest] <= self.rounding || is_blurred() {
+            self.doubt(bounds, candidate.range, plane)
+        } else if can_split {
+            let level = bounds.at([CUT; 3])[widest];
+            self.enqueue(
+                Bounds { max: moved(bounds.max, widest, level), ..bounds },
+                candidate.is_beside_break,
+            );
+            self.enqueue(
+                Bounds { min: moved(bounds.min, widest, level), ..bounds },
+                candidate.is_beside_break,
+            );
+            Ok(())
+        } else {
+            self.cover.doubts.push(Doubt { bounds, range: candidate.range, jump: 0.0, growth: None });
+            Ok(())
+        }
+    }
+
+    /// Makes the box a cell, unless its grid misses the domain or a side of a curved switch.
+    fn accept(&mut self, candidate: &Candidate, curved: &[Switching]) -> Result<bool, NotFinite> {
+        let (bounds, weight) = (candidate.bounds, self.weight(&candidate.bounds));
+        let enclosure = candidate.enclosure.as_ref().map(|(enclosure, _)| enclosure);
+        let axes = enclosure.map_or(open_axes(&bounds), Enclosure::axes);
+        let mut cell = Cell { bounds, axes, is_rough: [false; 3] };
+        if !curved.is_empty() {
+            let Some(jump) = sampled_jump(curved, &self.function.sample(&bounds, GRID)?) else {
+                return Ok(false);
+            };
+            self.cover.curved_jump = self.cover.curved_jump.filter(|known| known.0 >= jump.0).or(Some(jump));
+            self.cover.cells.push(cell);
+            return Ok(true);
+        }
+        if weight * candidate.height() <= self.negligible() {
+            return Ok(true);
+        }
+        // Half the grid tells whether the terms cancel, as they do in the Laplacian of a harmonic function.
+        let Some(range) = self.function.sample(&bounds, GRID / 2)?.range() else { return Ok(false) };
+        let noise = 4.0 * self.function.noise(bounds.at([CUT; 3]));
+        let varies = weight * range.width() > self.negligible() && range.width() > noise;
+        let is_plateau = candidate.is_beside_break && range.magnitude() > noise;
+        if !varies && !is_plateau {
+            return Ok(true);
+        }
+        let samples = self.function.sample(&bounds, GRID)?;
+        if samples.range().is_none() {
+            return Ok(false);
+        }
+        cell.is_rough = self.rough_axes(&samples, weight, noise);
+        self.cover.cells.push(cell);
+        Ok(true)
+    }
+
+    fn rough_axes(&self, samples: &Samples, weight: f64, noise: f64) -> Axes {
+        let range = samples.range().map_or(0.0, Interval::width);
+        let least = (ROUGH * range).max(SIGNIFICANT * self.negligible() / weight).max(noise);
+        std::array::from_fn(|axis| samples.high_coefficients(axis) > least)
+    }
+
+    /// Takes the slab between two levels out of the box, and queues the rest.
+    fn split_at_break(
+        &mut self,
+        candidate: &Candidate,
+        axis: usize,
+        [low, high]: [f64; 2],
+    ) -> Result<(), NotFinite> {
+        let Bounds { min, max } = candidate.bounds;
+        let slab = |from, to| Bounds { min: moved(min, axis, from), max: moved(max, axis, to) };
+        for [from, to] in [[min[axis], low], [high, max[axis]]].into_iter().filter(|[from, to]| from < to) {
+            self.enqueue(slab(from, to), true);
+        }
+        let range = self.function.enclose(&slab(low, high)).map_or(candidate.range, |(own, _)| own.range());
+        self.doubt(slab(low, high), range, Some(axis))
+    }
+
+    /// Records a box that cannot be resolved, and the break across this axis if it has one.
+    fn doubt(&mut self, bounds: Bounds, range: Interval, plane: Option<usize>) -> Result<(), NotFinite> {
+        let mut doubt = Doubt { bounds, range, jump: 0.0, growth: None };
+        let half = bounds.half_widths();
+        let thin = std::array::from_fn(|axis| {
+            plane.map_or(half[axis] > 0.0 && half[axis] < NARROW * self.length, |own| own == axis)
+        });
+        let width =
+            (0..3).filter(|&axis| thin[axis]).map(|axis| 2.0 * half[axis]).fold(self.rounding, f64::max);
+        if range.width().is_infinite() {
+            // This reports a field that is not finite all over the box.
+            self.function.sample(&bounds, 2)?;
+            let (exponent, range) = self.function.growth(&bounds, thin, width);
+            (doubt.growth, doubt.range) = (Some(exponent), range);
+        }
+        if let Some(axis) = plane {
+            let levels = [bounds.min[axis] - width, bounds.max[axis] + width];
+            let sides = levels.map(|level| Bounds {
+                min: moved(bounds.min, axis, level),
+                max: moved(bounds.max, axis, level),
+            });
+            let whole = self.function.chart.bounds();
+            if sides.iter().all(|side| whole.contains(side.min) && self.function.chart.meets(side)) {
+                let across =
+                    |s| (self.function.value(s) - self.function.value(moved(s, axis, levels[1]))).abs();
+                let counts = open_axes(&sides[0]).map(|is_open| if is_open { GRID } else { 1 });
+                doubt.jump = chebyshev_grid(sides[0], counts).map(across).fold(0.0, f64::max);
+                self.cover.breaks.push(Break { axis, bounds, jump: doubt.jump });
+            }
+        }
+        self.cover.doubts.push(doubt);
+        Ok(())
+    }
+}

@@ -1,0 +1,148 @@
+//! The parameters by which a domain or a piece of its boundary is covered.
+
+use std::f64::consts::{PI, TAU};
+
+use rflab_formula::Enclosure;
+
+use crate::geometry::{Bounds, Domain, Path, Point, Surface, along, distance, dot};
+
+/// A loop's parameter starts at an odd place, since data often break where its own starts.
+const LOOP_START: f64 = 0.137_035;
+/// The roundings of a point that are left out at each end of a straight side. Boundary data are often
+/// singular at a vertex, and an enclosure of the position there would reach round it.
+const END_MARGIN: f64 = 16.0;
+
+/// A map from a box of parameters to places with their normals.
+#[derive(Clone, Copy, Debug)]
+pub enum Chart<'a> {
+    /// The first coordinate, between two values.
+    Interval(f64, f64),
+    /// A domain, by its coordinates.
+    Interior(&'a Domain),
+    /// A piece of boundary: a path by its parameter, a face by its coordinates, and a sphere by its
+    /// longitude and its angle from the pole.
+    Boundary(&'a Surface),
+}
+
+impl Chart<'_> {
+    /// The parameters. Those that are not used have no width.
+    pub fn bounds(&self) -> Bounds {
+        let interval = |low, high| Bounds { min: [low, 0.0, 0.0], max: [high, 0.0, 0.0] };
+        match self {
+            Self::Interval(low, high) => interval(*low, *high),
+            Self::Interior(domain) => domain.bounds(),
+            Self::Boundary(Surface::Face { bounds, .. }) => *bounds,
+            Self::Boundary(Surface::Sphere { .. }) => {
+                Bounds { min: [LOOP_START, 0.0, 0.0], max: [LOOP_START + TAU, PI, 0.0] }
+            }
+            Self::Boundary(Surface::Path(Path::Loop(_))) => interval(LOOP_START, LOOP_START + 1.0),
+            Self::Boundary(Surface::Path(Path::Segment { .. })) => {
+                let margin = (END_MARGIN * self.rounding()).min(0.25);
+                interval(margin, 1.0 - margin)
+            }
+        }
+    }
+
+    /// The change of a parameter that moves the place by a few units of its rounding.
+    pub fn rounding(&self) -> f64 {
+        let reach = match self {
+            Self::Boundary(Surface::Path(path)) => {
+                let [x, velocity, _] = path.jet(LOOP_START);
+                1.0 + (dot(x, x) / dot(velocity, velocity)).sqrt()
+            }
+            Self::Boundary(Surface::Sphere { center, radius, .. }) => {
+                TAU + dot(*center, *center).sqrt() / radius
+            }
+            _ => self.bounds().reach(),
+        };
+        4.0 * f64::EPSILON * reach
+    }
+
+    /// The place and the normal at these parameters.
+    pub fn at(&self, s: Point) -> (Point, Point) {
+        match self {
+            Self::Interval(..) | Self::Interior(_) => (s, [0.0; 3]),
+            Self::Boundary(Surface::Face { normal, .. }) => (s, *normal),
+            Self::Boundary(Surface::Path(path)) => path.at(s[0]),
+            Self::Boundary(Surface::Sphere { center, radius, sign }) => {
+                let ray = [s[0].cos() * s[1].sin(), s[0].sin() * s[1].sin(), s[1].cos()];
+                (along(*center, *radius, ray), ray.map(|c| sign * c))
+            }
+        }
+    }
+
+    /// The parameters of the place that is nearest to x.
+    pub fn nearest(&self, x: Point) -> Point {
+        let turned = |angle: f64, period: f64| LOOP_START + (angle - LOOP_START).rem_euclid(period);
+        self.bounds().clamp(match self {
+            Self::Boundary(Surface::Path(path @ Path::Loop(_))) => [turned(path.nearest(x), 1.0), 0.0, 0.0],
+            Self::Boundary(Surface::Path(path)) => [path.nearest(x), 0.0, 0.0],
+            Self::Boundary(Surface::Sphere { center, .. }) => {
+                let [x, y, z] = along(x, -1.0, *center);
+                [turned(y.atan2(x), TAU), x.hypot(y).atan2(z), 0.0]
+            }
+            _ => x,
+        })
+    }
+
+    /// Bounds on the place and the normal, on a box of parameters.
+    pub(super) fn enclose(&self, cell: &Bounds) -> [[Enclosure; 3]; 2] {
+        let (s, zero) = (cell.coordinates(), Enclosure::from(0.0));
+        match self {
+            Self::Interval(..) | Self::Interior(_) => [s, [zero; 3]],
+            Self::Boundary(Surface::Face { normal, .. }) => [s, normal.map(Enclosure::from)],
+            Self::Boundary(Surface::Path(path @ Path::Segment { from, to })) => {
+                let place = std::array::from_fn(|axis| s[0] * (to[axis] - from[axis]) + from[axis]);
+                [place, path.at(0.0).1.map(Enclosure::from)]
+            }
+            Self::Boundary(Surface::Path(Path::Loop(curve))) => {
+                let [[x, y], [dx, dy]] = curve.enclose(s[0]);
+                let slowness = (dx.square() + dy.square()).powf(-0.5);
+                [[x, y, zero], [dy * slowness, -dx * slowness, zero]]
+            }
+            Self::Boundary(Surface::Sphere { center, radius, sign }) => {
+                let ray = [s[0].cos() * s[1].sin(), s[0].sin() * s[1].sin(), s[1].cos()];
+                [std::array::from_fn(|axis| ray[axis] * *radius + center[axis]), ray.map(|c| c * *sign)]
+            }
+        }
+    }
+
+    /// About the steps of a formula that cost as much as [`Self::enclose`].
+    pub(super) fn steps(&self) -> usize {
+        if let Self::Boundary(Surface::Path(Path::Loop(curve))) = self { 20 * curve.degree() } else { 0 }
+    }
+
+    /// Whether the field matters at these parameters.
+    pub(super) fn holds(&self, s: Point) -> bool {
+        if let Self::Interior(domain) = self { domain.encloses(s) } else { true }
+    }
+
+    /// Whether it matters anywhere in a box, by more than the rounding of the box's sides.
+    pub(super) fn meets(&self, cell: &Bounds) -> bool {
+        let Self::Interior(domain) = self else { return true };
+        let margin = cell.half_widths().map(|half| half.min(self.rounding()));
+        let inner = Bounds { min: along(cell.min, 1.0, margin), max: along(cell.max, -1.0, margin) };
+        domain.encloses(cell.center())
+            || domain.pieces().iter().any(|piece| passes_through(&piece.surface, &inner))
+    }
+}
+
+fn passes_through(surface: &Surface, cell: &Bounds) -> bool {
+    match surface {
+        Surface::Face { bounds, .. } => bounds.gap(cell) == 0.0,
+        Surface::Sphere { center, radius, .. } => {
+            let farthest = std::array::from_fn(|axis| {
+                (cell.max[axis] - center[axis]).max(center[axis] - cell.min[axis])
+            });
+            distance(cell.clamp(*center), *center) <= *radius && *radius <= dot(farthest, farthest).sqrt()
+        }
+        Surface::Path(path) => {
+            let crosses = |axis: usize, level: f64| {
+                let side = cell.min[1 - axis]..=cell.max[1 - axis];
+                path.crossings(axis, level).into_iter().any(|s| side.contains(&path.jet(s)[0][1 - axis]))
+            };
+            cell.contains(path.jet(0.0)[0])
+                || (0..2).any(|axis| crosses(axis, cell.min[axis]) || crosses(axis, cell.max[axis]))
+        }
+    }
+}
