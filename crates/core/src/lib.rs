@@ -10,10 +10,12 @@
 //! assert_eq!(Wide::from(0.5).powi(2000).to_digits(6), "8.70981e-603");
 //! ```
 
+mod activation;
 pub mod dense;
 pub mod elementary;
 pub mod fourier;
 pub mod krylov;
+pub mod multifrontal;
 pub mod precise;
 pub mod progress;
 pub mod quadrature;
@@ -24,5 +26,6 @@ pub mod statistics;
 mod threads;
 mod wide;
 
+pub use activation::Activation;
 pub use threads::Threads;
 pub use wide::Wide;

@@ -24,6 +24,4 @@ pub mod collocation;
 pub mod variational;
 
 #[doc(inline)]
-pub use {
-    rflab_problem as problem, rflab_problem::geometry, rflab_solver as solver, rflab_solver::Activation,
-};
+pub use {rflab_core::Activation, rflab_problem as problem, rflab_problem::geometry, rflab_solver as solver};

@@ -27,6 +27,9 @@ pub struct Reflections {
 /// Replaces the square upper `triangle` R by that of the QR factors of [R; rows].
 ///
 /// It takes 2mn² operations for m rows, and fewer if the later rows start with more zeros.
+///
+/// # Panics
+/// If the triangle is not square, or the rows are not as wide.
 pub fn absorb(mut triangle: MatMut<f64>, mut rows: Mat<f64>, threads: Threads) -> Reflections {
     let size = triangle.ncols();
     assert_eq!((triangle.nrows(), rows.ncols()), (size, size));
@@ -58,12 +61,17 @@ impl Reflections {
     }
 
     /// Treats more columns as [`absorb`] did: `top` stands beside the triangle, `bottom` beside the rows.
-    pub fn apply(&self, mut top: MatMut<f64>, mut bottom: Mat<f64>) {
+    /// Gives what these rows add to the residual, in orthonormal coordinates.
+    ///
+    /// # Panics
+    /// If the heights do not match.
+    pub fn apply(&self, mut top: MatMut<f64>, mut bottom: Mat<f64>) -> Mat<f64> {
         for (start, (height, factor)) in (0..).step_by(PANEL).zip(&self.panels) {
             let (panel, top) = (self.vectors.submatrix(0, start, *height, factor.ncols()), top.rb_mut());
             let (top, bottom) = (top.subrows_mut(start, factor.ncols()), bottom.subrows_mut(0, *height));
             reflect(panel, factor.as_ref(), top, bottom, Threads::One);
         }
+        bottom
     }
 }
 

@@ -1,0 +1,353 @@
+//! Sparse least squares by multifrontal QR, on a tree from nested dissection.
+//!
+//! The rows come in [`Block`]s, each with unknowns of its own, and in coupling rows, which also hold
+//! unknowns that a block shares with others. The blocks are the leaves of a binary [`Tree`]. Each node
+//! has a dense [`Front`], which eliminates the unknowns that nothing outside the node holds, and
+//! passes a triangle on the others to its parent. A front depends only on those below it, so after a
+//! change to one block only the fronts above that block are made again.
+//!
+//! The Householder factors are kept, so the tree solves for any right sides. A front with n columns
+//! and m new rows takes 2mn² operations, and each right side takes 4mn.
+//!
+//! George, *Nested dissection of a regular finite element mesh*, SIAM J. Numer. Anal. 10 (1973).
+//! Davis, *Algorithm 915, SuiteSparseQR*, ACM Trans. Math. Software 38 (2011).
+
+use crate::Threads;
+use crate::dense::staged::{Reflections, absorb};
+use crate::dense::{Mat, MatRef, add_product, solve_lower, solve_upper};
+
+const ONE: Threads = Threads::One;
+
+/// The QR factors of the rows that hold only one leaf's own unknowns.
+#[derive(Debug)]
+pub struct Block {
+    triangle: Mat<f64>,
+    stages: Vec<Reflections>,
+}
+
+/// The least-squares fit of one [`Block`] by itself.
+#[derive(Debug)]
+pub struct Fit {
+    /// R times the unknowns, with a column for each right side.
+    reduced: Mat<f64>,
+    /// What each stage adds to the residual, in orthonormal coordinates.
+    pub residuals: Vec<Mat<f64>>,
+}
+
+impl Block {
+    /// Factors the rows diag(`ridge`), whose right sides are always zero, and then each stage of rows.
+    ///
+    /// # Panics
+    /// If a stage does not have a column for each entry of `ridge`.
+    pub fn new(ridge: &[f64], stages: impl IntoIterator<Item = Mat<f64>>, threads: Threads) -> Self {
+        let mut triangle = Mat::zeros(ridge.len(), ridge.len());
+        ridge.iter().enumerate().for_each(|(j, &entry)| triangle[(j, j)] = entry);
+        let stages = stages.into_iter().map(|rows| absorb(triangle.as_mut(), rows, threads)).collect();
+        Self { triangle, stages }
+    }
+
+    /// The number of its unknowns.
+    pub fn columns(&self) -> usize {
+        self.triangle.ncols()
+    }
+
+    /// The operations that the factors took.
+    pub fn work(&self) -> f64 {
+        self.stages.iter().map(|stage| operations(stage.rows(), self.columns())).sum()
+    }
+
+    /// Applies Qᵀ to the right sides of each stage.
+    ///
+    /// # Panics
+    /// If there is no stage, or the right sides do not match the stages' rows.
+    pub fn fit(&self, right: Vec<Mat<f64>>) -> Fit {
+        assert_eq!(right.len(), self.stages.len());
+        let mut reduced = Mat::zeros(self.columns(), right[0].ncols());
+        let stages = self.stages.iter().zip(right);
+        let residuals = stages.map(|(stage, right)| stage.apply(reduced.as_mut(), right)).collect();
+        Fit { reduced, residuals }
+    }
+
+    /// The unknowns of a fit.
+    ///
+    /// # Panics
+    /// If the fit is that of another block.
+    pub fn unknowns(&self, fit: &Fit) -> Mat<f64> {
+        let mut unknowns = fit.reduced.clone();
+        solve_upper(self.triangle.as_ref(), unknowns.as_mut(), ONE);
+        unknowns
+    }
+}
+
+fn operations(rows: usize, columns: usize) -> f64 {
+    2.0 * rows as f64 * (columns as f64).powi(2)
+}
+
+/// The factors at one node. Its columns are the unknowns that it eliminates, and then those that it passes up.
+#[derive(Debug)]
+pub struct Front {
+    eliminated: usize,
+    triangle: Mat<f64>,
+    reflections: Reflections,
+    /// For each child, the columns here of the unknowns that it passes up. Empty at a leaf.
+    places: [Vec<usize>; 2],
+    /// The rows that both children fill, ascending. Only these need reflections.
+    common: Vec<usize>,
+}
+
+impl Front {
+    /// Adds coupling rows to a block. Their columns are the block's unknowns, and then the shared ones.
+    ///
+    /// # Panics
+    /// If `coupling` has fewer columns than the block.
+    pub fn leaf(block: &Block, coupling: Mat<f64>, threads: Threads) -> Self {
+        let (eliminated, size) = (block.columns(), coupling.ncols());
+        let mut triangle = Mat::zeros(size, size);
+        triangle.submatrix_mut(0, 0, eliminated, eliminated).copy_from_triangular_upper(&block.triangle);
+        let reflections = absorb(triangle.as_mut(), coupling, threads);
+        Self { eliminated, triangle, reflections, places: Default::default(), common: Vec::new() }
+    }
+
+    /// Joins the triangles that two children pass up, and eliminates the first unknowns.
+    ///
+    /// `places` has, for each child, the columns here of the unknowns that it passes up.
+    ///
+    /// # Panics
+    /// If a child's places do not ascend, or are not as many as the unknowns that it passes up.
+    pub fn join(children: [&Self; 2], places: [Vec<usize>; 2], eliminated: usize, threads: Threads) -> Self {
+        for (child, places) in children.iter().zip(&places) {
+            assert!(places.is_sorted_by(|a, b| a < b) && places.len() == child.passed());
+        }
+        let size = places.iter().flatten().map(|place| place + 1).fold(eliminated, usize::max);
+        let common: Vec<_> =
+            places[1].iter().copied().filter(|place| places[0].binary_search(place).is_ok()).collect();
+        let (mut triangle, mut rows) = (Mat::zeros(size, size), Mat::zeros(common.len(), size));
+        for (number, child) in children.into_iter().enumerate() {
+            let (first, slots) = (child.eliminated, slots(&places, &common, number));
+            for (j, &column) in places[number].iter().enumerate() {
+                let (upper, lower) = (triangle.col_as_slice_mut(column), rows.col_as_slice_mut(column));
+                for (slot, &entry) in
+                    slots.iter().zip(&child.triangle.col_as_slice(first + j)[first..=first + j])
+                {
+                    match *slot {
+                        Slot::Triangle(row) => upper[row] = entry,
+                        Slot::New(row) => lower[row] = entry,
+                    }
+                }
+            }
+        }
+        let reflections = absorb(triangle.as_mut(), rows, threads);
+        Self { eliminated, triangle, reflections, places, common }
+    }
+
+    /// The operations that the factors took.
+    pub fn work(&self) -> f64 {
+        operations(self.reflections.rows(), self.triangle.ncols())
+    }
+
+    /// R on the unknowns that this front eliminates.
+    pub fn diagonal(&self) -> MatRef<'_, f64> {
+        self.triangle.submatrix(0, 0, self.eliminated, self.eliminated)
+    }
+
+    /// The rest of those rows of R.
+    fn off_diagonal(&self) -> MatRef<'_, f64> {
+        self.triangle.submatrix(0, self.eliminated, self.eliminated, self.passed())
+    }
+
+    fn passed(&self) -> usize {
+        self.triangle.ncols() - self.eliminated
+    }
+}
+
+/// Where a child's row goes in its parent's front.
+#[derive(Clone, Copy)]
+enum Slot {
+    Triangle(usize),
+    /// Among the rows that are then absorbed, since the other child has taken its row of the triangle.
+    New(usize),
+}
+
+fn slots(places: &[Vec<usize>; 2], common: &[usize], child: usize) -> Vec<Slot> {
+    let slot = |&place: &usize| match common.binary_search(&place) {
+        Ok(row) if child == 1 => Slot::New(row),
+        _ => Slot::Triangle(place),
+    };
+    places[child].iter().map(slot).collect()
+}
+
+/// What a front was made from.
+pub enum Below<'a, T> {
+    /// The block of [`Front::leaf`].
+    Block(&'a Block),
+    /// The nodes whose fronts went into [`Front::join`].
+    Children(&'a [T; 2]),
+}
+
+/// A node of a factored tree, whose root passes nothing up. Lists have an entry for each leaf, from left to right.
+pub trait Tree: Sized + Sync {
+    /// Its front.
+    fn front(&self) -> &Front;
+    /// What that was made from.
+    fn below(&self) -> Below<'_, Self>;
+}
+
+/// The right sides of one leaf's rows, with a column for each.
+#[derive(Debug)]
+pub struct RightSides {
+    /// For each stage of its block.
+    pub stages: Vec<Mat<f64>>,
+    /// For its coupling rows.
+    pub coupling: Mat<f64>,
+}
+
+/// A least-squares solution, with a column for each right side.
+#[derive(Debug)]
+pub struct Solved {
+    /// For each leaf, its unknowns times the [`Front::diagonal`] of its front. Where that is
+    /// ill-conditioned, these keep digits that the unknowns lose.
+    pub reduced: Vec<Mat<f64>>,
+    /// The residual in orthonormal coordinates, in pieces.
+    pub residuals: Vec<Mat<f64>>,
+}
+
+/// Qᵀ times the right sides, node by node.
+struct Rotated {
+    top: Mat<f64>,
+    residuals: Vec<Mat<f64>>,
+    children: Vec<Rotated>,
+}
+
+/// Minimises ‖Ax − b‖ for each column b. `right` gives the part of the leaf with this number.
+///
+/// # Panics
+/// If the right sides do not match the rows, or the root passes unknowns up.
+pub fn solve<T: Tree>(tree: &T, right: &(dyn Fn(usize) -> RightSides + Sync), threads: Threads) -> Solved {
+    let rotated = ascend(tree, 0, right, threads);
+    let mut solved = Solved { reduced: Vec::new(), residuals: Vec::new() };
+    let nothing = Mat::zeros(0, rotated.top.ncols());
+    descend(tree, rotated, nothing, &mut solved);
+    solved
+}
+
+/// Each leaf's unknowns, from [`Solved::reduced`].
+///
+/// # Panics
+/// If the matrices do not match the leaves.
+pub fn unknowns<T: Tree>(tree: &T, mut reduced: Vec<Mat<f64>>) -> Vec<Mat<f64>> {
+    for (front, reduced) in leaves(tree).into_iter().zip(&mut reduced) {
+        solve_upper(front.diagonal(), reduced.as_mut(), ONE);
+    }
+    reduced
+}
+
+/// The fronts of the leaves.
+pub fn leaves<T: Tree>(tree: &T) -> Vec<&Front> {
+    match tree.below() {
+        Below::Block(_) => vec![tree.front()],
+        Below::Children(children) => children.iter().flat_map(leaves).collect(),
+    }
+}
+
+/// Applies Qᵀ under a node whose first leaf has the number `first`.
+fn ascend<T: Tree>(
+    tree: &T,
+    first: usize,
+    right: &(dyn Fn(usize) -> RightSides + Sync),
+    threads: Threads,
+) -> Rotated {
+    let front = tree.front();
+    let (mut rotated, bottom) = match tree.below() {
+        Below::Block(block) => {
+            let RightSides { stages, coupling } = right(first);
+            let Fit { reduced: mut top, residuals } = block.fit(stages);
+            top.resize_with(front.triangle.nrows(), top.ncols(), |_, _| 0.0);
+            (Rotated { top, residuals, children: Vec::new() }, coupling)
+        }
+        Below::Children(nodes) => {
+            let firsts = [first, first + leaves(&nodes[0]).len()];
+            let children = threads.map(2, |child| ascend(&nodes[child], firsts[child], right, threads));
+            let count = children[0].top.ncols();
+            let (mut top, mut bottom) =
+                (Mat::zeros(front.triangle.nrows(), count), Mat::zeros(front.common.len(), count));
+            for (number, (child, node)) in children.iter().zip(nodes).enumerate() {
+                let passed = node.front().eliminated..;
+                for (slot, i) in slots(&front.places, &front.common, number).into_iter().zip(passed) {
+                    match slot {
+                        Slot::Triangle(row) => top.row_mut(row).copy_from(child.top.row(i)),
+                        Slot::New(row) => bottom.row_mut(row).copy_from(child.top.row(i)),
+                    }
+                }
+            }
+            (Rotated { top, residuals: Vec::new(), children }, bottom)
+        }
+    };
+    rotated.residuals.push(front.reflections.apply(rotated.top.as_mut(), bottom));
+    rotated
+}
+
+/// Back substitution, given the unknowns that the node passes up.
+fn descend<T: Tree>(tree: &T, rotated: Rotated, known: Mat<f64>, solved: &mut Solved) {
+    let front = tree.front();
+    let mut own = rotated.top.subrows(0, front.eliminated).to_owned();
+    add_product(own.as_mut(), -1.0, front.off_diagonal(), known.as_ref(), ONE);
+    solved.residuals.extend(rotated.residuals);
+    let Below::Children(nodes) = tree.below() else { return solved.reduced.push(own) };
+    solve_upper(front.diagonal(), own.as_mut(), ONE);
+    let entry = |row: usize, j: usize| {
+        if row < front.eliminated { own[(row, j)] } else { known[(row - front.eliminated, j)] }
+    };
+    for ((node, rotated), places) in nodes.iter().zip(rotated.children).zip(&front.places) {
+        descend(node, rotated, Mat::from_fn(places.len(), known.ncols(), |i, j| entry(places[i], j)), solved);
+    }
+}
+
+/// One leaf's part of some linear functionals of the unknowns. The others are zero on this leaf.
+#[derive(Debug)]
+pub struct Functionals {
+    /// The number of the first. It must not fall from one leaf to the next.
+    pub first: usize,
+    /// A column for each, and a row for each of the leaf's own unknowns.
+    pub columns: Mat<f64>,
+}
+
+/// ‖R⁻ᵀℓ‖ for each functional ℓ: the largest ℓ(x) with ‖Ax‖ = 1.
+///
+/// # Panics
+/// If the parts do not match the leaves.
+pub fn dual_norms<T: Tree>(tree: &T, functionals: Vec<Functionals>) -> Vec<f64> {
+    forward(tree, &mut functionals.into_iter()).1
+}
+
+/// Forward substitution with Rᵀ. Gives what is left for the unknowns that are passed up, and the norms so far.
+fn forward<T: Tree>(tree: &T, parts: &mut impl Iterator<Item = Functionals>) -> (Functionals, Vec<f64>) {
+    let front = tree.front();
+    let (first, mut load, mut norms) = match tree.below() {
+        Below::Block(_) => {
+            let Functionals { first, mut columns } = parts.next().expect("each leaf has a part");
+            let count = columns.ncols();
+            columns.resize_with(front.triangle.nrows(), count, |_, _| 0.0);
+            (first, columns, vec![0.0f64; count])
+        }
+        Below::Children(nodes) => {
+            let children = nodes.each_ref().map(|node| forward(node, parts));
+            let first = children[0].0.first;
+            let count =
+                children.iter().map(|(part, norms)| part.first + norms.len() - first).fold(0, usize::max);
+            let (mut load, mut norms) = (Mat::zeros(front.triangle.nrows(), count), vec![0.0f64; count]);
+            for ((part, own), places) in children.iter().zip(&front.places) {
+                for (j, (column, own)) in (part.first - first..).zip(own).enumerate() {
+                    let entries = places.iter().zip(part.columns.col_as_slice(j));
+                    entries.for_each(|(&row, entry)| load[(row, column)] += entry);
+                    norms[column] = norms[column].hypot(*own);
+                }
+            }
+            (first, load, norms)
+        }
+    };
+    let (mut own, mut rest) = load.split_at_row_mut(front.eliminated);
+    solve_lower(front.diagonal().transpose(), own.as_mut(), ONE);
+    add_product(rest.as_mut(), -1.0, front.off_diagonal().transpose(), own.as_ref(), ONE);
+    norms.iter_mut().zip(own.col_iter()).for_each(|(norm, column)| *norm = norm.hypot(column.norm_l2()));
+    (Functionals { first, columns: rest.to_owned() }, norms)
+}
