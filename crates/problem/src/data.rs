@@ -17,6 +17,8 @@ pub(super) fn vector(components: impl IntoIterator<Item: Into<Field>>) -> [Field
 pub struct Diffusion {
     entries: Entries,
     divergence: [Field; 3],
+    /// How many components of the divergence were given.
+    given: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -27,18 +29,32 @@ enum Entries {
 
 impl Diffusion {
     /// A = a I, from a and the components of its gradient.
+    ///
+    /// A constant needs none, and nor does the weak form. Elsewhere a missing component is an error.
     pub fn isotropic(a: Field, gradient: Vec<Field>) -> Self {
-        Self { entries: Entries::Scalar(a), divergence: vector(gradient) }
+        Self { entries: Entries::Scalar(a), given: gradient.len(), divergence: vector(gradient) }
     }
 
     /// A from its rows, and the components Σᵢ ∂ᵢAᵢⱼ of its divergence. A constant A needs none.
     pub fn matrix(rows: Vec<Vec<Field>>, divergence: Vec<Field>) -> Self {
         let mut rows = rows.into_iter();
         let entries = std::array::from_fn(|_| vector(rows.next().unwrap_or_default()));
-        Self { entries: Entries::Matrix(Box::new(entries)), divergence: vector(divergence) }
+        Self {
+            entries: Entries::Matrix(Box::new(entries)),
+            given: divergence.len(),
+            divergence: vector(divergence),
+        }
+    }
+
+    /// Whether the divergence is known, in this dimension.
+    pub fn has_divergence(&self, dim: usize) -> bool {
+        self.given >= dim || self.is_constant()
     }
 
     /// A at x, in this dimension.
+    ///
+    /// # Panics
+    /// If the dimension exceeds 3.
     pub fn at(&self, x: Point, dim: usize) -> Matrix {
         let mut matrix = [[0.0; 3]; 3];
         match &self.entries {
@@ -59,6 +75,9 @@ impl Diffusion {
     }
 
     /// The field Aᵢⱼ; none for a zero off the diagonal of an isotropic diffusion.
+    ///
+    /// # Panics
+    /// If the diffusion is a matrix, and an index exceeds 2.
     pub fn entry(&self, i: usize, j: usize) -> Option<&Field> {
         match &self.entries {
             Entries::Scalar(a) => (i == j).then_some(a),

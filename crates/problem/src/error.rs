@@ -42,6 +42,10 @@ pub enum Error {
     UnknownPiece { name: String, known: Vec<String> },
     #[error("the piece `{0}` of the boundary has no condition")]
     NoCondition(String),
+    #[error(
+        "the diffusion varies, so it needs its derivative: a list of {dim} components of the gradient, or of a matrix's divergence"
+    )]
+    NoDivergence { dim: usize },
     #[error("{datum} is not finite at {}", describe(*x, *dim))]
     NotFinite { datum: Datum, x: Point, dim: usize },
     #[error("the problem is not elliptic: the diffusion is not positive definite at {}", describe(*x, *dim))]

@@ -33,10 +33,13 @@ pub use row::Row;
 
 use crate::geometry::{BoundaryPoint, Domain, Point, distance};
 
+/// A point this near to the boundary, relative to the domain, is on it: files hold about seven digits.
+const NEAR_BOUNDARY: f64 = 1e-6;
+
 /// A second-order linear problem. It starts as −Δu = 0, with no boundary condition.
 #[derive(Clone, Debug)]
 pub struct Problem {
-    /// Where the equation holds.
+    /// Where the equation holds. If it is replaced by one with another number of pieces, the conditions have to be set again.
     pub domain: Domain,
     /// A.
     pub diffusion: Diffusion,
@@ -87,7 +90,7 @@ impl Problem {
 
     /// Sets the condition on all of the boundary.
     pub fn with_boundary(mut self, condition: Condition) -> Self {
-        self.conditions.fill(Some(condition));
+        self.conditions = vec![Some(condition); self.domain.pieces().len()];
         self
     }
 
@@ -98,15 +101,44 @@ impl Problem {
             let known = self.domain.pieces().iter().map(|piece| piece.name.clone()).collect();
             return Err(Error::UnknownPiece { name: name.to_owned(), known });
         }
+        if self.conditions.len() != self.domain.pieces().len() {
+            self.conditions = vec![None; self.domain.pieces().len()];
+        }
         pieces.into_iter().for_each(|piece| self.conditions[piece] = Some(condition.clone()));
         Ok(self)
     }
 
+    /// The same operator, with zero in place of the source and the boundary values.
+    pub fn homogeneous(&self) -> Self {
+        let zero = |condition: &Condition| match condition {
+            Condition::Dirichlet(_) => Condition::dirichlet(0.0),
+            Condition::Neumann(_) => Condition::neumann(0.0),
+            Condition::Robin { alpha, .. } => Condition::robin(alpha.clone(), 0.0),
+        };
+        let conditions = self.conditions.iter().map(|condition| condition.as_ref().map(zero)).collect();
+        Self { conditions, source: Field::default(), ..self.clone() }
+    }
+
+    /// Checks that the strong form is stated in full: each piece has a condition, and a varying diffusion its derivative.
+    pub fn check(&self) -> Result<(), Error> {
+        (0..self.domain.pieces().len()).try_for_each(|piece| self.condition(piece).map(drop))?;
+        self.check_divergence()
+    }
+
+    fn check_divergence(&self) -> Result<(), Error> {
+        let dim = self.domain.dim();
+        if self.diffusion.has_divergence(dim) { Ok(()) } else { Err(Error::NoDivergence { dim }) }
+    }
+
     /// The condition on the piece at this place in [`Domain::pieces`].
     pub fn condition(&self, piece: usize) -> Result<&Condition, Error> {
-        self.conditions[piece]
-            .as_ref()
-            .ok_or_else(|| Error::NoCondition(self.domain.pieces()[piece].name.clone()))
+        let pieces = self.domain.pieces();
+        match self.conditions.get(piece) {
+            Some(Some(condition)) if self.conditions.len() == pieces.len() => Ok(condition),
+            _ => Err(Error::NoCondition(
+                pieces.get(piece).map_or_else(|| piece.to_string(), |own| own.name.clone()),
+            )),
+        }
     }
 
     /// A at x, checked to be finite and positive definite.
@@ -121,6 +153,7 @@ impl Problem {
 
     /// The operator at x: −A : ∇²u + (b − div A)·∇u + c u.
     pub fn interior_row(&self, x: Point) -> Result<Row, Error> {
+        self.check_divergence()?;
         let (a, divergence) = (self.diffusion_at(x)?, self.diffusion.divergence(x));
         let mut gradient = [0.0; 3];
         for axis in 0..self.domain.dim() {
@@ -140,9 +173,9 @@ impl Problem {
     ///
     /// The point may miss the boundary by a millionth of the domain's size, as one read from a file does.
     pub fn boundary_row(&self, x: Point) -> Result<Row, Error> {
-        let wall = self.domain.nearest(x);
-        if distance(wall.x, x) <= 1e-6 * self.domain.bounds().radius() + self.domain.slack() {
-            self.condition_row(BoundaryPoint { x, ..wall })
+        let nearest = self.domain.nearest(x);
+        if distance(nearest.x, x) <= NEAR_BOUNDARY * self.domain.bounds().radius() + self.domain.slack() {
+            self.condition_row(BoundaryPoint { x, ..nearest })
         } else {
             Err(Error::OffBoundary { x, dim: self.domain.dim() })
         }

@@ -4,12 +4,17 @@ use std::sync::Arc;
 
 use rflab_core::Threads;
 use rflab_core::dense::Mat;
+use rflab_problem::geometry::{Domain, Point, along, describe, difference};
 
-use super::region::Region;
-use super::setting::Setting;
-use super::space::{Probe, Space};
-use super::system::Node;
-use rflab_problem::geometry::{Domain, Point, describe, difference};
+use crate::assemble::Setup;
+use crate::factor::Node;
+use crate::functional::Functional;
+use crate::outcome::{Accuracy, Shortfall};
+use crate::region::Region;
+use crate::space::Space;
+
+/// The points that are evaluated together. It bounds the memory.
+pub const BATCH: usize = 1 << 14;
 
 /// A point outside the closed domain. A sum of features has a value there, but it means nothing.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
@@ -23,8 +28,9 @@ pub struct Outside {
     pub dim: usize,
 }
 
+/// The functions on one patch.
 #[derive(Clone, Debug)]
-pub(super) struct Local {
+pub struct Local {
     pub region: Region,
     pub space: Arc<Space>,
     pub coefficients: Mat<f64>,
@@ -32,7 +38,7 @@ pub(super) struct Local {
 
 /// Several functions in one trial space.
 #[derive(Clone, Debug)]
-pub(super) struct Approximation {
+pub struct Approximation {
     domain: Domain,
     origin: Point,
     threads: Threads,
@@ -40,18 +46,25 @@ pub(super) struct Approximation {
 }
 
 impl Approximation {
-    pub fn new(setting: &Setting, tree: &Node, coefficients: &[Mat<f64>]) -> Self {
+    pub fn new(Setup { equation, threads, .. }: Setup, tree: &Node, coefficients: &[Mat<f64>]) -> Self {
         let locals = tree.patches().into_iter().zip(coefficients).map(|(patch, coefficients)| Local {
             region: patch.region.clone(),
             space: patch.space.clone(),
             coefficients: coefficients.clone(),
         });
-        let domain = setting.problem.domain.clone();
-        Self { domain, origin: setting.origin, threads: setting.options.threads, locals: locals.collect() }
+        let domain = equation.problem.domain.clone();
+        Self { domain, origin: equation.origin, threads, locals: locals.collect() }
     }
 
-    pub fn features(&self) -> usize {
-        self.locals.iter().map(|local| local.coefficients.nrows()).sum()
+    /// This verdict, with the size of the trial space.
+    pub fn accuracy(&self, estimate: f64, shortfall: Option<Shortfall>) -> Accuracy {
+        let features = self.locals.iter().map(|local| local.coefficients.nrows()).sum();
+        Accuracy { estimate, shortfall, features, patches: self.locals.len() }
+    }
+
+    /// The centre of each patch, in the user's coordinates.
+    pub fn centres(&self) -> Vec<Point> {
+        self.locals.iter().map(|local| along(self.origin, 1.0, local.region.bounds.center())).collect()
     }
 
     /// The values of each function at these points.
@@ -63,7 +76,7 @@ impl Approximation {
                 return Err(Outside { index, x, dim: self.domain.dim() });
             }
             let gap = |local: usize| self.locals[local].region.gap(difference(x, self.origin));
-            // Points mostly come in runs. One on a side must not depend on the point before it.
+            // Points mostly come in runs. One on an interface must not depend on the point before it.
             let bounds = self.locals[owner].region.bounds;
             let y = difference(x, self.origin);
             if !(0..self.domain.dim()).all(|axis| bounds.min[axis] < y[axis] && y[axis] < bounds.max[axis]) {
@@ -73,10 +86,10 @@ impl Approximation {
         }
         let mut values = vec![vec![0.0; points.len()]; self.locals[0].coefficients.ncols()];
         for (local, indices) in self.locals.iter().zip(owned) {
-            for indices in indices.chunks(1 << 14) {
-                let probes: Vec<_> =
-                    indices.iter().map(|&i| Probe::value(difference(points[i], self.origin))).collect();
-                let block = local.space.apply(&probes, local.coefficients.as_ref(), self.threads);
+            for indices in indices.chunks(BATCH) {
+                let functionals: Vec<_> =
+                    indices.iter().map(|&i| Functional::value(difference(points[i], self.origin))).collect();
+                let block = local.space.apply(&functionals, local.coefficients.as_ref(), self.threads);
                 for (j, values) in values.iter_mut().enumerate() {
                     indices.iter().zip(block.col_as_slice(j)).for_each(|(&i, &value)| values[i] = value);
                 }

@@ -1,19 +1,27 @@
-//! The solution for a problem's own data, and its error estimate.
+//! The solution for a problem's own data.
 
-use rflab_core::random::Stream;
-
-use super::approximation::{Approximation, Outside};
-use super::mean::mean;
-use super::refine::{Level, Outcome, adapt, norm, relative};
-use super::setting::{Goal, SATURATED_GAIN, Setting};
-use super::space::Probe;
-use super::system::{Forcing, Misfit, Node};
-use super::{Accuracy, Error, Options, Shortfall};
 use rflab_problem::Problem;
 use rflab_problem::geometry::Point;
 
-/// The gain of a stream. Until its layer is resolved, the outflow condition hides most of that.
-const LEAST_GAIN: f64 = 12.0;
+use crate::approximation::{Approximation, Outside};
+use crate::assemble::Setup;
+use crate::equation::Equation;
+use crate::estimate::{Estimate, SATURATED_STABILITY, estimate, lacks_dirichlet_inflow};
+use crate::factor::Node;
+use crate::norms::relative;
+use crate::null_space::{self, Imbalance};
+use crate::options::Options;
+use crate::outcome::{Accuracy, Error, Shortfall};
+use crate::refine::{Level, Outcome, Outlook, Study, Target, layer_degree};
+use crate::survey::Survey;
+use crate::{method, quadrature};
+
+/// By dimension, the loosest aim for a pure Neumann problem. A looser one would hide an imbalance of the data.
+const LOOSEST_NEUMANN: [f64; 3] = [1e-8, 1e-8, 1e-5];
+/// With no Dirichlet inflow, the ill-conditioning shows only once the outflow layers are resolved this well.
+const FULL_LAYER_ACCURACY: f64 = 1e-14;
+/// No quadrature is asked for a smaller relative error.
+const LEAST_QUADRATURE_ERROR: f64 = 1e-15;
 
 /// A function on the domain, and how far it can be trusted.
 #[derive(Clone, Debug)]
@@ -27,78 +35,97 @@ pub struct Solution {
 }
 
 impl Solution {
+    /// The centre of each patch. They crowd where the solver found narrow features, and may lie outside the domain.
+    pub fn centres(&self) -> Vec<Point> {
+        self.approximation.centres()
+    }
+
     /// u at points of the closed domain.
     pub fn evaluate(&self, points: &[Point]) -> Result<Vec<f64>, Outside> {
-        Ok(self
-            .approximation
-            .evaluate(points)?
-            .swap_remove(0)
-            .into_iter()
-            .map(|value| value - self.mean)
-            .collect())
+        let values = self.approximation.evaluate(points)?.swap_remove(0);
+        Ok(values.into_iter().map(|value| value - self.mean).collect())
     }
 }
 
 /// Solves the problem to the tolerance, or as well as it can: see [`Accuracy::shortfall`].
 pub fn solve(problem: &Problem, options: &Options) -> Result<Solution, Error> {
     options.check()?;
-    let mut setting = Setting::new(problem, *options, Goal::Solution)?;
-    let Outcome { level, approximation, mut shortfall } =
-        adapt(&mut setting, |setting, tree| level(setting, tree))?;
-    if level.decided {
+    let equation = Equation::new(problem)?;
+    let has_free_constant = equation.is_pure_neumann();
+    let equation = if has_free_constant { null_space::pinned(equation) } else { equation };
+    let survey = Survey::of(&equation)?;
+    let setup = Setup { equation: &equation, survey: &survey, seed: options.seed, threads: options.threads };
+    let mut study = BoundaryValue::new(setup, options.tolerance);
+    let Outcome { level, approximation, shortfall } = method::run(setup, options, &mut study)?;
+    if level.outlook == Outlook::Final {
         return Err(Error::Incompatible { excess: level.found });
     }
-    let spare = if shortfall.is_some() {
-        level.estimate
-    } else {
-        level.estimate.min(setting.accepted - level.estimate)
-    };
-    let (mean, doubt) = if setting.floating {
-        mean(&setting, &approximation, spare.max(1e-15) * level.scale)
+
+    let accepted = study.target.accepted;
+    let (mean, doubt) = if has_free_constant {
+        let spare =
+            if shortfall.is_some() { level.estimate } else { level.estimate.min(accepted - level.estimate) };
+        quadrature::mean(setup, &approximation, spare.max(LEAST_QUADRATURE_ERROR) * level.scale)
     } else {
         (0.0, 0.0)
     };
     let estimate = level.estimate + relative(doubt, level.scale);
-    shortfall = shortfall.or((estimate > setting.accepted).then_some(Shortfall::Rounding));
-    let accuracy = Accuracy::new(&approximation, estimate, shortfall);
-    Ok(Solution { accuracy, has_free_constant: setting.floating, approximation, mean })
+    let shortfall = shortfall.or((estimate > accepted).then_some(Shortfall::Rounding));
+    Ok(Solution {
+        accuracy: approximation.accuracy(estimate, shortfall),
+        has_free_constant,
+        approximation,
+        mean,
+    })
 }
 
-/// For v in the trial space, |v(x)| ≤ ‖R⁻ᵀφ(x)‖ ‖rows of v‖. The first factor is the norm of a
-/// discrete Green's function, and the estimate takes it to hold for the error too.
-fn level(setting: &Setting, tree: &Node) -> Result<Level<f64>, Error> {
-    let (coefficients, excess, imbalance) = tree.solve();
-    let misfits: Vec<Misfit> = tree.misfits(setting, &coefficients, Forcing::Excess(excess))?.concat();
-    let [least, most] =
-        misfits.iter().fold([f64::MAX, f64::MIN], |[a, b], own| [a.min(own.range[0]), b.max(own.range[1])]);
-    // Taking the mean away leaves at least half the range, and at most doubles the error.
-    let (scale, factor) =
-        if setting.floating { ((most - least) / 2.0, 2.0) } else { (most.max(-least), 1.0) };
-    // On a line, a residual can have just the shape of the Green's function, which leaves no margin.
-    let green = factor * green_norm(setting, tree) * if setting.dim() == 1 { 3.0 } else { 1.0 };
-    let errors: Vec<_> = misfits.iter().map(|own| own.norm.max(2.5 * factor * own.local / green)).collect();
-    let residuals: Vec<_> = errors.iter().map(|&error| relative(error, scale)).collect();
-    let error = green * norm(&[norm(&errors), imbalance, 16.0 * f64::EPSILON * scale]);
-    let load = norm(&tree.patches().iter().map(|patch| patch.load).collect::<Vec<_>>());
-    let decided = imbalance > 100.0 * norm(&errors) + 1e-11 * load;
-    let estimate = relative(error, scale).max(f64::from(setting.traps && green > SATURATED_GAIN));
-    Ok(Level { coefficients, residuals, scale, gain: green, estimate, decided, found: excess })
+struct BoundaryValue<'a> {
+    setup: Setup<'a>,
+    target: Target,
+    lacks_inflow: bool,
 }
 
-/// The largest ‖R⁻ᵀφ(x)‖ over points inside and on the walls of every patch.
-fn green_norm(setting: &Setting, tree: &Node) -> f64 {
-    let (patches, mut stream) = (tree.patches(), Stream::new(setting.options.seed, &["gain"]));
-    let (count, mut first) = ((24 / patches.len()).max(3), 0);
-    let functionals = patches.iter().map(|patch| {
-        let region = &patch.region;
-        let mut points = region.inside(setting, count, true, &mut stream);
-        let walls =
-            region.walls.iter().flat_map(|wall| region.along_wall(setting, wall, 1.0, 0.0, &mut stream));
-        let walls: Vec<_> = walls.map(|wall| wall.x).collect();
-        points.extend(walls.iter().step_by(1 + walls.len() / count));
-        let probes: Vec<_> = points.into_iter().map(Probe::value).collect();
-        first += probes.len();
-        (first - probes.len(), patch.space.matrix(&probes, 0, setting.options.threads).transpose().to_owned())
-    });
-    tree.gains(functionals.collect()).into_iter().map(|gain| relative(gain, 1.0)).fold(LEAST_GAIN, f64::max)
+impl<'a> BoundaryValue<'a> {
+    fn new(setup: Setup<'a>, tolerance: f64) -> Self {
+        let mut target = Target::new(tolerance);
+        if setup.equation.pin.is_some() {
+            let tighter = Target::new(tolerance.min(LOOSEST_NEUMANN[setup.equation.dim() - 1]));
+            target = Target { accepted: target.accepted, ..tighter };
+        }
+        let lacks_inflow = lacks_dirichlet_inflow(setup);
+        if lacks_inflow {
+            target.layer_accuracy = FULL_LAYER_ACCURACY;
+            target.first_degree = layer_degree(setup, FULL_LAYER_ACCURACY);
+        }
+        Self { setup, target, lacks_inflow }
+    }
+}
+
+impl Study for BoundaryValue<'_> {
+    /// The constant that had to be taken from the source.
+    type Found = f64;
+
+    fn target(&self) -> Target {
+        self.target
+    }
+
+    fn solve(&mut self, tree: &Node) -> Result<Level<f64>, Error> {
+        let setup = self.setup;
+        let (coefficients, imbalance) = match setup.equation.pin {
+            Some(_) => null_space::solve(tree, setup.threads),
+            None => (
+                tree.coefficients(tree.solve(1, |site, _| site.datum(), setup.threads)),
+                Imbalance::default(),
+            ),
+        };
+        let Estimate { error, scale, stability, residuals, is_incompatible } =
+            estimate(setup, tree, &coefficients, &imbalance)?;
+        let is_saturated = self.lacks_inflow && stability > SATURATED_STABILITY;
+        let (estimate, outlook) = match (is_incompatible, is_saturated) {
+            (true, _) => (error, Outlook::Final),
+            (_, true) => (error.max(1.0), Outlook::AtRounding),
+            _ => (error, Outlook::Open),
+        };
+        Ok(Level { coefficients, residuals, scale, stability, estimate, outlook, found: imbalance.excess })
+    }
 }

@@ -1,38 +1,56 @@
-//! The automatic solver: state the problem and a tolerance, and get the solution with an error estimate.
+//! The automatic solver: state a problem and a tolerance, and get the solution with an error estimate.
+//!
+//! ```
+//! use rflab_problem::geometry::{Domain, Shape};
+//! use rflab_problem::{Condition, Problem};
+//! use rflab_solver::{Options, solve};
+//!
+//! let disc = Domain::of(Shape::Ball { center: vec![0.0, 0.0], radius: 1.0 })?;
+//! let torsion = Problem::new(disc).with_source(1.0).with_boundary(Condition::dirichlet(0.0));
+//! let solution = solve(&torsion, &Options::with_tolerance(1e-10))?;
+//! assert!((solution.evaluate(&[[0.0; 3]])?[0] - 0.25).abs() < 1e-10);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! `docs/method.md` has the mathematics. Each of its steps is a module, which uses only those above it:
 //!
 //! | Module | Job |
 //! | --- | --- |
-//! | `setting` | Looks over the problem for corners, jumps and narrow features. |
-//! | `region`, `points` | The part of the domain in a box, and collocation points on it. |
-//! | `space` | The trial functions of one patch: random waves, corner functions and sources. |
-//! | `system` | One least-squares problem over all patches, and its residuals. |
-//! | `boundary_value`, `eigen` | One level's result and its error estimate. |
-//! | `refine` | The loop, which enriches or splits patches until the estimate is small enough. |
+//! | `equation` | The problem, in coordinates about its own centre. |
+//! | `region` | The part of the domain within a box, and points on it. |
+//! | `survey` | Finds corners, jumps and narrow features, before any solve. |
+//! | `space` | The trial functions of one patch. |
+//! | `assemble` | The weighted rows of the equation, the boundary conditions and the interfaces. |
+//! | `factor` | The multifrontal QR of all rows, which solves for any right sides. |
+//! | `check` | Residuals on points that the fit has not seen. |
+//! | `estimate` | The error, from those residuals. |
+//! | `refine` | Raises degrees and splits patches until the estimate is within the tolerance. |
+//! | `method` | Chooses between that loop and the single solve of the plain method. |
+//! | `boundary_value`, `eigen` | What is solved for on each level. |
 
 mod approximation;
+mod assemble;
 mod boundary_value;
+mod check;
 mod eigen;
-mod mean;
+mod equation;
+mod estimate;
+mod factor;
+mod functional;
+mod method;
+mod norms;
+mod null_space;
 mod options;
 mod outcome;
-mod points;
+mod quadrature;
 mod refine;
 mod region;
-mod setting;
+mod sampling;
 mod space;
-mod system;
+mod survey;
 
-use approximation::Approximation;
 pub use approximation::Outside;
 pub use boundary_value::{Solution, solve};
 pub use eigen::{Eigenvalue, Spectrum, eigen};
-pub use options::{Activation, InvalidOption, Options, Plain};
-pub use outcome::{Accuracy, Error, Shortfall};
-
-/// The most trial functions, over all patches.
-pub const MAX_FEATURES: usize = 80_000;
-/// The most eigenvalues of one call.
-pub const MAX_EIGENVALUES: usize = 200;
-
-/// Above this, an estimate says only that no digit is known to be right.
-pub const TRUSTED: f64 = 1e-2;
+pub use options::{InvalidOption, Options, Plain};
+pub use outcome::{Accuracy, Error, MAX_EIGENVALUES, MAX_FEATURES, Shortfall, TRUSTED};

@@ -1,6 +1,6 @@
 //! What a caller may choose.
 
-use rflab_core::Threads;
+use rflab_core::{Activation, Threads};
 
 /// The most features of the plain method.
 const MAX_PLAIN_COUNT: usize = 4000;
@@ -62,21 +62,5 @@ impl Options {
             Some(plain) if !(plain.band > 0.0 && plain.band.is_finite()) => Err(InvalidOption::Band),
             _ => Ok(()),
         }
-    }
-}
-
-/// A kind of feature.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Activation {
-    /// cos(w·x) and sin(w·x).
-    Fourier,
-    /// tanh(w·x + bias).
-    Tanh,
-}
-
-impl Activation {
-    /// The functions that one frequency gives.
-    pub fn columns(self) -> usize {
-        if self == Self::Fourier { 2 } else { 1 }
     }
 }

@@ -1,9 +1,15 @@
 //! How a solve can fall short, or fail.
 
-use super::approximation::Approximation;
-
-use super::{InvalidOption, MAX_EIGENVALUES};
 use rflab_problem::geometry::{Point, describe};
+
+use crate::options::InvalidOption;
+
+/// The most trial functions, over all patches.
+pub const MAX_FEATURES: usize = 80_000;
+/// The most eigenvalues of one call.
+pub const MAX_EIGENVALUES: usize = 200;
+/// Above this, an estimate says only that no digit is known to be right.
+pub const TRUSTED: f64 = 1e-2;
 
 /// How far a result can be trusted.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,12 +24,6 @@ pub struct Accuracy {
     pub patches: usize,
 }
 
-impl Accuracy {
-    pub(super) fn new(approximation: &Approximation, estimate: f64, shortfall: Option<Shortfall>) -> Self {
-        Self { estimate, shortfall, features: approximation.features(), patches: approximation.locals.len() }
-    }
-}
-
 /// Why the tolerance was not reached.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages say it")]
@@ -31,11 +31,13 @@ pub enum Shortfall {
     #[error("the residual is down to rounding")]
     Rounding,
     #[error(
-        "the problem is at or near a resonance, or otherwise ill-conditioned: it magnifies rounding {gain:.0e} times"
+        "the problem is at or near a resonance, or otherwise ill-conditioned: it magnifies rounding {stability:.0e} times"
     )]
-    IllConditioned { gain: f64 },
+    IllConditioned { stability: f64 },
     #[error("the solver reached its size limit")]
     SizeLimit,
+    #[error("the time limit was reached")]
+    TimeLimit,
     #[error("refinement has stopped helping: the data may be singular, or noisy from rounding")]
     Stalled,
     #[error(
@@ -64,7 +66,7 @@ pub enum Error {
         "the data admit no solution: with flux conditions alone, the source must balance the boundary flux, and it is too high by the constant {excess:.3e}"
     )]
     Incompatible { excess: f64 },
-    #[error("the domain has too many walls, or is too thin, for the solver's size limit")]
+    #[error("the domain has too many sides, or is too thin, for the solver's size limit")]
     TooLarge,
     #[error("the count of eigenvalues must be from 1 to {MAX_EIGENVALUES}")]
     Count,

@@ -142,6 +142,9 @@ impl Curve {
     }
 
     /// Each s at which the coordinate `axis` passes `level`.
+    ///
+    /// # Panics
+    /// If the axis exceeds 2.
     pub fn crossings(&self, axis: usize, level: f64) -> impl Iterator<Item = f64> {
         self.brackets(axis, level).map(move |knot| self.root(knot, axis, level))
     }

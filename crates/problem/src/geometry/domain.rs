@@ -124,6 +124,43 @@ impl Domain {
                 && distance(self.nearest(x).x, x) <= self.slack()
     }
 
+    /// The intervals within the domain of the line along `axis` through a point, ascending.
+    ///
+    /// # Panics
+    /// If the domain has no such axis.
+    pub fn chords(&self, axis: usize, through: Point) -> Vec<[f64; 2]> {
+        let mut cuts = Vec::new();
+        for piece in self.pieces() {
+            match &piece.surface {
+                Surface::Face { bounds, normal } => {
+                    cuts.extend((normal[axis] != 0.0).then_some(bounds.min[axis]))
+                }
+                Surface::Path(path) => {
+                    cuts.extend(
+                        path.crossings(1 - axis, through[1 - axis]).iter().map(|&s| path.jet(s)[0][axis]),
+                    );
+                }
+                Surface::Sphere { center, radius, .. } => {
+                    let square = radius.powi(2) - distance(through, *center).powi(2)
+                        + (through[axis] - center[axis]).powi(2);
+                    cuts.extend(
+                        [-1.0, 1.0]
+                            .iter()
+                            .filter(|_| square > 0.0)
+                            .map(|sign| center[axis] + sign * square.sqrt()),
+                    );
+                }
+            }
+        }
+        cuts.sort_by(f64::total_cmp);
+        let is_inside = |&[low, high]: &[f64; 2]| {
+            let mut middle = through;
+            middle[axis] = (low + high) / 2.0;
+            low < high && self.encloses(middle)
+        };
+        cuts.windows(2).map(|pair| [pair[0], pair[1]]).filter(is_inside).collect()
+    }
+
     /// The point of the boundary that is nearest to x. At a corner, the earlier piece has it.
     pub fn nearest(&self, x: Point) -> BoundaryPoint {
         let on = |(piece, Piece { surface, .. }): (usize, &Piece)| {

@@ -8,9 +8,9 @@
 //! let domain = Domain::new(plate, vec![bore])?;
 //!
 //! assert!(domain.contains([2.0, 0.3, 0.0]) && !domain.contains([1.0, 0.5, 0.0]));
-//! let wall = domain.nearest([1.2, 0.5, 0.0]);
-//! assert_eq!(domain.pieces()[wall.piece].name, "bore");
-//! assert!((wall.normal[0] + 1.0).abs() < 1e-12);
+//! let nearest = domain.nearest([1.2, 0.5, 0.0]);
+//! assert_eq!(domain.pieces()[nearest.piece].name, "bore");
+//! assert!((nearest.normal[0] + 1.0).abs() < 1e-12);
 //! # Ok::<(), rflab_problem::geometry::Error>(())
 //! ```
 

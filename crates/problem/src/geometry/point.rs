@@ -34,6 +34,9 @@ pub fn distance(a: Point, b: Point) -> f64 {
 }
 
 /// A point for a message, such as `(0.5, 1)`, to seven digits.
+///
+/// # Panics
+/// If the dimension exceeds 3.
 pub fn describe(x: Point, dim: usize) -> String {
     let rounded = |value: &f64| format!("{value:.6e}").parse().unwrap_or(*value);
     let text = |value: f64| format!("{value:?}").trim_end_matches(".0").to_owned();

@@ -37,7 +37,10 @@ impl Path {
         (position, [velocity[1] / speed, -velocity[0] / speed, 0.0])
     }
 
-    /// Each s at which the coordinate `axis` passes `level`.
+    /// Each s at which the coordinate `axis` crosses `level`.
+    ///
+    /// # Panics
+    /// If the axis exceeds 2.
     pub fn crossings(&self, axis: usize, level: f64) -> Vec<f64> {
         match self {
             Self::Segment { from, to } if (from[axis] > level) == (to[axis] > level) => Vec::new(),

@@ -178,7 +178,7 @@ pub(super) fn holes(domain: &Domain) -> Result<(), Error> {
         domain.pieces().iter().filter(move |piece| piece.part == part).map(|piece| &piece.surface)
     };
     let encloses = |a: usize, b: usize| {
-        surfaces(b).take(1).all(|wall| parts[a].shape.encloses(wall.nearest(bounds[b].min).0))
+        surfaces(b).take(1).all(|surface| parts[a].shape.encloses(surface.nearest(bounds[b].min).0))
     };
     let meet = |a: usize, b: usize| {
         surfaces(a).any(|first| surfaces(b).any(|second| surfaces_meet(first, second, slack)))

@@ -49,9 +49,13 @@ impl Arnoldi {
             images.resize_with(size, done + block, |i, j| next[(i, j - done)]);
             let last = done + 2 * block > most;
             if last || basis.ncols() >= checkpoint {
-                let ritz = self.extract(basis.as_ref(), images.as_ref())?;
-                if ritz.converged || last {
-                    return Ok(ritz);
+                // The dense iteration can fail on a tight cluster. Another size of the basis gives it another matrix.
+                let mut sizes = (0..4).map(|fewer| basis.ncols() - fewer);
+                let extract = |size: usize| self.extract(basis.subcols(0, size), images.subcols(0, size));
+                match sizes.find_map(|size| extract(size).ok()) {
+                    Some(ritz) if ritz.converged || last => return Ok(ritz),
+                    None if last => return extract(basis.ncols()),
+                    _ => {}
                 }
                 checkpoint = basis.ncols() * 5 / 4 + 1;
             }

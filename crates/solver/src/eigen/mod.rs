@@ -5,15 +5,20 @@ mod modes;
 mod search;
 mod shift;
 
-use modes::Mode;
-use search::Search;
-
-use super::approximation::{Approximation, Outside};
-use super::refine::{Outcome, adapt, relative};
-use super::setting::{Goal, Setting};
-use super::{Accuracy, Error, MAX_EIGENVALUES, Options, Shortfall, TRUSTED};
 use rflab_problem::Problem;
 use rflab_problem::geometry::Point;
+
+use crate::approximation::{Approximation, Outside};
+use crate::assemble::Setup;
+use crate::equation::Equation;
+use crate::method;
+use crate::norms::relative;
+use crate::options::Options;
+use crate::outcome::{Accuracy, Error, MAX_EIGENVALUES, Shortfall, TRUSTED};
+use crate::refine::{Outcome, Study};
+use crate::survey::Survey;
+use modes::Mode;
+use search::Search;
 
 /// How often the shift may be lowered.
 const MAX_RESHIFTS: usize = 3;
@@ -38,6 +43,11 @@ pub struct Spectrum {
 }
 
 impl Spectrum {
+    /// The centre of each patch. They crowd where the solver found narrow features, and may lie outside the domain.
+    pub fn centres(&self) -> Vec<Point> {
+        self.approximation.centres()
+    }
+
     /// Each eigenfunction at points of the closed domain, scaled so that its peak is near +1.
     pub fn evaluate(&self, points: &[Point]) -> Result<Vec<Vec<f64>>, Outside> {
         self.approximation.evaluate(points)
@@ -50,23 +60,27 @@ pub fn eigen(problem: &Problem, count: usize, options: &Options) -> Result<Spect
     if !(1..=MAX_EIGENVALUES).contains(&count) {
         return Err(Error::Count);
     }
-    let mut setting = Setting::new(problem, *options, Goal::Eigenvalues { shift: 0.0, top: 0.0 })?;
-    setting.goal = shift::goal(&setting, count + 1)?;
-    let mut outcome = attempt(&mut setting, count)?;
-    for _ in 0..MAX_RESHIFTS {
-        let (Some(Shortfall::Iteration), Goal::Eigenvalues { shift, top }) =
-            (outcome.shortfall, setting.goal)
-        else {
-            break;
-        };
-        // The iteration is slow where the shift is far above what the lowest eigenvalue needs.
-        let excess = 0.96 * (outcome.level.found[0].value + shift);
-        if !(excess > 0.0 && excess.is_finite()) {
-            break;
+    let mut equation = Equation::of_eigenfunctions(problem)?;
+    let survey = Survey::of(&equation)?;
+    let (mut top, mut reshifts);
+    ((equation.shift, top), reshifts) = (shift::guess(&equation, &survey, count + 1)?, 0);
+    let outcome = loop {
+        let setup =
+            Setup { equation: &equation, survey: &survey, seed: options.seed, threads: options.threads };
+        let mut search = Search::new(setup, count, options.tolerance, top);
+        let mut outcome = method::run(setup, options, &mut search)?;
+        if outcome.shortfall.is_none() || !search.has_given_up() {
+            break outcome;
         }
-        setting.goal = Goal::Eigenvalues { shift: shift - excess, top: (top - excess).max(0.05 * excess) };
-        outcome = attempt(&mut setting, count)?;
-    }
+        outcome.shortfall = Some(Shortfall::Iteration);
+        // The iteration is slow where the shift is far above what the lowest eigenvalue needs.
+        let excess = 0.96 * (outcome.level.found[0].value + equation.shift);
+        if reshifts == MAX_RESHIFTS || !(excess > 0.0 && excess.is_finite()) {
+            break outcome;
+        }
+        top = (search.target().highest_eigenvalue - excess).max(0.05 * excess);
+        (equation.shift, reshifts) = (equation.shift - excess, reshifts + 1);
+    };
     let Outcome { level, approximation, shortfall } = outcome;
 
     let complex =
@@ -82,13 +96,5 @@ pub fn eigen(problem: &Problem, count: usize, options: &Options) -> Result<Spect
     let eigenvalues: Vec<_> = level.found.iter().map(eigenvalue).collect();
     let estimate = eigenvalues.iter().map(|own| own.estimate).fold(0.0, f64::max);
     let estimate = if shortfall.is_some() { estimate.max(level.estimate) } else { estimate };
-    Ok(Spectrum { eigenvalues, accuracy: Accuracy::new(&approximation, estimate, shortfall), approximation })
-}
-
-fn attempt(setting: &mut Setting, count: usize) -> Result<Outcome<Vec<Mode>>, Error> {
-    let mut search = Search::new(count, setting.dim());
-    let outcome = adapt(setting, |setting, tree| search.level(setting, tree))?;
-    let shortfall =
-        outcome.shortfall.map(|own| if search.has_given_up() { Shortfall::Iteration } else { own });
-    Ok(Outcome { shortfall, ..outcome })
+    Ok(Spectrum { eigenvalues, accuracy: approximation.accuracy(estimate, shortfall), approximation })
 }

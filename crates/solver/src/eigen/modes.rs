@@ -2,8 +2,9 @@
 
 use rflab_core::fourier::Complex;
 
-use crate::refine::relative;
-use crate::setting::{Goal, Setting};
+use crate::equation::Equation;
+use crate::norms::relative;
+use crate::refine::Target;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Mode {
@@ -16,11 +17,16 @@ pub struct Mode {
 }
 
 /// `shifted` has the shifted eigenvalues with their relative errors. The first `count` are wanted.
-pub fn modes(setting: &Setting, count: usize, shifted: impl Iterator<Item = (Complex, f64)>) -> Vec<Mode> {
-    let Goal::Eigenvalues { shift, top } = setting.goal else { unreachable!("the goal is set by `eigen`") };
+pub fn modes(
+    equation: &Equation,
+    target: Target,
+    count: usize,
+    shifted: impl Iterator<Item = (Complex, f64)>,
+) -> Vec<Mode> {
+    let (shift, top) = (equation.shift, target.highest_eigenvalue);
     // Each separate part of an insulated domain has the eigenvalue zero. Any other zero has to show itself.
-    let parts = if setting.dim() == 1 { setting.domain.parts().len() } else { 1 };
-    let known_zeros = if setting.is_insulated() { parts } else { 0 };
+    let parts = if equation.dim() == 1 { equation.domain.parts().len() } else { 1 };
+    let known_zeros = if equation.is_pure_neumann() { parts } else { 0 };
     let mode = |(k, (shifted, error)): (usize, (Complex, f64))| {
         let (value, imaginary) = (shifted.re - shift, shifted.im.abs());
         let error = relative(shifted.norm() * error + f64::EPSILON * shift.abs(), 1.0);
@@ -38,7 +44,7 @@ pub fn modes(setting: &Setting, count: usize, shifted: impl Iterator<Item = (Com
     let last = modes[count - 1].value;
     for mode in &mut modes[count..] {
         let margin = (0.5 * (mode.value - last).abs()).min(0.1 * top).max(mode.imaginary);
-        mode.unit = mode.unit.max(margin / setting.options.tolerance);
+        mode.unit = mode.unit.max(margin / target.tolerance);
     }
     modes
 }

@@ -1,140 +1,162 @@
 //! Where to split a region.
 
 use rflab_core::random::Stream;
-
-use super::resolution::degree_for;
-use crate::region::Region;
-use crate::setting::{Goal, Setting};
 use rflab_problem::geometry::{BoundaryPoint, Point, difference, distance, dot};
 
-/// The plane on which a coordinate has this level.
-#[derive(Clone, Copy, Debug)]
-pub struct Cut {
-    pub axis: usize,
-    pub level: f64,
-}
+use super::Refiner;
+use super::resolution::degree_for;
+use crate::assemble::Setup;
+use crate::equation::{Class, Equation};
+use crate::region::{Cut, Region};
+use crate::space::branch_cut;
+
+/// The least half-width that is split, in rounding units. In a thinner patch, points would coincide.
+const THINNEST: f64 = 1e3;
+/// A plane within this many rounding units of a side of the bounds is that side.
+const AT_SIDE: f64 = 64.0;
+/// A facet that ends within this many rounding units of a corner ends at it.
+const AT_CORNER: f64 = 16.0;
+/// A corner within this many radii of a patch needs its functions there.
+const NEAR_CORNER: f64 = 0.05;
+/// A patch with more corners than this is split before it is tried.
+const MOST_CORNERS: usize = 60;
+/// Corners nearer than this many radii form a small feature. A leak of flux there would show in the
+/// residuals of all patches alike, and not lead refinement to it.
+const SMALL_FEATURE: f64 = 1.0 / 16.0;
+/// A concave boundary that turns by more than this angle has a singularity too near for waves.
+const MOST_CONCAVE_TURN: f64 = 1.0;
+/// A layer with a smaller local Péclet number needs no degree of its own, and one with a larger needs a cut.
+const PECLET_RANGE: [f64; 2] = [2.5, 8.0];
+/// A layer's Chebyshev coefficients fall like those of a wave of this fraction of its Péclet number.
+const LAYER_AS_WAVE: f64 = 0.8;
+/// The widths of a layer, beyond those down to the accuracy, at which it is cut off: its derivatives must die away too.
+const SPARE_WIDTHS: f64 = 6.5;
+/// At this many widths a layer is under rounding.
+const MOST_WIDTHS: f64 = 36.0;
+/// Cuts are tried at up to this many steps of this many half-widths from the middle.
+const OFFSETS: (i32, f64) = (4, 0.1);
+/// A cut this many half-widths from any corner or turn leaves no sliver, so more is no better.
+const AMPLE_CLEARANCE: f64 = 0.35;
+/// A cut through a gap in the region needs only this clearance.
+const LEAST_CLEARANCE: f64 = 1e-9;
 
 /// A boundary layer, which falls off like exp(−rate · depth).
 pub struct Layer {
-    wall: BoundaryPoint,
+    point: BoundaryPoint,
     /// The axis that crosses it most directly.
     axis: usize,
     rate: f64,
-    /// The rate, times the region's half-width along that axis.
-    steepness: f64,
+    /// The rate, times the region's half-width along that axis. For a layer of advection it is the Péclet number.
+    peclet: f64,
 }
 
 impl Layer {
-    /// The degree that it needs. Its Chebyshev coefficients fall a little faster than a wave's.
-    pub fn degree(&self, setting: &Setting) -> usize {
-        if self.steepness > 2.5 { degree_for(0.8 * self.steepness, setting.layer_accuracy()) } else { 0 }
+    /// The thinnest that the operator allows on the region's boundary.
+    pub fn thinnest(equation: &Equation, region: &Region) -> Option<Self> {
+        let half = region.bounds.half_widths();
+        let layer = |point: BoundaryPoint| {
+            // exp(−rate · depth) solves the equation with its coefficients frozen.
+            let [c, b, a] = equation.operator(point.x).ok()?.on_ridge(point.normal);
+            // Only data set off a layer of reaction.
+            let c = if equation.homogeneous { 0.0 } else { c };
+            let rate = (b + (b * b - 4.0 * a * c.max(0.0)).sqrt()) / (-2.0 * a);
+            let across = |axis: usize| point.normal[axis].abs() * half[axis];
+            let axis = usize::from(across(1) > across(0));
+            Some(Self { point, axis, rate, peclet: rate * across(axis) })
+        };
+        let points = region.boundary_points(equation, 2.0, &mut Stream::new(0, &["layers"]));
+        points.into_iter().filter_map(layer).max_by(|a, b| a.peclet.total_cmp(&b.peclet))
+    }
+
+    /// The degree that it needs.
+    pub fn degree(&self, accuracy: f64) -> usize {
+        if self.peclet > PECLET_RANGE[0] { degree_for(LAYER_AS_WAVE * self.peclet, accuracy) } else { 0 }
     }
 }
 
-impl Region {
-    pub fn can_split(&self, setting: &Setting) -> bool {
-        setting.dim() < 3
-            && setting.options.plain.is_none()
-            && self.thickness(setting.dim()) > 1e3 * setting.grain
+/// The degree at which one patch on the whole domain resolves every boundary layer.
+pub fn layer_degree(Setup { equation, survey, .. }: Setup, accuracy: f64) -> usize {
+    Layer::thinnest(equation, &survey.whole(equation)).map_or(0, |layer| layer.degree(accuracy))
+}
+
+impl Refiner<'_> {
+    pub(super) fn can_split(self, region: &Region) -> bool {
+        let equation = self.setup.equation;
+        equation.dim() < 3 && region.thickness(equation.dim()) > THINNEST * equation.rounding
     }
 
     /// A cut without which the space would be wrong: where data break, or between two intervals.
-    pub fn needed_cut(&self, setting: &Setting) -> Option<Cut> {
-        let holes = setting.domain.parts()[1..].iter().filter(|_| setting.dim() == 1);
-        let gaps = holes.map(|hole| (0, hole.shape.bounds().center()[0]));
-        let offset = |&(axis, level): &(usize, f64)| {
-            ((level - self.bounds.center()[axis]).abs() + 64.0 * setting.grain)
-                / self.bounds.half_widths()[axis]
+    pub(super) fn needed_cut(self, region: &Region) -> Option<Cut> {
+        let (Setup { equation, survey, .. }, bounds) = (self.setup, region.bounds);
+        let holes = equation.domain.parts()[1..].iter().filter(|_| equation.dim() == 1);
+        let gaps = holes.map(|hole| Cut { axis: 0, level: hole.shape.bounds().center()[0] });
+        let offset = |&Cut { axis, level }: &Cut| {
+            ((level - bounds.center()[axis]).abs() + AT_SIDE * equation.rounding) / bounds.half_widths()[axis]
         };
-        let planes = setting.planes.iter().copied().chain(gaps).filter(|plane| offset(plane) < 1.0);
-        let plane =
-            planes.min_by(|a, b| offset(a).total_cmp(&offset(b))).map(|(axis, level)| Cut { axis, level });
-        plane.or_else(|| {
+        let planes = survey.planes.iter().copied().chain(gaps).filter(|plane| offset(plane) < 1.0);
+        planes.min_by(|a, b| offset(a).total_cmp(&offset(b))).or_else(|| {
+            let ends =
+                region.facets.iter().filter_map(|facet| Some(facet.path(equation)?.at(facet.span[0]).0));
+            let is_own =
+                |tip: Point| ends.clone().any(|end| distance(end, tip) <= AT_CORNER * equation.rounding);
             let near =
-                setting.corners.iter().filter(|corner| self.gap(corner.at) <= 0.05 * self.bounds.radius());
-            let blocked = near
+                survey.corners.iter().filter(|corner| region.gap(corner.at) <= NEAR_CORNER * bounds.radius());
+            let is_blocked = near
                 .clone()
-                .filter(|corner| self.ends_at(setting, corner.at))
-                .any(|corner| self.branch_cut(setting, corner).is_none());
-            (blocked || near.count() > 60).then(|| self.middle_cut(setting, None))
+                .any(|corner| is_own(corner.at) && branch_cut(equation, region, corner).is_none());
+            (is_blocked || near.count() > MOST_CORNERS).then(|| self.middle_cut(region, None))
         })
     }
 
-    fn ends_at(&self, setting: &Setting, tip: Point) -> bool {
-        let ends = self.walls.iter().filter_map(|wall| Some(wall.path(setting)?.at(wall.span[0]).0));
-        ends.into_iter().any(|end| distance(end, tip) <= 16.0 * setting.grain)
-    }
-
-    /// The thinnest boundary layer that the operator allows on the region's walls.
-    pub fn layer(&self, setting: &Setting) -> Option<Layer> {
-        let (half, mut stream) = (self.bounds.half_widths(), Stream::new(0, &["layers"]));
-        let layer = |wall: BoundaryPoint| {
-            // exp(−rate · depth) solves the equation with its coefficients frozen.
-            let [c, b, a] = setting.operator(wall.x).ok()?.on_ridge(wall.normal);
-            // An eigenfunction has no data on the wall to set off a layer of reaction.
-            let c = if setting.goal == Goal::Solution { c } else { 0.0 };
-            let rate = (b + (b * b - 4.0 * a * c.max(0.0)).sqrt()) / (-2.0 * a);
-            let across = |axis: usize| wall.normal[axis].abs() * half[axis];
-            let axis = usize::from(across(1) > across(0));
-            Some(Layer { wall, axis, rate, steepness: rate * across(axis) })
-        };
-        let walls = self.walls.iter().flat_map(|wall| self.along_wall(setting, wall, 2.0, 0.0, &mut stream));
-        walls.filter_map(layer).max_by(|a, b| a.steepness.total_cmp(&b.steepness))
-    }
-
-    /// A cut that the solution is likely to need: off a boundary layer, or where a wall bends far.
-    pub fn likely_cut(&self, setting: &Setting, layer: Option<Layer>) -> Option<Cut> {
-        if let Some(Layer { wall, axis, rate, steepness }) = layer.filter(|layer| layer.steepness > 8.0) {
-            // At this many of its widths from a flat wall, a layer has died away.
-            let widths = (6.5 - setting.layer_accuracy().ln()).min(36.0);
-            let level = wall.x[axis] - wall.normal[axis] * widths / rate;
-            let is_flat = wall.normal[axis].abs() == 1.0 && steepness > widths;
-            return Some(if is_flat { Cut { axis, level } } else { self.middle_cut(setting, Some(axis)) });
-        }
-        // A leak of flux at one small feature would show in the residuals of all patches alike.
-        let tips: Vec<_> =
-            setting.corners.iter().map(|corner| corner.at).filter(|&tip| self.gap(tip) == 0.0).collect();
-        let is_close = |gap: f64| 0.0 < gap && gap < self.bounds.radius() / 16.0;
-        if tips.iter().any(|&a| tips.iter().any(|&b| is_close(distance(a, b))))
-            || setting.has_narrow_coefficient(self)
-            || setting.dim() == 1 && setting.has_rough_diffusion(self.bounds.min[0], self.bounds.max[0])
+    /// A cut that the solution is likely to need: off a boundary layer, at a small feature, or where the boundary bends far.
+    pub(super) fn likely_cut(self, region: &Region, layer: Option<Layer>) -> Option<Cut> {
+        let (Setup { equation, survey, .. }, bounds) = (self.setup, region.bounds);
+        if let Some(Layer { point, axis, rate, peclet }) =
+            layer.filter(|layer| layer.peclet > PECLET_RANGE[1])
         {
-            return Some(self.middle_cut(setting, None));
+            let widths = (SPARE_WIDTHS - self.target.layer_accuracy.ln()).min(MOST_WIDTHS);
+            let level = point.x[axis] - point.normal[axis] * widths / rate;
+            let is_flat = point.normal[axis].abs() == 1.0 && peclet > widths;
+            return Some(if is_flat { Cut { axis, level } } else { self.middle_cut(region, Some(axis)) });
         }
-        let concave_turn =
-            self.walls.iter().filter_map(|wall| Some(wall.outline(wall.path(setting)?))).map(|outline| {
-                let turn = |knots: &[(f64, Point)]| {
-                    let (a, b) = (difference(knots[1].1, knots[0].1), difference(knots[2].1, knots[1].1));
-                    (a[1] * b[0] - a[0] * b[1]).atan2(dot(a, b)).max(0.0)
-                };
-                outline.windows(3).map(turn).sum::<f64>()
-            });
-        (!setting.is_laplacian() && concave_turn.fold(0.0, f64::max) > 1.0)
-            .then(|| self.middle_cut(setting, None))
+        let tips: Vec<_> =
+            survey.corners.iter().map(|corner| corner.at).filter(|&tip| region.gap(tip) == 0.0).collect();
+        let is_close = |gap: f64| 0.0 < gap && gap < SMALL_FEATURE * bounds.radius();
+        let is_needed = tips.iter().any(|&a| tips.iter().any(|&b| is_close(distance(a, b))))
+            || survey.has_narrow_coefficient(equation, region)
+            || equation.dim() == 1 && survey.has_rough_diffusion(equation, bounds.min[0], bounds.max[0])
+            || equation.class != Class::Laplace && concave_turn(equation, region) > MOST_CONCAVE_TURN;
+        is_needed.then(|| self.middle_cut(region, None))
     }
 
-    /// A cut near the middle of this axis, or of the longest. It keeps away from corners and from
-    /// where walls turn back, which would leave slivers, and it follows a gap in the region if it can.
-    pub fn middle_cut(&self, setting: &Setting, axis: Option<usize>) -> Cut {
-        let (center, half) = (self.bounds.center(), self.bounds.half_widths());
+    /// A cut near the middle of this axis, or of the longest. It keeps away from corners and from where the
+    /// boundary turns back, which would leave slivers, and it follows a gap in the region if it can.
+    pub(super) fn middle_cut(self, region: &Region, axis: Option<usize>) -> Cut {
+        let (equation, center, half) =
+            (self.setup.equation, region.bounds.center(), region.bounds.half_widths());
         // Length counts for more along an axis of weak diffusion.
-        let a = setting.problem.diffusion.at(setting.global(center), setting.dim());
+        let a = equation.problem.diffusion.at(equation.global(center), equation.dim());
         let wanted = axis.unwrap_or(usize::from(half[1] * half[1] * a[0][0] > half[0] * half[0] * a[1][1]));
-        if setting.dim() == 1 || self.walls.is_empty() {
-            return Cut { axis: wanted, level: center[wanted] };
-        }
         let mut best = (f64::NEG_INFINITY, Cut { axis: wanted, level: center[wanted] });
+        if equation.dim() == 1 || region.facets.is_empty() {
+            return best.1;
+        }
         for axis in [wanted, 1 - wanted] {
-            let turns = self.turning_levels(setting, axis);
+            let (turns, (steps, length)) = (region.turning_levels(equation, axis), OFFSETS);
             let between = turns.windows(2).map(|pair| (pair[0] + pair[1]) / 2.0);
-            for level in (-4..=4).map(|step| center[axis] + 0.1 * f64::from(step) * half[axis]).chain(between)
+            for level in (-steps..=steps)
+                .map(|step| center[axis] + length * f64::from(step) * half[axis])
+                .chain(between)
             {
                 let offset = (level - center[axis]).abs() / half[axis];
-                let clearance =
-                    turns.iter().map(|turn| (turn - level).abs() / half[axis]).fold(0.35, f64::min);
+                let clearance = turns
+                    .iter()
+                    .map(|turn| (turn - level).abs() / half[axis])
+                    .fold(AMPLE_CLEARANCE, f64::min);
                 let through = if axis == 0 { [level, 0.0, 0.0] } else { [0.0, level, 0.0] };
-                let score = match self.chords(setting, 1 - axis, through).is_empty() {
-                    true if clearance > 1e-9 => 2.0 - offset,
+                // A cut through a gap makes no interface, so it beats any other.
+                let score = match region.chords(equation, 1 - axis, through).is_empty() {
+                    true if clearance > LEAST_CLEARANCE => 2.0 - offset,
                     _ if axis == wanted => clearance * (1.0 - offset),
                     _ => continue,
                 };
@@ -143,4 +165,14 @@ impl Region {
         }
         best.1
     }
+}
+
+/// The largest angle by which one facet turns away from the domain.
+fn concave_turn(equation: &Equation, region: &Region) -> f64 {
+    let turn = |knots: &[(f64, Point)]| {
+        let (a, b) = (difference(knots[1].1, knots[0].1), difference(knots[2].1, knots[1].1));
+        (a[1] * b[0] - a[0] * b[1]).atan2(dot(a, b)).max(0.0)
+    };
+    let outlines = region.facets.iter().filter_map(|facet| Some(facet.outline(facet.path(equation)?)));
+    outlines.map(|outline| outline.windows(3).map(turn).sum::<f64>()).fold(0.0, f64::max)
 }

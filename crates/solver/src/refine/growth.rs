@@ -4,35 +4,72 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use rflab_core::dense::MatRef;
+use rflab_core::progress::time_is_up;
 use rflab_core::random::Stream;
 
-use super::cuts::Cut;
-use super::resolution::{Frequencies, degree_for};
-use crate::region::Region;
-use crate::setting::Setting;
-use crate::space::{CornerFunctions, Resolution, Sources};
-use crate::system::{Node, Patch};
-use crate::{Error, MAX_FEATURES};
+use super::Refiner;
+use super::cuts::Layer;
+use super::direction::rough_axis;
+use super::level::TRUNCATION;
+use super::resolution::{Frequencies, LEAST_FREQUENCY, degree_for};
+use crate::assemble::{Patch, Setup};
+use crate::equation::Class;
+use crate::factor::{Leaf, Node};
+use crate::outcome::{Error, MAX_FEATURES};
+use crate::region::{Cut, Region};
+use crate::space::{CornerFunctions, FundamentalSolutions, Resolution};
 
 /// A residual, relative to u and the data, that refinement cannot lower.
 const ROUNDING: f64 = 2e-15;
-/// The highest degree to which a patch among others is raised.
+/// The highest degree to which a patch among others is raised. In the plane its cost grows like the sixth power
+/// of the degree, while smaller patches add interfaces.
 const MOST_DEGREE: usize = 28;
-/// The most sources of a patch among others.
-const MOST_SOURCES: usize = 250;
-
-/// The most corner functions of a patch among others, unless it has only one or two corners.
+/// A new patch is split at once if its waves or its layer need a higher degree than this.
+const MOST_NEEDED_DEGREE: usize = 34;
+/// The highest degree of a new patch that cannot be split.
+const MOST_UNSPLIT_DEGREE: usize = 40;
+/// The least step of the degree. A symmetric solution gains nothing from one.
+const LEAST_STEP: f64 = 2.0;
+/// The halves of a patch start this many degrees below it.
+const DEGREES_SAVED_BY_SPLIT: usize = 4;
+/// The halves start at two degrees for each digit, but within these bounds: on a line, where degrees are cheap,
+/// and in the plane.
+const FIRST_DEGREES: [[usize; 2]; 2] = [[20, 22], [14, 22]];
+/// The digits of fundamental solutions that match one degree of waves.
+const DIGITS_PER_DEGREE: f64 = 0.6;
+/// The most fundamental solutions of a patch among others: about as many as its waves.
+const MOST_FUNDAMENTAL: usize = 250;
+/// Likewise the most corner functions, unless it has only one or two corners, which no cut could thin out.
 const MOST_CORNER_FUNCTIONS: usize = 450;
+/// On its own points a fit looks about this many times better than it is.
+const OVERFIT: f64 = 3.0;
+/// Each level aims at no more than this fraction of the worst residual, so that it changes something.
+const LEAST_PROGRESS: f64 = 0.7;
+/// Without a solve, patches are refined down to this fraction of the worst residual. The size of u may still be wrong.
+const MOST_BLIND_PROGRESS: f64 = 1e-4;
+/// The refinements of one patch in a row without a solve. Each saves a level, but may chase what the neighbours would mend.
+const BLIND_ROUNDS: usize = 6;
+/// The digits by which a step of the degree aims past its goal.
+const SPARE_DIGITS: f64 = 0.2;
+/// The next degrees are taken to gain this fraction of the mean rate so far.
+const RATE_CAUTION: f64 = 0.8;
+/// Convergence starts once the degree exceeds this fraction of the frequency, and counts as at least `LEAST_DEGREES` old.
+const ONSET: f64 = 0.8;
+const LEAST_DEGREES: f64 = 3.0;
+/// The least and the most digits that one degree is believed to gain.
+const RATES: [f64; 2] = [0.02, 0.6];
+/// A bound on a predicted step, which may be infinite.
+pub const MOST_STEPS: f64 = 1e3;
 
 /// What has been used. Only totals matter, so the order in which threads add to it does not.
 #[derive(Default)]
-pub struct Tally {
+pub struct Usage {
     /// Those in the tree, and those made since it was last counted.
     features: AtomicUsize,
     work: AtomicU64,
 }
 
-impl Tally {
+impl Usage {
     pub fn spend(&self, operations: f64) {
         self.work.fetch_add(operations as u64, Relaxed);
     }
@@ -65,135 +102,142 @@ impl Aim {
     pub const FIRST: Self = Self { residual: 0.0, scale: 0.0, own_misfit: f64::INFINITY, rounds: None };
 
     pub fn new(wanted: f64, worst: f64, scale: f64) -> Self {
-        let residual = wanted.max(ROUNDING * scale).min(0.7 * worst);
-        Self { residual, scale, own_misfit: residual.max(1e-4 * worst), rounds: Some(6) }
+        let residual = wanted.max(ROUNDING * scale).min(LEAST_PROGRESS * worst);
+        Self {
+            residual,
+            scale,
+            own_misfit: residual.max(MOST_BLIND_PROGRESS * worst),
+            rounds: Some(BLIND_ROUNDS),
+        }
     }
 
-    pub fn can_lower(&self, patch: &Patch, residual: f64) -> bool {
-        residual.is_finite() && residual > ROUNDING * (self.scale + patch.load)
+    pub fn can_lower(&self, leaf: &Leaf, residual: f64) -> bool {
+        residual.is_finite() && residual > ROUNDING * (self.scale + leaf.load)
     }
 
     /// The digits by which a residual is too large, with a margin.
     pub fn lacking(&self, residual: f64) -> f64 {
-        (residual / self.residual).log10() + 0.2
+        (residual / self.residual).log10() + SPARE_DIGITS
     }
 
-    /// The digits that a degree has gained so far. They start only once it has passed the frequency.
+    /// The digits that one more degree should gain, by those that the degrees so far have gained.
     pub fn rate(&self, Resolution { degree, frequency, .. }: Resolution, residual: f64) -> f64 {
-        (0.8 * (self.scale / residual).log10() / (degree as f64 - 0.8 * frequency).max(3.0)).clamp(0.02, 0.6)
+        let degrees = (degree as f64 - ONSET * frequency).max(LEAST_DEGREES);
+        (RATE_CAUTION * (self.scale / residual).log10() / degrees).clamp(RATES[0], RATES[1])
     }
 }
 
-#[derive(Clone, Copy)]
-pub struct Growth<'a> {
-    pub setting: &'a Setting<'a>,
-    pub tally: &'a Tally,
-}
-
-impl Growth<'_> {
+impl Refiner<'_> {
     /// Raises a patch's degree if that is likely to be enough, and else splits it.
-    pub fn improve(
+    pub(super) fn improve(
         self,
-        patch: &Patch,
+        leaf: &Leaf,
         residual: f64,
         fit: MatRef<f64>,
         aim: Aim,
     ) -> Result<Option<Node>, Error> {
-        let (Patch { id, region, .. }, degree) = (patch, patch.resolution.degree);
-        let steps = aim.lacking(residual) / aim.rate(patch.resolution, residual);
-        let raised = degree + steps.ceil().clamp(2.0, 1e3) as usize;
+        let Patch { id, region, resolution, .. } = &leaf.patch;
+        let steps = aim.lacking(residual) / aim.rate(*resolution, residual);
+        let raised = resolution.degree + steps.ceil().clamp(LEAST_STEP, MOST_STEPS) as usize;
         if raised <= MOST_DEGREE {
             self.grow(child(*id, 2), region.clone(), raised, aim).map(Some)
-        } else if region.can_split(self.setting) {
-            let cut = region.middle_cut(self.setting, patch.rough_axis(self.setting, residual, fit));
-            self.split(*id, region, cut, degree.saturating_sub(4), aim).map(Some)
+        } else if self.can_split(region) {
+            let cut = self.middle_cut(region, rough_axis(self.setup, leaf, residual, fit));
+            self.split(*id, region, cut, resolution.degree.saturating_sub(DEGREES_SAVED_BY_SPLIT), aim)
+                .map(Some)
         } else {
             Ok(None)
         }
     }
 
     /// Grows both sides of a cut, from this degree or from the least that the tolerance calls for.
-    pub fn split(self, id: u64, region: &Region, cut: Cut, degree: usize, aim: Aim) -> Result<Node, Error> {
-        let (regions, least) = (
-            region.split(self.setting, cut.axis, cut.level),
-            (2 * self.digits() + 2).clamp(if self.setting.dim() == 1 { 20 } else { 14 }, 22),
-        );
-        let grow =
-            |half: usize| self.grow(child(id, half as u64), regions[half].clone(), degree.max(least), aim);
-        let mut halves = self.setting.options.threads.map(2, grow).into_iter();
+    pub(super) fn split(
+        self,
+        id: u64,
+        region: &Region,
+        cut: Cut,
+        degree: usize,
+        aim: Aim,
+    ) -> Result<Node, Error> {
+        let (regions, [least, most]) =
+            (region.split(self.setup.equation, cut), FIRST_DEGREES[self.setup.equation.dim() - 1]);
+        let degree = degree.max((2 * (self.target.digits() + 1)).clamp(least, most));
+        let grow = |half: usize| self.grow(child(id, half as u64), regions[half].clone(), degree, aim);
+        let mut halves = self.setup.threads.map(2, grow).into_iter();
         let mut next = || halves.next().expect("there are two halves");
-        Ok(Node::split(cut.axis, cut.level, [next()?, next()?]))
+        Ok(Node::split(cut, [next()?, next()?]))
     }
 
-    /// A patch on the region, or several if it is plain without a solve that one will not do.
+    /// A patch on the region, or several if it is clear without a solve that one will not do.
     fn grow(self, id: u64, region: Region, degree: usize, aim: Aim) -> Result<Node, Error> {
-        let setting = self.setting;
-        if self.tally.features.load(Relaxed) > 2 * MAX_FEATURES {
+        let (Setup { equation, survey, .. }, target) = (self.setup, self.target);
+        // The count still holds the patches that are being replaced.
+        if self.usage.features.load(Relaxed) > 2 * MAX_FEATURES {
             return Err(Error::TooLarge);
         }
-        let (frequencies, layer) = (Frequencies::of(setting, &region)?, region.layer(setting));
-
+        let frequencies = Frequencies::of(equation, &region, target.highest_eigenvalue)?;
         let frequency = if aim.rounds.is_none() { frequencies.expected() } else { frequencies.wavenumber };
-
-        let needed =
-            if frequency > 2.0 { degree_for(frequency, 0.03 * setting.options.tolerance) } else { 0 };
-        let needed = needed.max(layer.as_ref().map_or(0, |layer| layer.degree(setting)));
-        let resolution = frequencies.resolution(degree.max(needed.min(40)), self.sources(3 * degree / 5));
-        if region.can_split(setting) {
+        let layer = Layer::thinnest(equation, &region);
+        let needed = if frequency > LEAST_FREQUENCY {
+            degree_for(frequency, TRUNCATION * target.tolerance)
+        } else {
+            0
+        };
+        let needed = needed.max(layer.as_ref().map_or(0, |layer| layer.degree(target.layer_accuracy)));
+        let digits = self.fundamental_digits((DIGITS_PER_DEGREE * degree as f64) as usize);
+        let resolution = frequencies.resolution(degree.max(needed.min(MOST_UNSPLIT_DEGREE)), digits);
+        if self.can_split(&region) {
             let too_large = || {
-                needed > MOST_DEGREE + 6
-                    || self.source_count(&region, resolution) > MOST_SOURCES
+                needed > MOST_NEEDED_DEGREE
+                    || self.fundamental_count(&region, resolution) > MOST_FUNDAMENTAL
                     || self.has_crowded_corners(&region, resolution)
             };
-            let cut = region.needed_cut(setting).or_else(|| region.likely_cut(setting, layer));
-            if let Some(cut) = cut.or_else(|| too_large().then(|| region.middle_cut(setting, None))) {
+            let cut = self.needed_cut(&region).or_else(|| self.likely_cut(&region, layer));
+            if let Some(cut) = cut.or_else(|| too_large().then(|| self.middle_cut(&region, None))) {
                 return self.split(id, &region, cut, degree, aim);
             }
-        } else if setting.dim() == 1
-            && setting.has_rough_diffusion(region.bounds.min[0], region.bounds.max[0])
+        } else if equation.dim() == 1
+            && survey.has_rough_diffusion(equation, region.bounds.min[0], region.bounds.max[0])
         {
             // A jump within a patch would show in no residual.
             return Err(Error::TooLarge);
         }
-        let patch = self.patch(id, region, resolution)?;
-        // On its own points a fit looks about three times better than it is.
-        let misfit = 3.0 * patch.misfit();
+        let leaf = self.leaf(id, region, resolution)?;
+        let misfit = OVERFIT * leaf.misfit;
         let rounds = aim.rounds.and_then(|rounds| rounds.checked_sub(1));
-        if rounds.is_some() && misfit > aim.own_misfit && aim.can_lower(&patch, misfit) {
-            let better = self.improve(&patch, misfit, patch.own_fit().as_ref(), Aim { rounds, ..aim })?;
-            return Ok(better.unwrap_or_else(|| Node::leaf(patch)));
+        if rounds.is_some() && misfit > aim.own_misfit && aim.can_lower(&leaf, misfit) && !time_is_up() {
+            let better = self.improve(&leaf, misfit, leaf.own_fit.as_ref(), Aim { rounds, ..aim })?;
+            return Ok(better.unwrap_or_else(|| leaf.into()));
         }
-        Ok(Node::leaf(patch))
+        Ok(leaf.into())
     }
 
-    pub fn patch(self, id: u64, region: Region, resolution: Resolution) -> Result<Patch, Error> {
-        let patch = Patch::new(self.setting, id, region, resolution)?;
-        self.tally.features.fetch_add(patch.columns(), Relaxed);
-        self.tally.spend(patch.work);
-        Ok(patch)
+    pub(super) fn leaf(self, id: u64, region: Region, resolution: Resolution) -> Result<Leaf, Error> {
+        let leaf = Leaf::new(Patch::new(self.setup, id, region, resolution)?, self.setup.threads);
+        self.usage.features.fetch_add(leaf.patch.columns(), Relaxed);
+        self.usage.spend(leaf.work());
+        Ok(leaf)
     }
 
-    /// The digits that the tolerance asks for.
-    pub fn digits(self) -> usize {
-        (-self.setting.options.tolerance.log10()).round().clamp(3.0, 14.0) as usize
-    }
-
-    /// Sources for these digits, or none if the operator has no sources that we know.
-    pub fn sources(self, digits: usize) -> usize {
-        if self.setting.dim() == 2 && self.setting.is_laplacian() { digits } else { 0 }
+    /// These digits, or none if the operator's fundamental solution is not among the trial functions.
+    pub(super) fn fundamental_digits(self, digits: usize) -> usize {
+        let equation = self.setup.equation;
+        if equation.dim() == 2 && equation.class == Class::Laplace { digits } else { 0 }
     }
 
     fn has_crowded_corners(self, region: &Region, resolution: Resolution) -> bool {
-        let corners = CornerFunctions::near(self.setting, region, resolution);
+        let corners = CornerFunctions::near(self.setup.equation, self.setup.survey, region, resolution);
         corners.len() > 2 && corners.iter().map(CornerFunctions::count).sum::<usize>() > MOST_CORNER_FUNCTIONS
     }
 
-    pub fn source_count(self, region: &Region, resolution: Resolution) -> usize {
-        Sources::new(self.setting, region, resolution.sources, &mut Stream::new(0, &[])).count()
+    pub(super) fn fundamental_count(self, region: &Region, resolution: Resolution) -> usize {
+        let Setup { equation, survey, .. } = self.setup;
+        FundamentalSolutions::near(equation, survey, region, resolution.digits, &mut Stream::new(0, &[]))
+            .count()
     }
 }
 
-/// A new id, by a step of a linear congruential generator with its high bits folded in.
+/// A new id, by a step of Knuth's linear congruential generator with its high bits folded in.
 pub fn child(id: u64, number: u64) -> u64 {
     (id ^ (id >> 29)).wrapping_add(number + 1).wrapping_mul(6_364_136_223_846_793_005)
 }

@@ -1,189 +1,184 @@
-//! The loop: solve, estimate, and enrich or split the patches with the largest residuals.
+//! The loop: solve, estimate, mark the patches with the largest residuals, and raise their degrees or split them.
 //!
-//! The constants here and in the submodules come from experiment.
+//! The constants here and in the submodules come from experiment. They decide the time and the size of the trial
+//! space. None of them enters the estimate, so a poor one can cost a result but cannot pass a wrong one.
 
 mod cuts;
 mod direction;
 mod growth;
+mod level;
 mod resolution;
-mod whole;
+mod single;
 
-use rflab_core::dense::Mat;
+pub use cuts::layer_degree;
+pub use growth::Usage;
+pub use level::{Level, Outcome, Outlook, Study, Target};
 
-use super::setting::{Goal, SATURATED_GAIN, Setting};
-use super::system::Node;
-use super::{Approximation, Error, Shortfall};
-use growth::{Aim, Growth, Tally};
-use whole::Step;
+use rflab_core::progress::{Stage, time_is_up};
 
-/// The most levels.
+use crate::assemble::Setup;
+use crate::factor::Node;
+use crate::norms::norm;
+use crate::outcome::{Error, Shortfall};
+use growth::Aim;
+use single::Step;
+
+/// The most levels. Halving a patch down to rounding takes about 40.
 const MAX_LEVELS: usize = 80;
 /// The floating-point operations of factoring, after which no further level is started.
 const MAX_WORK: f64 = 5e11;
-/// For eigenvalues on a line: the patches after which none is. Their work is in iterating, not factoring.
-const MAX_LINE_PATCHES: usize = 150;
-/// A patch is left alone while another's residual is this many times larger: it may only echo that one.
-const ECHO: f64 = 7.0;
+/// The marking threshold: a patch is left alone while another's residual is this many times larger, since least
+/// squares spreads one patch's error over its neighbours. Larger refines the innocent, and smaller takes more levels.
+const MARKING_RATIO: f64 = 7.0;
+/// The fraction of the tolerance that the next level aims at, so that it does not miss by a hair.
+const SAFETY: f64 = 0.6;
+/// A relative residual under this is mostly rounding.
+const ROUNDING_RESIDUAL: f64 = 3e-12;
+/// A level that leaves more than this fraction of the least estimate so far has stalled.
+const STALL_RATIO: f64 = 0.7;
+/// Above this estimate no level counts as a stall: a feature that is being closed in on shows no progress for long.
+const STALL_ESTIMATE: f64 = 1e-5;
+/// The stalls in a row that end the loop: at rounding, and above it.
+const STALLS_AT_ROUNDING: usize = 3;
+const STALLS: usize = 6;
+/// A stability constant above this is named as the reason. Well-posed problems stay far under it.
+const ILL_CONDITIONED: f64 = 1e5;
 
-/// What one solve on the tree found.
-pub struct Level<T> {
-    /// For each patch.
-    pub coefficients: Vec<Mat<f64>>,
-    /// Each patch's residual, over `scale`.
-    pub residuals: Vec<f64>,
-    /// The size of u.
-    pub scale: f64,
-    /// About the estimate over the norm of the residuals.
-    pub gain: f64,
-    /// Never NaN.
-    pub estimate: f64,
-    /// Whether further levels are of no use, whatever the estimate.
-    pub decided: bool,
-    pub found: T,
+/// Makes trees of patches, and improves them.
+#[derive(Clone, Copy)]
+pub struct Refiner<'a> {
+    pub setup: Setup<'a>,
+    pub target: Target,
+    pub usage: &'a Usage,
 }
 
-/// The level with the least estimate, and why it misses the tolerance if it does.
-pub struct Outcome<T> {
-    pub level: Level<T>,
-    pub approximation: Approximation,
-    pub shortfall: Option<Shortfall>,
-}
-
-pub fn norm(values: &[f64]) -> f64 {
-    values.iter().fold(0.0, |norm, value| value.hypot(norm))
-}
-
-/// A size over a scale, where 0/0 is 0 and NaN is infinite.
-pub fn relative(size: f64, scale: f64) -> f64 {
-    match size / scale {
-        _ if size == 0.0 => 0.0,
-        ratio if ratio.is_finite() && scale.is_finite() => ratio,
-        _ => f64::INFINITY,
+impl Refiner<'_> {
+    /// Solves on ever better trees, until the estimate is within the tolerance or cannot be brought there.
+    pub fn adapt<S: Study>(mut self, mut tree: Node, study: &mut S) -> Result<Outcome<S::Found>, Error> {
+        let (mut best, mut history) = (None::<Outcome<S::Found>>, History::default());
+        let stage = Stage::new("refining", 0);
+        loop {
+            self.usage.spend(tree.factor(self.setup)?);
+            let latest = Outcome::new(self.setup, &tree, study.solve(&tree)?);
+            self.target = study.target();
+            stage.advance(1);
+            stage.describe(format!(
+                "estimate {:.1e} on {} patches",
+                latest.level.estimate,
+                latest.level.residuals.len()
+            ));
+            if latest.level.estimate <= self.target.tolerance {
+                return Ok(latest);
+            }
+            if latest.level.outlook == Outlook::Final {
+                return Ok(latest.judged(self.target, Shortfall::Stalled));
+            }
+            let next = history.advance(self, &mut tree, &latest.level)?;
+            let better = best.filter(|best| best.level.estimate <= latest.level.estimate).unwrap_or(latest);
+            match next {
+                Next::Solve => best = Some(better),
+                Next::Stop(reason) => return Ok(better.judged(self.target, reason)),
+            }
+        }
     }
 }
 
-/// Solves on ever better trees, until the estimate is within the tolerance or cannot be brought there.
-pub fn adapt<T: Sync>(
-    setting: &mut Setting,
-    mut solve: impl FnMut(&mut Setting, &Node) -> Result<Level<T>, Error>,
-) -> Result<Outcome<T>, Error> {
-    let (tally, tolerance) = (Tally::default(), setting.options.tolerance);
-    let growth = Growth { setting, tally: &tally };
-    // Where no estimate could be trusted, one rough solve gives a result to go with the reason.
-    let (mut tree, hopeless) = match (growth.start(), setting.hidden_jump) {
-        (Ok(tree), jump) => {
-            (tree, jump.map(|x| Shortfall::DiffusionJumps { x: setting.global(x), dim: setting.dim() }))
-        }
-        (Err(Error::TooLarge), _) => (growth.rough_start()?, Some(Shortfall::SizeLimit)),
-        (Err(error), _) => return Err(error),
-    };
-    let (mut best, mut progress) = (None::<Outcome<T>>, Progress::default());
-    let reason = loop {
-        tally.spend(tree.factor(setting)?);
-        let mut level = solve(setting, &tree)?;
-        if hopeless.is_some() {
-            (level.estimate, level.decided) = (f64::INFINITY, false);
-        }
-        let approximation = Approximation::new(setting, &tree, &level.coefficients);
-        let done = level.estimate <= tolerance || level.decided;
-        let stop = match hopeless.or(setting.options.plain.map(|_| Shortfall::Plain)) {
-            _ if done => Some(Shortfall::Stalled),
-            Some(reason) => Some(reason),
-            None => progress.advance(Growth { setting, tally: &tally }, &mut tree, &level)?,
-        };
-        if done || best.as_ref().is_none_or(|best| level.estimate < best.level.estimate) {
-            best = Some(Outcome { level, approximation, shortfall: None });
-        }
-        if let Some(reason) = stop {
-            break reason;
-        }
-    };
-    let mut best = best.expect("there is a first level");
-    best.shortfall = (best.level.estimate > setting.accepted).then_some(reason);
-    Ok(best)
+/// What follows a level that misses the tolerance.
+enum Next {
+    Solve,
+    Stop(Shortfall),
 }
 
 /// What the levels so far have shown.
 #[derive(Default)]
-struct Progress {
+struct History {
     levels: usize,
     /// The levels in a row that have not lowered the estimate.
     stalls: usize,
     /// The least estimate since the domain was split, or before that of all.
     least: Option<f64>,
     /// The last level, if it had one patch.
-    whole: Option<Step>,
+    single: Option<Step>,
 }
 
-impl Progress {
+impl History {
     /// Refines the tree, or gives the reason to stop.
     fn advance<T: Sync>(
         &mut self,
-        growth: Growth,
+        refiner: Refiner,
         tree: &mut Node,
         level: &Level<T>,
-    ) -> Result<Option<Shortfall>, Error> {
-        let setting = growth.setting;
-        let (is_whole, at_rounding) = (
-            level.residuals.len() == 1,
-            norm(&level.residuals) < 3e-12 || setting.traps && level.gain > SATURATED_GAIN,
-        );
-        let least = self.least.filter(|_| is_whole || self.whole.is_none()).unwrap_or(f64::INFINITY);
-        let may_stall = at_rounding || !is_whole && level.estimate < 1e-5;
-        self.stalls = if may_stall && level.estimate > 0.7 * least { self.stalls + 1 } else { 0 };
+    ) -> Result<Next, Error> {
+        let is_single = level.residuals.len() == 1;
+        let at_rounding =
+            norm(level.residuals.iter().copied()) < ROUNDING_RESIDUAL || level.outlook == Outlook::AtRounding;
+        let least = self.least.filter(|_| is_single || self.single.is_none()).unwrap_or(f64::INFINITY);
+        let may_stall = at_rounding || !is_single && level.estimate < STALL_ESTIMATE;
+        self.stalls = if may_stall && level.estimate > STALL_RATIO * least { self.stalls + 1 } else { 0 };
         (self.levels, self.least) = (self.levels + 1, Some(least.min(level.estimate)));
-        let stuck = match (at_rounding, level.gain > 1e5) {
-            (true, true) => Shortfall::IllConditioned { gain: level.gain },
+        let stuck = match (at_rounding, level.stability > ILL_CONDITIONED) {
+            (true, true) => Shortfall::IllConditioned { stability: level.stability },
             (true, false) => Shortfall::Rounding,
-            (false, _) if is_whole && level.estimate.is_finite() => Shortfall::SizeLimit,
+            (false, _) if is_single && level.estimate.is_finite() => Shortfall::SizeLimit,
             (false, _) => Shortfall::Stalled,
         };
-        if self.stalls >= if at_rounding { 3 } else { 6 } {
-            return Ok(Some(stuck));
+        if self.stalls >= if at_rounding { STALLS_AT_ROUNDING } else { STALLS } {
+            return Ok(Next::Stop(stuck));
         }
-        let is_long =
-            setting.dim() == 1 && setting.goal != Goal::Solution && level.residuals.len() > MAX_LINE_PATCHES;
-        if is_long || self.levels >= MAX_LEVELS || growth.tally.work() > MAX_WORK {
-            return Ok(Some(Shortfall::SizeLimit));
+        if level.residuals.len() > refiner.target.most_patches
+            || self.levels >= MAX_LEVELS
+            || refiner.usage.work() > MAX_WORK
+        {
+            return Ok(Next::Stop(Shortfall::SizeLimit));
         }
-        match self.refine(growth, tree, level) {
-            Ok(changed) => Ok((!changed).then_some(stuck)),
-            Err(Error::TooLarge) => Ok(Some(Shortfall::SizeLimit)),
+        if time_is_up() {
+            return Ok(Next::Stop(Shortfall::TimeLimit));
+        }
+        match self.refine(refiner, tree, level) {
+            Ok(true) if time_is_up() => Ok(Next::Stop(Shortfall::TimeLimit)),
+            Ok(true) => Ok(Next::Solve),
+            Ok(false) => Ok(Next::Stop(stuck)),
+            Err(Error::TooLarge) => Ok(Next::Stop(Shortfall::SizeLimit)),
             Err(error) => Err(error),
         }
     }
 
     /// Replaces the patches with the largest residuals, and says whether any could be.
-    fn refine<T: Sync>(&mut self, growth: Growth, tree: &mut Node, level: &Level<T>) -> Result<bool, Error> {
+    fn refine<T: Sync>(
+        &mut self,
+        refiner: Refiner,
+        tree: &mut Node,
+        level: &Level<T>,
+    ) -> Result<bool, Error> {
         let residuals: Vec<_> = level.residuals.iter().map(|residual| residual * level.scale).collect();
-        let allowed = 0.6 * growth.setting.options.tolerance * level.scale / level.gain;
+        let allowed = SAFETY * refiner.target.tolerance * level.scale / level.stability;
         let worst = residuals.iter().copied().fold(0.0, f64::max);
-        let aim = Aim::new(fair_share(&residuals, allowed), worst, level.scale);
-        let step = tree.patch().map(|patch| Step { resolution: patch.resolution, residual: worst });
-        let earlier = std::mem::replace(&mut self.whole, step);
+        let aim = Aim::new(equidistribute(&residuals, allowed), worst, level.scale);
+        let step = tree.as_leaf().map(|leaf| Step { resolution: leaf.patch.resolution, residual: worst });
+        let earlier = std::mem::replace(&mut self.single, step);
 
-        let mut leaves: Vec<_> = tree.leaves().into_iter().map(|leaf| (leaf, Ok(false))).collect();
-        growth.setting.options.threads.for_each(&mut leaves, |i, (leaf, changed)| {
+        let mut nodes: Vec<_> = tree.leaves_mut().into_iter().map(|node| (node, Ok(false))).collect();
+        refiner.setup.threads.for_each(&mut nodes, |i, (node, changed)| {
             let (residual, fit) = (residuals[i], level.coefficients[i].as_ref());
-            let marked = residual >= aim.residual.max(worst / ECHO);
-            let Some(patch) = leaf.patch().filter(|patch| marked && aim.can_lower(patch, residual)) else {
+            let is_marked = residual >= aim.residual.max(worst / MARKING_RATIO);
+            let Some(leaf) = node.as_leaf().filter(|leaf| is_marked && aim.can_lower(leaf, residual)) else {
                 return;
             };
             let better = match step {
-                Some(_) => growth.improve_whole(patch, residual, fit, earlier, aim),
-                None => growth.improve(patch, residual, fit, aim),
+                Some(_) => refiner.improve_single(leaf, residual, fit, earlier, aim),
+                None => refiner.improve(leaf, residual, fit, aim),
             };
-            *changed = better.map(|better| better.map(|node| **leaf = node).is_some());
+            *changed = better.map(|better| better.map(|better| **node = better).is_some());
         });
         let changed =
-            leaves.into_iter().try_fold(false, |any, (_, changed)| changed.map(|changed| any || changed))?;
-        growth.tally.recount(tree)?;
+            nodes.into_iter().try_fold(false, |any, (_, changed)| changed.map(|changed| any || changed))?;
+        refiner.usage.recount(tree)?;
         Ok(changed)
     }
 }
 
 /// The largest bound on each residual that brings their norm within `allowed`.
-fn fair_share(residuals: &[f64], allowed: f64) -> f64 {
+fn equidistribute(residuals: &[f64], allowed: f64) -> f64 {
     let mut squares: Vec<_> = residuals.iter().map(|residual| (residual / allowed).powi(2)).collect();
     squares.sort_by(f64::total_cmp);
     let mut left = 1.0;
@@ -194,4 +189,16 @@ fn fair_share(residuals: &[f64], allowed: f64) -> f64 {
         left -= square;
     }
     allowed
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn equidistribution_spends_just_what_is_allowed() {
+        let residuals = [0.1, 3.0, 0.4, 50.0, 0.0];
+        let bound = equidistribute(&residuals, 2.0);
+        assert!((norm(residuals.map(|residual| residual.min(bound))) - 2.0).abs() < 1e-14);
+    }
 }

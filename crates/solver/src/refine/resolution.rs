@@ -1,12 +1,32 @@
 //! The degree and the frequency that a region needs.
 
 use rflab_core::random::Stream;
-
-use crate::region::Region;
-use crate::setting::{Goal, Setting};
-use crate::space::Resolution;
 use rflab_problem::geometry::Point;
 use rflab_problem::{Error, Row};
+
+use crate::equation::Equation;
+use crate::norms::norm;
+use crate::region::Region;
+use crate::space::Resolution;
+
+/// The points at which varying data are looked at. A feature that they miss is left to the residuals.
+const SAMPLES: usize = 100;
+/// The step of the source's differences, in half-widths.
+const STEP: f64 = 1e-5;
+/// A source that varies by less than this fraction of its size is constant: its differences are rounding.
+const LEAST_VARIATION: f64 = 1e-8;
+/// A source is a peak if one sample has this fraction of the norm of all. For a wave that is about 0.14.
+const PEAKED: f64 = 0.4;
+/// A source above this frequency is far beyond the size limit, and more likely rounding noise.
+const NOISE: f64 = 1e3;
+/// A source's frequency is believed if the degree resolves it this well, and else capped at a fraction of the degree.
+const PLAUSIBLE: f64 = 1e-3;
+const CAPPED_FREQUENCY: f64 = 0.3;
+/// Any function is taken to have at least this frequency.
+pub const LEAST_FREQUENCY: f64 = 2.0;
+/// Bounds that end the search for a degree.
+const MOST_FREQUENCY: f64 = 1e6;
+const LEAST_ACCURACY: f64 = 1e-15;
 
 /// The frequencies of a region, times its half-width.
 #[derive(Clone, Copy, Debug)]
@@ -20,51 +40,70 @@ pub struct Frequencies {
 }
 
 impl Frequencies {
-    pub fn of(setting: &Setting, region: &Region) -> Result<Self, Error> {
-        let count = if setting.varying_data().is_empty() { 1 } else { 100 };
-        let points = region.inside(setting, count, false, &mut Stream::new(0, &["frequencies"]));
-        let (half, dim) = (region.bounds.half_widths(), setting.dim());
-        let top = if let Goal::Eigenvalues { top, .. } = setting.goal { top } else { 0.0 };
+    /// For solutions of (L − λ)u = f, with λ up to `top`.
+    pub fn of(equation: &Equation, region: &Region, top: f64) -> Result<Self, Error> {
+        let count = if equation.varying_data().is_empty() { 1 } else { SAMPLES };
+        let points = region.even_points(equation, count, &mut Stream::new(0, &["frequencies"]));
+        let (half, dim) = (region.bounds.half_widths(), equation.dim());
         let (mut wavenumber, mut values, mut slopes) = (0.0f64, Vec::new(), Vec::new());
         for x in points {
-            let Row { value, hessian, .. } = setting.operator(x)?;
+            let Row { value, hessian, .. } = equation.operator(x)?;
             let reach = (0..dim).map(|i| half[i] * half[i] / -hessian[i][i]).fold(0.0, f64::max);
             wavenumber = wavenumber.max(((top - value) * reach).sqrt());
-            let source = setting.source(x)?;
+            let source = equation.source(x)?;
             for axis in 0..dim {
                 let near: Point =
-                    std::array::from_fn(|i| x[i] + if i == axis { 1e-5 * half[i] } else { 0.0 });
-                slopes.push((setting.source(near).unwrap_or(source) - source) / 1e-5);
+                    std::array::from_fn(|i| x[i] + if i == axis { STEP * half[i] } else { 0.0 });
+                slopes.push((equation.source(near).unwrap_or(source) - source) / STEP);
             }
             values.push(source);
         }
-        let (size, mean) = (super::norm(&values), values.iter().sum::<f64>() / values.len() as f64);
+        let (size, mean) = (norm(values.iter().copied()), values.iter().sum::<f64>() / values.len() as f64);
         values.iter_mut().for_each(|value| *value -= mean);
-        let spread = super::norm(&values).max(1e-8 * size).max(f64::MIN_POSITIVE);
-        let peaked = values.iter().any(|value| value.abs() > 0.4 * spread);
-        Ok(Self { wavenumber, source: super::norm(&slopes) / spread, peaked })
+        let spread = norm(values.iter().copied()).max(LEAST_VARIATION * size).max(f64::MIN_POSITIVE);
+        let peaked = values.iter().any(|value| value.abs() > PEAKED * spread);
+        Ok(Self { wavenumber, source: norm(slopes) / spread, peaked })
     }
 
-    /// The frequency to start with. A source far beyond the size limit is more likely rounding noise.
+    /// The frequency to start with.
     pub fn expected(&self) -> f64 {
-        self.wavenumber.max(if self.peaked || self.source > 1e3 { 0.0 } else { self.source })
+        self.wavenumber.max(if self.peaked || self.source > NOISE { 0.0 } else { self.source })
     }
 
     /// In the tail of a peak the source is negligible but its frequency is high, so that is capped.
-    pub fn resolution(&self, degree: usize, sources: usize) -> Resolution {
-        let plausible = !self.peaked && degree_for(self.source, 1e-3) <= degree;
-        let source = if plausible { self.source } else { self.source.min(0.3 * degree as f64) };
-        Resolution { degree, frequency: source.max(self.wavenumber), sources }
+    pub fn resolution(&self, degree: usize, digits: usize) -> Resolution {
+        let plausible = !self.peaked && degree_for(self.source, PLAUSIBLE) <= degree;
+        let source = if plausible { self.source } else { self.source.min(CAPPED_FREQUENCY * degree as f64) };
+        Resolution { degree, frequency: source.max(self.wavenumber), digits }
     }
 }
 
 /// The degree at which the Chebyshev coefficients Jₙ(k) of a wave fall to this size, by Kapteyn's bound.
 pub fn degree_for(frequency: f64, accuracy: f64) -> usize {
-    let frequency = if frequency > 2.0 { frequency.min(1e6) } else { 2.0 };
+    let frequency = if frequency > LEAST_FREQUENCY { frequency.min(MOST_FREQUENCY) } else { LEAST_FREQUENCY };
     let is_small = |&degree: &usize| {
         let (n, z) = (degree as f64, frequency / degree as f64);
         let root = (1.0 - z * z).sqrt();
-        n * (root + (z / (1.0 + root)).ln()) - 0.5 * (6.0 * n * root).ln() <= accuracy.max(1e-15).ln()
+        n * (root + (z / (1.0 + root)).ln()) - 0.5 * (6.0 * n * root).ln()
+            <= accuracy.max(LEAST_ACCURACY).ln()
     };
     (frequency as usize + 3..).find(is_small).unwrap_or(usize::MAX)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_degree_is_where_the_bessel_function_falls_to_the_accuracy() {
+        // Jₙ(k) is the mean of cos(nθ − k sin θ).
+        let bessel = |n: usize, k: f64| {
+            let angles = (0..400).map(|j| f64::from(j) * std::f64::consts::TAU / 400.0);
+            angles.map(|angle| (n as f64 * angle - k * angle.sin()).cos()).sum::<f64>() / 400.0
+        };
+        for (frequency, accuracy) in [(3.0, 1e-4), (10.0, 1e-8), (60.0, 1e-11)] {
+            let degree = degree_for(frequency, accuracy);
+            assert!(bessel(degree, frequency) <= accuracy && bessel(degree - 2, frequency) > accuracy);
+        }
+    }
 }

@@ -1,19 +1,35 @@
 //! Corner functions: the real and imaginary parts of ζ^β conj(ζ)^q, with a logarithm at resonances.
 
-use std::f64::consts::PI;
+use std::f64::consts::{PI, TAU};
 
 use rflab_core::elementary::{exp, sin_cos};
 use rflab_core::fourier::Complex;
 use rflab_core::simd::vectorised;
+use rflab_problem::Row;
+use rflab_problem::geometry::{Point, along, difference, distance, dot};
 
 use super::families::{Family, families};
-use super::{Part, Probe, Resolution};
-use crate::region::Region;
-use crate::setting::{Corner, Coupling, Goal, Setting};
-use rflab_problem::geometry::distance;
+use super::{Basis, Resolution};
+use crate::equation::Equation;
+use crate::functional::Functional;
+use crate::region::{Region, VERTICES};
+use crate::survey::{Corner, Coupling, Survey};
 
-/// A patch takes the functions of corners within this many times its radius.
+/// A patch takes the functions of corners within this many times its radius. From a farther corner the
+/// solution is smooth enough for waves.
 const REACH: f64 = 1.0;
+/// log |ζ| at the tip itself: any positive power is negligible there, and 1/ζ² is still finite.
+const LOG_AT_TIP: f64 = -150.0;
+/// Under this δ, (ζ^δ − 1)/δ is log ζ to rounding.
+const LEAST_DELTA: f64 = 1e-14;
+/// Where a branch cut may lie, as fractions of the angle outside the corner. Odd ones keep it off the interfaces.
+const CUT_FRACTIONS: [f64; 7] = [0.487, 0.26, 0.74, 0.11, 0.89, 0.02, 0.98];
+/// Within this many rounding units of the tip, a ray cannot be told from the corner's own sides.
+const AT_TIP: f64 = 64.0;
+/// Knots that are closer than this in their parameter lie on a curve, which may bulge between them by `BULGE`
+/// times their distance.
+const KNOT_SPACING: f64 = 0.01;
+const BULGE: f64 = 0.05;
 
 #[derive(Debug)]
 pub struct CornerFunctions {
@@ -22,31 +38,30 @@ pub struct CornerFunctions {
     /// The argument of the branch cut.
     cut: f64,
     /// Points this close to the tip count as the tip.
-    grain: f64,
+    rounding: f64,
     /// The rounding of ζ.
-    blur: f64,
+    zeta_rounding: f64,
     families: Vec<Family>,
 }
 
 impl CornerFunctions {
     /// The functions of each corner near the region whose branch cut can be kept out of it.
-    pub fn near(setting: &Setting, region: &Region, resolution: Resolution) -> Vec<Self> {
+    pub fn near(equation: &Equation, survey: &Survey, region: &Region, resolution: Resolution) -> Vec<Self> {
         let near =
-            setting.corners.iter().filter(|corner| region.gap(corner.at) <= REACH * region.bounds.radius());
+            survey.corners.iter().filter(|corner| region.gap(corner.at) <= REACH * region.bounds.radius());
         let functions = |corner: &Corner| {
-            let vertices = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [1.0, 1.0, 0.0]];
-            let reach = vertices
-                .map(|shares| corner.zeta(region.bounds.at(shares)).norm())
+            let reach = VERTICES
+                .map(|vertex| corner.zeta(region.bounds.at(vertex)).norm())
                 .into_iter()
                 .fold(0.0, f64::max);
             Some(Self {
-                cut: region.branch_cut(setting, corner)?,
-                families: families(corner, resolution, setting.goal != Goal::Solution),
+                cut: branch_cut(equation, region, corner)?,
+                families: families(corner, resolution, equation.homogeneous),
                 corner: Corner { map: corner.map.map(|entry| entry / reach), ..corner.clone() },
-                grain: setting.grain,
-                blur: 2.0
+                rounding: equation.rounding,
+                zeta_rounding: 2.0
                     * f64::EPSILON
-                    * setting.domain.bounds().reach()
+                    * equation.domain.bounds().reach()
                     * (corner.map[0].norm() + corner.map[1].norm())
                     / reach,
             })
@@ -59,7 +74,7 @@ impl CornerFunctions {
         self.columns()
     }
 
-    /// The number of distinct powers of ζ, for each of which the walls need points.
+    /// The number of distinct powers of ζ, for each of which the boundary needs points.
     pub fn powers(&self) -> usize {
         self.families.len()
     }
@@ -74,22 +89,58 @@ impl CornerFunctions {
     }
 
     /// ζ and log ζ, on the branch that is continuous over the patch.
-    fn place(&self, probe: &Probe) -> (Complex, Complex) {
-        if distance(probe.x, self.corner.at) <= self.grain {
-            let log = Complex::new(-150.0, self.corner.angle / 2.0);
+    fn place(&self, functional: &Functional) -> (Complex, Complex) {
+        if distance(functional.x, self.corner.at) <= self.rounding {
+            let log = Complex::new(LOG_AT_TIP, self.corner.angle / 2.0);
             return (log.exp(), log);
         }
-        let zeta = self.corner.zeta(probe.x);
+        let zeta = self.corner.zeta(functional.x);
         let (length, turned) = (zeta.norm_sqr().sqrt(), zeta.arg());
         let argument = if turned < self.cut - 2.0 * PI { turned + 2.0 * PI } else { turned };
-        // Rounding moves a point off its wall, and near the tip that would change the angle a lot.
-        let wall =
-            [0.0, self.corner.angle].into_iter().find(|wall| (argument - wall).abs() * length <= self.blur);
+        // Rounding moves a point off its side, and near the tip that would change the angle a lot.
+        let side = [0.0, self.corner.angle]
+            .into_iter()
+            .find(|side| (argument - side).abs() * length <= self.zeta_rounding);
         (
-            wall.map_or(zeta, |wall| Complex::from_polar(length, wall)),
-            Complex::new(length.ln(), wall.unwrap_or(argument)),
+            side.map_or(zeta, |side| Complex::from_polar(length, side)),
+            Complex::new(length.ln(), side.unwrap_or(argument)),
         )
     }
+}
+
+/// The argument of a ray from the corner that misses the region, for the branch cut of its functions.
+/// A cut through the region would be a jump that no residual sees.
+pub fn branch_cut(equation: &Equation, region: &Region, corner: &Corner) -> Option<f64> {
+    let outlines: Vec<_> =
+        region.facets.iter().filter_map(|facet| Some(facet.outline(facet.path(equation)?))).collect();
+    let at_tip = AT_TIP * equation.rounding;
+    let misses = |&argument: &f64| {
+        let ((sin, cos), [p, q]) = (argument.sin_cos(), corner.map);
+        let ray = [q.im * cos - q.re * sin, p.re * sin - p.im * cos, 0.0];
+        let ray = ray.map(|c| c / dot(ray, ray).sqrt());
+        let place = |x: Point| {
+            (dot(difference(x, corner.at), ray), dot(difference(x, corner.at), [-ray[1], ray[0], 0.0]))
+        };
+        let meets = |pair: &[(f64, Point)]| {
+            let ((a, across_a), (b, across_b)) = (place(pair[0].1), place(pair[1].1));
+            let is_curved = pair[1].0 - pair[0].0 < KNOT_SPACING;
+            let margin = if is_curved { BULGE * distance(pair[0].1, pair[1].1) } else { 0.0 };
+            let reach = a + (b - a) * (across_a / (across_a - across_b)).clamp(0.0, 1.0);
+            across_a.min(across_b) <= margin
+                && across_a.max(across_b) >= -margin
+                && reach > at_tip + 4.0 * margin
+        };
+        let (mut enter, mut leave) = (0.0f64, f64::INFINITY);
+        for axis in 0..2 {
+            let [a, b] =
+                [region.bounds.min, region.bounds.max].map(|x| (x[axis] - corner.at[axis]) / ray[axis]);
+            (enter, leave) = (enter.max(a.min(b)), leave.min(a.max(b)));
+        }
+        leave - enter < at_tip
+            || !equation.domain.encloses(along(corner.at, (enter + leave) / 2.0, ray))
+                && !outlines.iter().any(|outline| outline.windows(2).any(meets))
+    };
+    CUT_FRACTIONS.map(|fraction| corner.angle + fraction * (TAU - corner.angle)).into_iter().find(misses)
 }
 
 /// Complex numbers with their parts side by side, for vector instructions.
@@ -117,7 +168,7 @@ impl Lanes {
     }
 }
 
-impl Part for CornerFunctions {
+impl Basis for CornerFunctions {
     fn columns(&self) -> usize {
         self.families
             .iter()
@@ -128,12 +179,15 @@ impl Part for CornerFunctions {
     }
 
     /// With D = ζ ∂/∂ζ, a row is c + pD + p̄D̄ + s(D² − D) + s̄(D̄² − D̄) + mDD̄, and D̄ acts as q.
-    fn fill(&self, probes: &[Probe], columns: &mut [&mut [f64]]) {
-        let (count, [u, v]) = (probes.len(), self.corner.map);
-        let places: Vec<_> = probes.iter().map(|probe| self.place(probe)).collect();
-        let lanes = |entry: &dyn Fn(&rflab_problem::Row, Complex, Complex) -> Complex| {
+    fn fill(&self, functionals: &[Functional], columns: &mut [&mut [f64]]) {
+        let (count, [u, v]) = (functionals.len(), self.corner.map);
+        let places: Vec<_> = functionals.iter().map(|functional| self.place(functional)).collect();
+        let lanes = |entry: &dyn Fn(&Row, Complex, Complex) -> Complex| {
             Lanes::of(
-                probes.iter().zip(&places).map(|(probe, (zeta, log))| entry(&probe.row, zeta.inv(), *log)),
+                functionals
+                    .iter()
+                    .zip(&places)
+                    .map(|(functional, (zeta, log))| entry(&functional.row, zeta.inv(), *log)),
             )
         };
         let form = |h: &[[f64; 3]; 3], a: Complex, b: Complex| {
@@ -168,7 +222,7 @@ impl Part for CornerFunctions {
                     let power = power.first(count);
                     match delta {
                         None => function.set(count, &power),
-                        Some(delta) if delta.abs() < 1e-14 => function.set(
+                        Some(delta) if delta.abs() < LEAST_DELTA => function.set(
                             count,
                             #[inline(always)]
                             |i| power(i) * log(i),

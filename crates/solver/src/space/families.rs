@@ -3,7 +3,27 @@
 use std::f64::consts::PI;
 
 use super::Resolution;
-use crate::setting::{Corner, Coupling};
+use crate::survey::{Corner, Coupling};
+
+/// The highest leading exponent, over the degree. The waves take over the higher powers, which are smooth enough.
+const ORDER_PER_DEGREE: f64 = 0.7;
+/// Beside fundamental solutions the exponents go up to their digits, but no higher than this.
+const MOST_ORDER: usize = 24;
+/// The highest exponents of the terms that follow a leading one, by the kind of coupling. Their number grows like
+/// the square of the exponent, or the cube; past these, a smaller patch is the cheaper way to more digits.
+const MOST_RADIAL: f64 = 15.0;
+const MOST_HOLOMORPHIC: f64 = 8.0;
+const MOST_FULL: f64 = 7.0;
+/// With full coupling, the degree of the waves for each unit of that exponent.
+const DEGREES_PER_FULL_ORDER: f64 = 3.0;
+/// Lets in an exponent that equals a limit but for rounding.
+const MARGIN: f64 = 1e-6;
+/// An exponent this near to an integer takes the second form of a [`Family`]. The first would lose two digits.
+const NEAR_INTEGER: f64 = 0.02;
+/// Exponents that differ by less are equal. Angles come from rounded vertices.
+const SAME_EXPONENT: f64 = 1e-9;
+/// An exponent this near to an integer gives a function that is smooth to rounding.
+const INTEGER: f64 = 1e-12;
 
 /// The terms F(ζ) conj(ζ)^q for several q, where F is ζ^base or ζ^base (ζ^δ − 1)/δ.
 ///
@@ -19,12 +39,15 @@ pub struct Family {
 
 /// The terms up to an order that grows with the resolution. `homogeneous` says that all data are zero.
 pub fn families(corner: &Corner, resolution: Resolution, homogeneous: bool) -> Vec<Family> {
-    let order = (0.7 * resolution.degree as f64).max(resolution.sources.min(24) as f64) + 1e-6;
+    let order =
+        (ORDER_PER_DEGREE * resolution.degree as f64).max(resolution.digits.min(MOST_ORDER) as f64) + MARGIN;
     let coupled = match corner.coupling {
         Coupling::None => order,
-        Coupling::Radial => order.min(15.000_001),
-        Coupling::Holomorphic => order.min(8.000_001),
-        Coupling::Full | Coupling::Sheared => (resolution.degree as f64 / 3.0).min(7.0) + 1e-6,
+        Coupling::Radial => order.min(MOST_RADIAL + MARGIN),
+        Coupling::Holomorphic => order.min(MOST_HOLOMORPHIC + MARGIN),
+        Coupling::Full | Coupling::Sheared => {
+            (resolution.degree as f64 / DEGREES_PER_FULL_ORDER).min(MOST_FULL) + MARGIN
+        }
     };
     let offset = match corner.dirichlet {
         [true, false] => -PI / 2.0 - corner.skew,
@@ -33,16 +56,16 @@ pub fn families(corner: &Corner, resolution: Resolution, homogeneous: bool) -> V
     };
     let exponents = (i32::from(!corner.jumps)..).map(|m| (f64::from(m) * PI + offset) / corner.angle);
     let exponents: Vec<_> = exponents.take_while(|alpha| *alpha <= order).collect();
-    // sin αθ vanishes on the first wall, and cos αθ has no flux through it.
+    // sin αθ vanishes on the first side, and cos αθ has no flux through it.
     let leading = [!corner.dirichlet[0], corner.dirichlet[0] || corner.skew != 0.0];
 
     let mut families: Vec<Family> = Vec::new();
     let mut add = |base: f64, delta: Option<f64>, q: usize, parts: [bool; 2]| {
         let same = |family: &Family| {
-            (family.base - base).abs() < 1e-9
+            (family.base - base).abs() < SAME_EXPONENT
                 && family
                     .delta
-                    .map(|own| (own - delta.unwrap_or(1.0)).abs() < 1e-9)
+                    .map(|own| (own - delta.unwrap_or(1.0)).abs() < SAME_EXPONENT)
                     .unwrap_or(delta.is_none())
         };
         let place = families.iter().position(same).unwrap_or_else(|| {
@@ -56,17 +79,18 @@ pub fn families(corner: &Corner, resolution: Resolution, homogeneous: bool) -> V
     };
     for (m, &alpha) in exponents.iter().enumerate() {
         let offset = alpha - alpha.round();
-        let (base, delta) = if offset.abs() < 0.02 && (corner.jumps || alpha > 0.5) {
+        let (base, delta) = if offset.abs() < NEAR_INTEGER && (corner.jumps || alpha > 0.5) {
             (alpha.round(), Some(offset))
         } else {
             (alpha, None)
         };
         // With zero data and constant coefficients, an integer exponent gives a smooth function.
-        if homogeneous && corner.coupling == Coupling::Radial && offset.abs() < 1e-12 {
+        if homogeneous && corner.coupling == Coupling::Radial && offset.abs() < INTEGER {
             continue;
         }
-        let resonates =
-            exponents[..m].iter().any(|lower| ((alpha - lower) - (alpha - lower).round()).abs() < 1e-9);
+        let resonates = exponents[..m]
+            .iter()
+            .any(|lower| ((alpha - lower) - (alpha - lower).round()).abs() < SAME_EXPONENT);
         add(base, delta, 0, leading);
         for q in 0..=(coupled - alpha).floor() as i32 {
             let shifts = match corner.coupling {

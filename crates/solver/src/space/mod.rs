@@ -2,27 +2,36 @@
 
 mod corners;
 mod families;
+mod fundamental;
 mod multipoles;
-mod sources;
+#[cfg(test)]
+mod tests;
 mod waves;
 
 use rflab_core::Threads;
 use rflab_core::dense::{Mat, MatMut, MatRef, product};
 use rflab_core::random::Stream;
 
-pub use corners::CornerFunctions;
+use crate::equation::Equation;
+use crate::functional::Functional;
+use crate::options::Plain;
+use crate::region::Region;
+use crate::survey::Survey;
 use multipoles::Multipoles;
-pub use sources::Sources;
 use waves::Waves;
-pub use waves::degree_of;
 
-use super::region::Region;
-use super::setting::Setting;
-use rflab_problem::Row;
-use rflab_problem::geometry::Point;
+pub use corners::{CornerFunctions, branch_cut};
+pub use fundamental::FundamentalSolutions;
+pub use waves::degree_of;
 
 /// Rows that are filled together, so that their columns stay in the cache.
 const CHUNK: usize = 256;
+/// Waves up to the frequency k give the polynomials of degree n with coefficients near (2n/ek)ⁿ, by the series of
+/// the Bessel functions. The band keeps those under this bound. With a higher one, rounding takes the last
+/// digits; with a lower one, the waves are faster than a smooth function needs, and converge later.
+const LARGEST_COEFFICIENT: f64 = 1e10;
+/// About 2/e.
+const BAND_PER_DEGREE: f64 = 0.74;
 
 /// How rich a space is.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,88 +40,84 @@ pub struct Resolution {
     pub degree: usize,
     /// The frequency that the data or the operator ask for, times the half-width.
     pub frequency: f64,
-    /// Roughly the digits that sources should give. Zero for none.
-    pub sources: usize,
+    /// Roughly the digits that fundamental solutions should give. Zero for none.
+    pub digits: usize,
 }
 
 impl Resolution {
-    /// The highest frequency, times the half-width. Below the floor, coefficients outgrow doubles.
+    /// The highest frequency, times the half-width.
     fn band(&self) -> f64 {
         let degree = self.degree as f64;
-        self.frequency.max(0.74 * degree * 1e-10f64.powf(1.0 / degree))
-    }
-}
-
-/// A functional at a point.
-#[derive(Clone, Copy, Debug)]
-pub struct Probe {
-    pub x: Point,
-    pub row: Row,
-}
-
-impl Probe {
-    pub fn value(x: Point) -> Self {
-        Self { x, row: Row::VALUE }
+        self.frequency.max(BAND_PER_DEGREE * degree * LARGEST_COEFFICIENT.recip().powf(1.0 / degree))
     }
 }
 
 /// One kind of trial function.
-trait Part {
+trait Basis {
     fn columns(&self) -> usize;
-    /// Writes each probe's value on each function, into columns that are zero.
-    fn fill(&self, probes: &[Probe], columns: &mut [&mut [f64]]);
+    /// Writes each functional's value on each function, into columns that are zero.
+    fn fill(&self, functionals: &[Functional], columns: &mut [&mut [f64]]);
 }
 
 #[derive(Debug)]
 pub struct Space {
-    pub sources: Sources,
+    pub fundamental: FundamentalSolutions,
     pub corners: Vec<CornerFunctions>,
     multipoles: Vec<Multipoles>,
     waves: Waves,
 }
 
 impl Space {
-    pub fn new(setting: &Setting, region: &Region, resolution: Resolution, stream: &mut Stream) -> Self {
-        match setting.options.plain {
-            Some(plain) => Self {
-                sources: Sources::default(),
-                corners: Vec::new(),
-                multipoles: Vec::new(),
-                waves: Waves::plain(setting.dim(), region.bounds, plain, stream),
-            },
-            None => Self {
-                waves: Waves::new(setting.dim(), region.bounds, resolution, stream),
-                sources: Sources::new(setting, region, resolution.sources, stream),
-                corners: CornerFunctions::near(setting, region, resolution),
-                multipoles: Multipoles::in_holes(setting, resolution.degree, stream),
-            },
+    pub fn new(
+        equation: &Equation,
+        survey: &Survey,
+        region: &Region,
+        resolution: Resolution,
+        stream: &mut Stream,
+    ) -> Self {
+        Self {
+            waves: Waves::stratified(equation.dim(), region.bounds, resolution, stream),
+            fundamental: FundamentalSolutions::near(equation, survey, region, resolution.digits, stream),
+            corners: CornerFunctions::near(equation, survey, region, resolution),
+            multipoles: Multipoles::in_holes(equation, resolution.degree, stream),
         }
     }
 
-    /// Sources come first: their interior rows are zero, and the QR skips leading zeros.
-    fn parts(&self) -> impl Iterator<Item = &dyn Part> {
-        let corners = self.corners.iter().map(|part| part as &dyn Part);
-        let multipoles = self.multipoles.iter().map(|part| part as &dyn Part);
-        std::iter::once(&self.sources as &dyn Part)
+    /// Independent features, and nothing else.
+    pub fn plain(dim: usize, region: &Region, plain: Plain, stream: &mut Stream) -> Self {
+        let waves = Waves::independent(dim, region.bounds, plain, stream);
+        Self {
+            fundamental: FundamentalSolutions::default(),
+            corners: Vec::new(),
+            multipoles: Vec::new(),
+            waves,
+        }
+    }
+
+    /// Fundamental solutions come first: their rows of the equation are zero, and the QR skips leading zeros.
+    fn bases(&self) -> impl Iterator<Item = &dyn Basis> {
+        let corners = self.corners.iter().map(|basis| basis as &dyn Basis);
+        let multipoles = self.multipoles.iter().map(|basis| basis as &dyn Basis);
+        std::iter::once(&self.fundamental as &dyn Basis)
             .chain(corners)
             .chain(multipoles)
-            .chain([&self.waves as &dyn Part])
+            .chain([&self.waves as &dyn Basis])
     }
 
     pub fn columns(&self) -> usize {
-        self.parts().map(Part::columns).sum()
+        self.bases().map(Basis::columns).sum()
     }
 
     /// The number of functions that only the equation can pin down, apart from those at corners.
-    pub fn bulk(&self) -> usize {
+    pub fn interior_unknowns(&self) -> usize {
         self.waves.columns() + self.multipoles.iter().map(Multipoles::inexact).sum::<usize>()
     }
 
-    /// Each probe's value on each function, with `spare` zero columns after them.
-    pub fn matrix(&self, probes: &[Probe], spare: usize, threads: Threads) -> Mat<f64> {
-        let mut matrix = Mat::zeros(probes.len(), self.columns() + spare);
+    /// Each functional's value on each function, with `spare` zero columns after them.
+    pub fn matrix(&self, functionals: &[Functional], spare: usize, threads: Threads) -> Mat<f64> {
+        let mut matrix = Mat::zeros(functionals.len(), self.columns() + spare);
         let (mut rest, mut blocks) = (matrix.as_mut(), Vec::new());
-        for chunk in probes.chunks(CHUNK) {
+        for chunk in functionals.chunks(CHUNK) {
             let block;
             (block, rest) = rest.split_at_row_mut(chunk.len());
             blocks.push((chunk, Some(block)));
@@ -123,28 +128,30 @@ impl Space {
         matrix
     }
 
-    /// Each probe's value on the functions with these columns of coefficients.
-    pub fn apply(&self, probes: &[Probe], coefficients: MatRef<f64>, threads: Threads) -> Mat<f64> {
-        let chunks: Vec<_> = probes.chunks(CHUNK / 2).collect();
+    /// Each functional's value on the functions with these columns of coefficients.
+    pub fn apply(&self, functionals: &[Functional], coefficients: MatRef<f64>, threads: Threads) -> Mat<f64> {
+        let chunks: Vec<_> = functionals.chunks(CHUNK / 2).collect();
         let blocks = threads.map(chunks.len(), |chunk| {
             product(self.matrix(chunks[chunk], 0, Threads::One).as_ref(), coefficients, Threads::One)
         });
-        Mat::from_fn(probes.len(), coefficients.ncols(), |i, j| blocks[i / (CHUNK / 2)][(i % (CHUNK / 2), j)])
+        Mat::from_fn(functionals.len(), coefficients.ncols(), |i, j| {
+            blocks[i / (CHUNK / 2)][(i % (CHUNK / 2), j)]
+        })
     }
 
-    fn fill(&self, probes: &[Probe], block: MatMut<f64>) {
+    fn fill(&self, functionals: &[Functional], block: MatMut<f64>) {
         let columns = block.col_iter_mut().filter_map(|column| column.try_as_col_major_mut());
         let mut columns: Vec<_> = columns.map(|column| column.as_slice_mut()).collect();
         let mut rest = &mut columns[..];
-        for part in self.parts() {
+        for basis in self.bases() {
             let own;
-            (own, rest) = rest.split_at_mut(part.columns());
-            part.fill(probes, own);
+            (own, rest) = rest.split_at_mut(basis.columns());
+            basis.fill(functionals, own);
         }
     }
 }
 
-/// One number from each probe, side by side for vector instructions.
-fn gather(probes: &[Probe], entry: impl Fn(&Probe) -> f64) -> Vec<f64> {
-    probes.iter().map(entry).collect()
+/// One number from each functional, side by side for vector instructions.
+fn gather(functionals: &[Functional], entry: impl Fn(&Functional) -> f64) -> Vec<f64> {
+    functionals.iter().map(entry).collect()
 }

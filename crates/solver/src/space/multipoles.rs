@@ -4,14 +4,17 @@
 
 use rflab_core::fourier::Complex;
 use rflab_core::random::Stream;
-
-use super::{Part, Probe};
-use crate::points::{direction, lattice, strata};
-use crate::setting::Setting;
 use rflab_problem::geometry::{Point, Surface, along, difference, dot};
 
-/// About the most multipoles of all holes together.
+use super::Basis;
+use crate::equation::{Class, Equation};
+use crate::functional::Functional;
+use crate::sampling::{direction, lattice, strata};
+
+/// About the most multipoles of all holes together. They each one dense matrix with up to 2600 waves.
 const MOST: usize = 1500;
+/// For operators other than Laplace's, the order over the degree of the waves. The count grows like its cube.
+const ORDER_PER_DEGREE: f64 = 0.6;
 
 #[derive(Debug)]
 pub struct Multipoles {
@@ -22,15 +25,15 @@ pub struct Multipoles {
 }
 
 impl Multipoles {
-    pub fn in_holes(setting: &Setting, degree: usize, stream: &mut Stream) -> Vec<Self> {
-        let share = MOST as f64 / (setting.domain.parts().len() - 1) as f64;
-        let order = if setting.is_laplacian() {
-            degree.min(share.sqrt() as usize)
+    pub fn in_holes(equation: &Equation, degree: usize, stream: &mut Stream) -> Vec<Self> {
+        let each = MOST as f64 / (equation.domain.parts().len() - 1) as f64;
+        let order = if equation.class == Class::Laplace {
+            degree.min(each.sqrt() as usize)
         } else {
-            (3 * degree / 5).min((3.0 * share).cbrt() as usize)
+            ((ORDER_PER_DEGREE * degree as f64) as usize).min((3.0 * each).cbrt() as usize)
         };
         let mut all = Vec::new();
-        for piece in setting.domain.pieces().iter().filter(|piece| piece.part > 0) {
+        for piece in equation.domain.pieces().iter().filter(|piece| piece.part > 0) {
             let Surface::Sphere { center, radius, .. } = piece.surface else { continue };
             let mut harmonics = Vec::new();
             for l in 0..=order {
@@ -43,7 +46,7 @@ impl Multipoles {
                     harmonics.push((
                         l as u32,
                         [first, second],
-                        if setting.is_laplacian() { 1 } else { order - l + 1 },
+                        if equation.class == Class::Laplace { 1 } else { order - l + 1 },
                     ));
                 }
             }
@@ -58,13 +61,13 @@ impl Multipoles {
     }
 }
 
-impl Part for Multipoles {
+impl Basis for Multipoles {
     fn columns(&self) -> usize {
         self.harmonics.iter().map(|harmonic| 2 * harmonic.2).sum()
     }
 
-    fn fill(&self, probes: &[Probe], columns: &mut [&mut [f64]]) {
-        for (i, Probe { x, row }) in probes.iter().enumerate() {
+    fn fill(&self, functionals: &[Functional], columns: &mut [&mut [f64]]) {
+        for (i, Functional { x, row, .. }) in functionals.iter().enumerate() {
             let offset = difference(*x, self.center);
             let distance = dot(offset, offset).sqrt();
             let (unit, r) = (along([0.0; 3], 1.0 / distance, offset), distance / self.radius);

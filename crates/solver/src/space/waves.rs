@@ -1,15 +1,19 @@
 //! Random features: plane waves, or the tanh ridges of the plain method.
 
+use rflab_core::Activation;
 use rflab_core::elementary::{sin_cos, tanh};
 use rflab_core::random::Stream;
 use rflab_core::simd::vectorised;
-
-use super::{Part, Probe, Resolution, gather};
-use crate::Plain;
-use crate::options::Activation;
-use crate::points::{direction, lattice, strata};
 use rflab_problem::geometry::{Bounds, Point, difference, dot};
 
+use super::{Basis, Resolution, gather};
+use crate::functional::Functional;
+use crate::options::Plain;
+use crate::sampling::{direction, lattice, strata};
+
+/// The density of frequencies grows like (distance to the rim)^(1/this − 1). At 1 they are uniform, and the
+/// fastest waves are fitted worst; at 2, which is Chebyshev's law, the middle of the band is thin.
+const RIM_EXPONENT: f64 = 1.5;
 /// The pairs of axes, each once.
 const PAIRS: [(usize, usize); 6] = [(0, 0), (0, 1), (1, 1), (0, 2), (1, 2), (2, 2)];
 
@@ -37,10 +41,11 @@ pub struct Waves {
 
 impl Waves {
     /// Frequencies in an ellipsoid that matches the bounds. Like the leverage, they favour its rim.
-    pub fn new(dim: usize, bounds: Bounds, resolution: Resolution, stream: &mut Stream) -> Self {
+    pub fn stratified(dim: usize, bounds: Bounds, resolution: Resolution, stream: &mut Stream) -> Self {
         let (count, half) = ((polynomials(dim, resolution.degree) - 1).div_ceil(2), bounds.half_widths());
-        let frequency = |(share, [turn, height, _]): (f64, Point)| {
-            let length = resolution.band() * (1.0 - (1.0 - share).powf(1.5)).powf(1.0 / dim as f64);
+        let frequency = |(fraction, [turn, height, _]): (f64, Point)| {
+            let length =
+                resolution.band() * (1.0 - (1.0 - fraction).powf(RIM_EXPONENT)).powf(1.0 / dim as f64);
             let unit = direction(dim, turn / 2.0, height);
             (std::array::from_fn(|axis| if axis < dim { length * unit[axis] / half[axis] } else { 0.0 }), 0.0)
         };
@@ -49,7 +54,7 @@ impl Waves {
     }
 
     /// Independent uniform frequencies. A ridge's bias puts it through a uniform point of the bounds.
-    pub fn plain(
+    pub fn independent(
         dim: usize,
         bounds: Bounds,
         Plain { activation, count, band }: Plain,
@@ -68,10 +73,10 @@ impl Waves {
         if self.quadratics { polynomials(self.dim, 2) } else { 0 }
     }
 
-    fn fill_monomials(&self, probes: &[Probe], columns: &mut [&mut [f64]]) {
+    fn fill_monomials(&self, functionals: &[Functional], columns: &mut [&mut [f64]]) {
         let (linear, quadratic) = columns.split_at_mut(self.dim + 1);
         let (center, half) = (self.bounds.center(), self.bounds.half_widths());
-        for (i, Probe { x, row }) in probes.iter().enumerate() {
+        for (i, Functional { x, row, .. }) in functionals.iter().enumerate() {
             let y = difference(*x, center);
             let first = |axis: usize| row.value * y[axis] + row.gradient[axis];
             linear[0][i] = row.value;
@@ -88,16 +93,18 @@ impl Waves {
     /// `TERMS` is the number of pairs of `DIM` axes.
     fn fill_features<const DIM: usize, const TERMS: usize>(
         &self,
-        probes: &[Probe],
+        functionals: &[Functional],
         columns: &mut [&mut [f64]],
     ) {
-        let (center, value) = (self.bounds.center(), gather(probes, |probe| probe.row.value));
+        let (center, value) = (self.bounds.center(), gather(functionals, |functional| functional.row.value));
         let place: [_; DIM] =
-            std::array::from_fn(|axis| gather(probes, |probe| probe.x[axis] - center[axis]));
-        let gradient: [_; DIM] = std::array::from_fn(|axis| gather(probes, |probe| probe.row.gradient[axis]));
-        let hessian: [_; TERMS] =
-            std::array::from_fn(|k| gather(probes, |probe| probe.row.hessian[PAIRS[k].0][PAIRS[k].1]));
-        let count = probes.len();
+            std::array::from_fn(|axis| gather(functionals, |functional| functional.x[axis] - center[axis]));
+        let gradient: [_; DIM] =
+            std::array::from_fn(|axis| gather(functionals, |functional| functional.row.gradient[axis]));
+        let hessian: [_; TERMS] = std::array::from_fn(|k| {
+            gather(functionals, |functional| functional.row.hessian[PAIRS[k].0][PAIRS[k].1])
+        });
+        let count = functionals.len();
         let [mut phase, mut first, mut second] = [(); 3].map(|()| vec![0.0; count]);
         let width = columns.len() / self.features.len();
         vectorised(
@@ -149,20 +156,20 @@ fn combine<const COUNT: usize>(
     }
 }
 
-impl Part for Waves {
+impl Basis for Waves {
     fn columns(&self) -> usize {
         self.monomials() + self.features.len() * self.activation.columns()
     }
 
-    fn fill(&self, probes: &[Probe], columns: &mut [&mut [f64]]) {
+    fn fill(&self, functionals: &[Functional], columns: &mut [&mut [f64]]) {
         let (monomials, features) = columns.split_at_mut(self.monomials());
         if self.quadratics {
-            self.fill_monomials(probes, monomials);
+            self.fill_monomials(functionals, monomials);
         }
         match self.dim {
-            1 => self.fill_features::<1, 1>(probes, features),
-            2 => self.fill_features::<2, 3>(probes, features),
-            _ => self.fill_features::<3, 6>(probes, features),
+            1 => self.fill_features::<1, 1>(functionals, features),
+            2 => self.fill_features::<2, 3>(functionals, features),
+            _ => self.fill_features::<3, 6>(functionals, features),
         }
     }
 }

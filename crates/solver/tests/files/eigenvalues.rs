@@ -1,11 +1,9 @@
 //! Eigenvalues against closed forms and published values.
 
-mod common;
-
 use std::f64::consts::PI;
 
-use common::{BALL, DISC, L_SHAPE, SQUARE, file};
-use rflab_pde::solver::{Options, Shortfall, eigen};
+use crate::common::{BALL, DISC, L_SHAPE, SQUARE, file};
+use rflab_solver::{Options, Shortfall, eigen};
 
 const ZERO: &str = "dirichlet = 0";
 

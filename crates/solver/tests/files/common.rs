@@ -1,11 +1,9 @@
 //! Short ways to write a problem file and to judge a solution.
 
-#![allow(dead_code, reason = "each test file uses its own part of this")]
-
 use rflab_core::random::Stream;
 use rflab_input::problem::ProblemFile;
-use rflab_pde::geometry::{Point, along, point};
-use rflab_pde::solver::{Accuracy, Options, solve};
+use rflab_problem::geometry::{Point, along, point};
+use rflab_solver::{Accuracy, Options, solve};
 
 pub const ROD: &str = "box = { min = [-1], max = [1] }";
 pub const SQUARE: &str = "box = { min = [0, 0], max = [1, 1] }";
@@ -23,18 +21,18 @@ pub fn file(domains: &str, equation: &str, boundaries: &str, exact: &str) -> Pro
         .unwrap_or_else(|error| panic!("{error} in {text}"))
 }
 
-/// Points inside, on the walls, close under them and about the landmarks.
+/// Points inside, on the boundary, close under them and about the landmarks.
 fn probes(file: &ProblemFile) -> Vec<Point> {
     let (domain, mut stream) = (&file.problem.domain, Stream::new(9, &["probes"]));
     let mut points = Vec::new();
     for round in 0..400 {
         let x = domain.bounds().at([stream.uniform(), stream.uniform(), stream.uniform()]);
-        let (wall, depth) =
+        let (nearest, depth) =
             (domain.nearest(x), domain.bounds().radius() * 10f64.powf(stream.between(-7.0, -1.0)));
         let direction = point(&[stream.normal(), stream.normal(), stream.normal()][..domain.dim()]);
         let mark =
             file.problem.landmarks.iter().cycle().nth(round).map(|&mark| along(mark, depth, direction));
-        points.extend([x, wall.x, along(wall.x, -depth, wall.normal)].into_iter().chain(mark));
+        points.extend([x, nearest.x, along(nearest.x, -depth, nearest.normal)].into_iter().chain(mark));
     }
     points.retain(|&x| domain.contains(x));
     points

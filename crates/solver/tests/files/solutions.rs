@@ -1,10 +1,8 @@
 //! The solver on problem files whose solutions are known from elsewhere.
 
-mod common;
-
-use common::{BALL, DISC, L_SHAPE, ROD, SQUARE, assert_solved, error_of, file};
-use rflab_pde::Activation;
-use rflab_pde::solver::{Options, Plain, Shortfall, solve};
+use crate::common::{BALL, DISC, L_SHAPE, ROD, SQUARE, assert_solved, error_of, file};
+use rflab_core::Activation;
+use rflab_solver::{Options, Plain, Shortfall, solve};
 
 const EXACT: &str = "dirichlet = 'exact'";
 const ZERO: &str = "dirichlet = 0";

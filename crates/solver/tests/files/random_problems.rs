@@ -1,12 +1,10 @@
 //! The error estimate, on seeded random problems. `RFLAB_TRIALS` asks for more of them.
 
-mod common;
-
 use std::f64::consts::TAU;
 
-use common::{assert_solved, file};
+use crate::common::{assert_solved, file};
 use rflab_core::random::Stream;
-use rflab_pde::solver::{Options, solve};
+use rflab_solver::{Options, solve};
 
 fn trials(usual: u64) -> impl Iterator<Item = (u64, Stream)> {
     let count = std::env::var("RFLAB_TRIALS").map_or(usual, |count| count.parse().unwrap());
@@ -89,8 +87,8 @@ fn plain_data_are_within_the_estimate() {
         let name = format!("{domain};{equation};{boundary}");
         let tight = solve(&file.problem, &Options { seed: seed + 1, ..Options::default() }).unwrap();
         assert_eq!(tight.accuracy.shortfall, None, "{name}");
-        file.exact = Some(rflab_pde::problem::Field::new(move |x| tight.evaluate(&[x]).unwrap()[0]));
-        let (error, accuracy) = common::error_of(
+        file.exact = Some(rflab_problem::Field::new(move |x| tight.evaluate(&[x]).unwrap()[0]));
+        let (error, accuracy) = crate::common::error_of(
             &file,
             &Options { seed, ..Options::with_tolerance(10f64.powf(stream.between(-6.0, -3.0))) },
         );

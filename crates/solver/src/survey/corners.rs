@@ -3,22 +3,31 @@
 use std::f64::consts::{PI, TAU};
 
 use rflab_core::fourier::Complex;
-
-use super::Setting;
 use rflab_problem::geometry::{BoundaryPoint, Path, Point, Surface, dot};
 use rflab_problem::{Condition, Error};
 
-/// The most crossings of planes that count as corners.
+use crate::equation::{Class, Equation};
+use crate::region::Cut;
+
+/// The distances from a tip, in rounding units, at which Dirichlet values are compared. A jump is the same at both.
+const BESIDE_TIP: [f64; 2] = [4.0, 256.0];
+/// A formula may round more coarsely than its argument, so the nearer distance is also taken as this fraction of the domain.
+const BESIDE_TIP_COARSELY: f64 = 1e-10;
+/// A relative difference of Dirichlet values that counts as rounding. A smaller jump is under any tolerance.
+const LEAST_JUMP: f64 = 1e-13;
+/// A corner within this fraction of the domain from a plane lies on it. Planes are located about this well.
+const ON_PLANE: f64 = 1e-9;
+/// The most crossings of planes that count as corners. Each adds functions to four patches.
 const MOST_CROSSINGS: usize = 200;
 
 /// Which terms ζ^(α+i) conj(ζ)^q follow a corner's leading term ζ^α.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Coupling {
-    /// None: the operator is a Laplacian, and the walls are straight.
+    /// None: the operator is a Laplacian, and the sides are straight.
     None,
     /// Those with i = q: a constant reaction, or an eigenvalue.
     Radial,
-    /// Those with q = 0: a Laplacian, with Robin conditions or a curved wall.
+    /// Those with q = 0: a Laplacian, with Robin conditions or a curved side.
     Holomorphic,
     /// All with i ≥ 0.
     Full,
@@ -33,7 +42,7 @@ pub struct Corner {
     /// ζ = Σ map[axis] · (x − at)[axis]. The domain lies between the arguments 0 and `angle`.
     pub map: [Complex; 2],
     pub angle: f64,
-    /// Whether the walls at the arguments 0 and `angle` have Dirichlet conditions.
+    /// Whether the sides at the arguments 0 and `angle` have Dirichlet conditions.
     pub dirichlet: [bool; 2],
     /// The angle between the conormal and the normal, which is zero for a symmetric diffusion.
     pub skew: f64,
@@ -51,87 +60,84 @@ impl Corner {
 /// A piece, and a parameter on it.
 type Place<'a> = (usize, &'a Path, f64);
 
-pub(super) fn find(setting: &Setting) -> Result<Vec<Corner>, Error> {
-    let paths = setting.domain.pieces().iter().enumerate().filter_map(|(piece, own)| match &own.surface {
+pub(super) fn find(equation: &Equation, breaks: &[Vec<f64>], planes: &[Cut]) -> Result<Vec<Corner>, Error> {
+    let paths = equation.domain.pieces().iter().enumerate().filter_map(|(piece, own)| match &own.surface {
         Surface::Path(path) => Some((piece, path)),
         _ => None,
     });
     let mut corners = Vec::new();
     for (piece, path) in paths.clone() {
-        for &s in &setting.wall_breaks[piece] {
-            corners.push(corner(setting, (piece, path, s), (piece, path, s))?);
+        for &s in &breaks[piece] {
+            corners.push(corner(equation, planes, (piece, path, s), (piece, path, s))?);
         }
         if let Path::Segment { from, .. } = path {
             let ends_here =
                 |(_, other): &(usize, &Path)| matches!(other, Path::Segment { to, .. } if to == from);
             for (before, other) in paths.clone().filter(ends_here) {
-                corners.push(corner(setting, (piece, path, 0.0), (before, other, 1.0))?);
+                corners.push(corner(equation, planes, (piece, path, 0.0), (before, other, 1.0))?);
             }
         }
     }
-    // Where two planes cross, a patch on either side of one sees a straight wall with a break.
-    let levels =
-        |axis: usize| setting.planes.iter().filter(move |plane| plane.0 == axis).map(|plane| plane.1);
+    // Where two planes cross, a patch on either side of one sees a straight side with a break.
+    let levels = |axis: usize| planes.iter().filter(move |plane| plane.axis == axis).map(|plane| plane.level);
     let crossings =
-        levels(0).flat_map(|x| levels(1).map(move |y| [x, y, 0.0])).filter(|&x| setting.domain.encloses(x));
+        levels(0).flat_map(|x| levels(1).map(move |y| [x, y, 0.0])).filter(|&x| equation.domain.encloses(x));
     for (at, sign) in crossings.take(MOST_CROSSINGS).flat_map(|at| [(at, 1.0), (at, -1.0)]) {
-        let coupling = if setting.is_laplacian() { Coupling::Holomorphic } else { Coupling::Full };
-        let map = isotropic(setting, at).0.map(|entry| sign * entry);
+        let coupling = if equation.class == Class::Laplace { Coupling::Holomorphic } else { Coupling::Full };
+        let map = isotropic(equation, at).0.map(|entry| sign * entry);
         corners.push(Corner { at, map, angle: PI, dirichlet: [true; 2], skew: 0.0, jumps: false, coupling });
     }
     Ok(corners)
 }
 
 /// The map to a coordinate in which the diffusion at a point is isotropic, and its skew there.
-fn isotropic(setting: &Setting, at: Point) -> ([Complex; 2], f64) {
+fn isotropic(equation: &Equation, at: Point) -> ([Complex; 2], f64) {
     // A formula may fail at the tip itself, where it is never needed.
     let identity = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0; 3]];
-    let a = setting.problem.diffusion_at(setting.global(at)).unwrap_or(identity);
+    let a = equation.problem.diffusion_at(equation.global(at)).unwrap_or(identity);
     let (shear, ratio) = ((a[0][1] + a[1][0]) / 2.0 / a[0][0], a[1][1] / a[0][0]);
     let stretch = 1.0 / (ratio - shear * shear).sqrt();
     let skew = ((a[0][1] - a[1][0]) / 2.0 / a[0][0] * stretch).atan();
     ([Complex::new(1.0, -shear * stretch), Complex::new(0.0, stretch)], skew)
 }
 
-fn corner(setting: &Setting, leaving: Place, arriving: Place) -> Result<Corner, Error> {
-    let problem = setting.problem;
+fn corner(equation: &Equation, planes: &[Cut], leaving: Place, arriving: Place) -> Result<Corner, Error> {
+    let problem = &equation.problem;
     let [at, first, _] = leaving.1.jet(leaving.2);
     let second = arriving.1.jet(arriving.2)[1].map(|c| -c);
-    let (isotropic, skew) = isotropic(setting, at);
+    let (isotropic, skew) = isotropic(equation, at);
     let direction = |v: Point| isotropic[0] * v[0] + isotropic[1] * v[1];
     let turn = direction(first).conj() / direction(first).norm();
 
-    let dirichlet = [leaving.0, arriving.0].map(|piece| setting.is_dirichlet(piece));
+    let dirichlet = [leaving.0, arriving.0].map(|piece| equation.is_dirichlet(piece));
     // The values beside the tip, at two distances: a jump does not shrink with the distance.
-    let step = |grains: f64| {
+    let step = |units: f64| {
         let value = |(piece, path, s): Place, velocity: Point, sign: f64| {
-            let (x, normal) = path.at(s + sign * grains * setting.grain / dot(velocity, velocity).sqrt());
-            setting.condition(BoundaryPoint { piece, x, normal }).map(|(_, value)| value)
+            let (x, normal) = path.at(s + sign * units * equation.rounding / dot(velocity, velocity).sqrt());
+            equation.condition(BoundaryPoint { piece, x, normal }).map(|(_, value)| value)
         };
         Ok::<_, Error>([value(leaving, first, 1.0)?, value(arriving, second, -1.0)?])
     };
     let jumps = dirichlet == [true; 2] && {
         let is_jump = |[a, b]: [f64; 2], [c, d]: [f64; 2]| {
-            (a - b).abs() > (1e-13 * a.abs().max(b.abs())).max(2.0 * ((a - c).abs() + (b - d).abs()))
+            (a - b).abs() > (LEAST_JUMP * a.abs().max(b.abs())).max(2.0 * ((a - c).abs() + (b - d).abs()))
         };
-        // Rounding may blur where a formula jumps, so it is also looked at from farther off.
-        let far = (1e-10 * setting.radius() / setting.grain).max(4.0);
-        is_jump(step(4.0)?, step(256.0)?) || is_jump(step(far)?, step(64.0 * far)?)
+        let [near, far] = BESIDE_TIP;
+        let coarse = (BESIDE_TIP_COARSELY * equation.radius() / equation.rounding).max(near);
+        is_jump(step(near)?, step(far)?) || is_jump(step(coarse)?, step(coarse * far / near)?)
     };
 
     let on_plane =
-        setting.planes.iter().any(|&(axis, level)| (at[axis] - level).abs() < 1e-9 * setting.radius());
+        planes.iter().any(|&Cut { axis, level }| (at[axis] - level).abs() < ON_PLANE * equation.radius());
     let is_plain = |(piece, path, _): Place| {
         !on_plane
             && matches!(path, Path::Segment { .. })
             && !matches!(problem.condition(piece), Ok(Condition::Robin { .. }))
     };
-    let coupling = match (is_plain(leaving) && is_plain(arriving) && skew == 0.0, setting.is_laplacian()) {
-        (true, true) => Coupling::None,
-        (false, true) => Coupling::Holomorphic,
-        (true, _) if setting.has_constant_derivatives() && problem.reaction.constant().is_some() => {
-            Coupling::Radial
-        }
+    let coupling = match (is_plain(leaving) && is_plain(arriving) && skew == 0.0, equation.class) {
+        (true, Class::Laplace) => Coupling::None,
+        (false, Class::Laplace) => Coupling::Holomorphic,
+        (true, Class::Helmholtz) => Coupling::Radial,
         _ if problem.diffusion.is_constant() || problem.diffusion.fields().len() == 1 => Coupling::Full,
         _ => Coupling::Sheared,
     };

@@ -1,0 +1,125 @@
+//! The segments along which two patches meet, and the rows that join them.
+
+use rflab_problem::geometry::{Point, along};
+use rflab_problem::{Error, Row};
+
+use super::rows::Rows;
+use super::{Patch, Setup};
+use crate::equation::Equation;
+use crate::functional::{Functional, Kind};
+use crate::region::{Cut, SAME_LEVEL};
+use crate::sampling::chebyshev;
+
+/// A common segment of fewer rounding units than this is a point, and needs no rows.
+const SHORTEST: f64 = 64.0;
+/// The points along a whole side of a patch, over its degree. The last degrees carry little of the solution, so
+/// this is under 1. With fewer the traces part between the points, and the fronts cost the cube of their number.
+const DENSITY: f64 = 0.8;
+/// Likewise where the patch has singular functions, which vary on scales that its size does not show.
+const SINGULAR_DENSITY: f64 = 1.05;
+/// In that case a short interface counts as at least this fraction of the side.
+const SINGULAR_FRACTION: f64 = 0.4;
+/// The points of the shortest interface.
+const LEAST_POINTS: usize = 2;
+/// The sum of the squared weights of an interface's values, and of its fluxes. Each of two patches has such rows.
+const WEIGHT: f64 = 0.25;
+/// Quadratic extrapolation to the depth 0: each depth, with its factor.
+const EXTRAPOLATION: [(f64, f64); 3] = [(1.0, 3.0), (2.0, -3.0), (3.0, 1.0)];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Interface {
+    /// The ids of the patches below and above it.
+    pub patches: [u64; 2],
+    pub cut: Cut,
+    pub ends: [Point; 2],
+    /// The number of points of the fit.
+    pub points: usize,
+}
+
+impl Interface {
+    /// The interfaces between the patches below a cut and those above it.
+    pub fn all_on(equation: &Equation, cut: Cut, halves: [Vec<&Patch>; 2]) -> Vec<Self> {
+        let (Cut { axis, level }, is_line) = (cut, equation.dim() == 1);
+        let (other, slack) = (1 - axis, SAME_LEVEL * equation.rounding);
+        let at = |level: f64, along: f64| if axis == 0 { [level, along, 0.0] } else { [along, level, 0.0] };
+        let overlap = |[a, b]: [f64; 2], [c, d]: [f64; 2]| {
+            Some([a.max(c), b.min(d)])
+                .filter(|[low, high]| is_line || high - low > SHORTEST * equation.rounding)
+        };
+        // The boundary may lie in the plane, so the domain has to be on both sides.
+        let [under, over] = [level - slack, level + slack].map(|level| match equation.dim() {
+            1 => Vec::from_iter(equation.domain.encloses(at(level, 0.0)).then_some([0.0; 2])),
+            _ => equation.domain.chords(other, at(level, 0.0)),
+        });
+        let chords: Vec<_> =
+            under.iter().flat_map(|&a| over.iter().filter_map(move |&b| overlap(a, b))).collect();
+        let extent = |patch: &Patch| [patch.region.cell.min[other], patch.region.cell.max[other]];
+        let mut interfaces = Vec::new();
+        for below in halves[0].iter().filter(|patch| patch.region.cell.max[axis] == level) {
+            for above in halves[1].iter().filter(|patch| patch.region.cell.min[axis] == level) {
+                let common = overlap(extent(below), extent(above));
+                for [low, high] in chords.iter().filter_map(|&chord| overlap(chord, common?)) {
+                    let needed = |patch: &Patch| {
+                        let fraction =
+                            ((high - low) / 2.0 / patch.region.bounds.half_widths()[other]).min(1.0);
+                        // Near the end of a side, a polynomial's oscillations crowd like the root of the distance.
+                        let density =
+                            if patch.space.corners.is_empty() && patch.space.fundamental.count() == 0 {
+                                DENSITY * fraction.sqrt()
+                            } else {
+                                SINGULAR_DENSITY * fraction.max(SINGULAR_FRACTION).sqrt()
+                            };
+                        (density * patch.resolution.degree as f64) as usize + LEAST_POINTS
+                    };
+                    let points = if is_line { 1 } else { needed(below).max(needed(above)) };
+                    let ends = [at(level, low), at(level, high)];
+                    interfaces.push(Self { patches: [below.id, above.id], cut, ends, points });
+                }
+            }
+        }
+        interfaces
+    }
+
+    /// The value and the flux at each point of the fit.
+    pub fn unknowns(&self) -> usize {
+        2 * self.points
+    }
+
+    /// Appends the rows of u and then of its flux at this many Chebyshev points, as one of the patches sees them.
+    pub fn push_rows(
+        &self,
+        setup: Setup,
+        patch: &Patch,
+        points: usize,
+        rows: &mut Rows,
+    ) -> Result<(), Error> {
+        let (Setup { equation, survey, .. }, [from, to]) = (setup, self.ends);
+        let places = (0..points).map(|j| {
+            let fraction = chebyshev((j as f64 + 0.5) / points as f64);
+            std::array::from_fn(|axis| from[axis] + fraction * (to[axis] - from[axis]))
+        });
+        let normal = std::array::from_fn(|axis| f64::from(axis == self.cut.axis));
+        let (neighbour, outward) =
+            if patch.id == self.patches[0] { (self.patches[1], 1.0) } else { (self.patches[0], -1.0) };
+        // The diffusion may jump here, at a place that rounding makes uncertain. So each patch extrapolates it from within.
+        let depth =
+            survey.jump_uncertainty(equation, self.cut, patch.region.bounds.half_widths()[self.cut.axis]);
+        let samples: &[(f64, f64)] = if depth > 0.0 { &EXTRAPOLATION } else { &[(0.0, 1.0)] };
+        let root_fraction = (WEIGHT / points as f64).sqrt();
+        for x in places.clone() {
+            let value = Functional { x, row: Row::VALUE, kind: Kind::InterfaceValue { neighbour } };
+            rows.push(&patch.scales, (value, 0.0), root_fraction);
+        }
+        for x in places {
+            let mut row = Row::default();
+            for (steps, factor) in samples {
+                let within = equation.global(along(x, -outward * steps * depth, normal));
+                let flux = Row::flux(&equation.problem.diffusion_at(within)?, normal);
+                row.gradient = along(row.gradient, *factor, flux.gradient);
+            }
+            let flux = Functional { x, row, kind: Kind::InterfaceFlux { neighbour, outward } };
+            rows.push(&patch.scales, (flux, 0.0), root_fraction);
+        }
+        Ok(())
+    }
+}

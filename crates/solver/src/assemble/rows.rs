@@ -1,0 +1,132 @@
+//! Weighted rows, and their weights.
+
+use rflab_core::dense::Mat;
+use rflab_core::random::Stream;
+use rflab_problem::Row;
+use rflab_problem::geometry::{Point, dot};
+
+use crate::equation::Equation;
+use crate::functional::{Functional, Kind};
+use crate::region::Region;
+
+/// The first and the second derivative of a typical error of size 1, on a patch of half-width 1. Larger values
+/// move the residual from the values into the equation and the fluxes, and smaller ones move it back.
+const TYPICAL_SLOPE: f64 = 5.0;
+const TYPICAL_CURVATURE: f64 = 15.0;
+/// The points whose median row is a patch's typical one. A narrow spike cannot hold half of them.
+const SAMPLES: usize = 7;
+
+/// The lengths by which a patch's rows are made free of units.
+#[derive(Clone, Copy, Debug)]
+pub struct Scales {
+    /// One over each half-width.
+    inverse: Point,
+    /// How many half-widths away a mismatch of flux is still felt. In one dimension it is felt everywhere.
+    range: f64,
+    /// The weight of a typical row of the equation. A spike in a coefficient must not lower its own.
+    typical: f64,
+}
+
+impl Scales {
+    pub fn of(equation: &Equation, region: &Region) -> Self {
+        let inverse = region.bounds.half_widths().map(|half| if half > 0.0 { 1.0 / half } else { 0.0 });
+        let mut scales = Self { inverse, range: 1.0, typical: 0.0 };
+        let points = region.even_points(equation, SAMPLES, &mut Stream::new(0, &["lengths"]));
+        let mut rows: Vec<_> = points.into_iter().filter_map(|x| equation.operator(x).ok()).collect();
+        rows.sort_by(|a, b| scales.weight(a, Kind::Equation).total_cmp(&scales.weight(b, Kind::Equation)));
+        if let Some(row) = rows.get(rows.len() / 2) {
+            // The Green's function decays over a/|b| against a flow, and over √(a/|c|) under a reaction.
+            let a = -row.hessian[0][0];
+            let reach = equation.radius().min(a / row.gradient[0].abs()).min((a / row.value.abs()).sqrt());
+            scales.range = if equation.dim() == 1 { (reach * inverse[0]).max(1.0) } else { 1.0 };
+            scales.typical = scales.weight(row, Kind::Equation);
+        }
+        scales
+    }
+
+    /// The row's size on a bump of height 1, no wider than `reach` or than this degree resolves.
+    pub fn size_on_bump(&self, row: &Row, reach: f64, degree: usize) -> f64 {
+        let along = |i: usize| {
+            let rate = (self.inverse[i] * degree as f64 / 2.0).max(1.0 / reach);
+            (row.gradient[i].abs() + 2.0 * row.hessian[i][i].abs() * rate) * rate
+        };
+        row.value.abs() + (0..3).map(along).sum::<f64>()
+    }
+
+    /// One over the row's size on a typical function of size 1.
+    pub fn weight(&self, row: &Row, kind: Kind) -> f64 {
+        let first = TYPICAL_SLOPE * dot(row.gradient.map(f64::abs), self.inverse);
+        if kind != Kind::Equation {
+            return 1.0 / (row.value.abs() + first / self.range);
+        }
+        let second = (0..3).map(|i| row.hessian[i][i].abs() * self.inverse[i].powi(2)).sum::<f64>();
+        self.typical.max(1.0 / (row.value.abs() + first + TYPICAL_CURVATURE * second / self.range))
+    }
+}
+
+/// Rows of one patch.
+#[derive(Default)]
+pub struct Rows {
+    /// Their left sides, times their weights.
+    pub functionals: Vec<Functional>,
+    pub weights: Vec<f64>,
+    /// The problem's own right sides, with no weights.
+    pub data: Vec<f64>,
+    /// The root of the fraction of the patch, the facet or the interface for which each row stands.
+    pub root_fractions: Vec<f64>,
+    /// For rows of the equation: the weighted residual that a local error of 1 would leave.
+    pub stiffnesses: Vec<f64>,
+}
+
+/// One row, as a right side sees it.
+#[derive(Clone, Copy, Debug)]
+pub struct Site<'a> {
+    /// The place of its patch among the tree's patches.
+    pub patch: usize,
+    pub rows: &'a Rows,
+    /// Its place among those rows.
+    pub index: usize,
+}
+
+impl Site<'_> {
+    pub fn kind(&self) -> Kind {
+        self.rows.functionals[self.index].kind
+    }
+
+    /// The problem's own right side.
+    pub fn datum(&self) -> f64 {
+        self.rows.data[self.index]
+    }
+}
+
+impl std::fmt::Debug for Rows {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "{} rows", self.len())
+    }
+}
+
+impl Rows {
+    pub fn push(&mut self, scales: &Scales, (functional, datum): (Functional, f64), root_fraction: f64) {
+        let weight = scales.weight(&functional.row, functional.kind) * root_fraction;
+        self.functionals.push(Functional { row: functional.row.scaled(weight), ..functional });
+        self.weights.push(weight);
+        self.data.push(datum);
+        self.root_fractions.push(root_fraction);
+    }
+
+    pub fn len(&self) -> usize {
+        self.weights.len()
+    }
+
+    /// The functionals u ↦ u(x) at the same points.
+    pub fn values(&self) -> impl Iterator<Item = Functional> {
+        self.functionals.iter().map(|functional| Functional::value(functional.x))
+    }
+
+    /// The weights times `right(site, j)`, for each j under `count`.
+    pub fn weighted(&self, patch: usize, count: usize, right: impl Fn(Site, usize) -> f64) -> Mat<f64> {
+        Mat::from_fn(self.len(), count, |index, j| {
+            self.weights[index] * right(Site { patch, rows: self, index }, j)
+        })
+    }
+}

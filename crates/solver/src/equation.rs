@@ -1,0 +1,146 @@
+//! The problem as every step sees it: in coordinates about its own centre, so that a far-off domain loses no digits.
+
+use rflab_problem::geometry::{BoundaryPoint, Domain, Point, along, difference};
+use rflab_problem::{Condition, Datum, Error, Field, Problem, Row};
+
+use crate::functional::{Functional, Kind};
+
+/// The origin moves to the centre if that lies this many half-widths away. The coordinates of the domain are
+/// then within a factor of two of the centre's, so their differences are exact (Sterbenz's lemma).
+const FAR_FROM_ORIGIN: f64 = 3.0;
+
+/// What is known of the solutions of the homogeneous equation, from most to least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Class {
+    /// −div(A ∇u) with a constant A: harmonic functions, after a change of coordinates.
+    Laplace,
+    /// The same, with a constant reaction.
+    Helmholtz,
+    General,
+}
+
+/// (L + shift) u = f with the boundary conditions. All points here are relative to `origin`.
+#[derive(Clone, Debug)]
+pub struct Equation {
+    /// In the user's coordinates.
+    pub problem: Problem,
+    pub domain: Domain,
+    pub origin: Point,
+    /// The rounding unit of a point, as the data see it.
+    pub rounding: f64,
+    pub class: Class,
+    /// Whether the functions sought have no data of their own, inside or on the boundary.
+    pub homogeneous: bool,
+    /// Added to the reaction.
+    pub shift: f64,
+    /// A point at which u is also asked to be zero.
+    pub pin: Option<Point>,
+}
+
+impl Equation {
+    pub fn new(problem: &Problem) -> Result<Self, Error> {
+        problem.check()?;
+        let bounds = problem.domain.bounds();
+        let (center, half) = (bounds.center(), bounds.half_widths());
+        let is_far = |axis: usize| center[axis].abs() >= FAR_FROM_ORIGIN * half[axis];
+        let origin = std::array::from_fn(|axis| if is_far(axis) { center[axis] } else { 0.0 });
+        let class = match problem.reaction.constant() {
+            _ if !problem.diffusion.is_constant() || !problem.advection.iter().all(Field::is_zero) => {
+                Class::General
+            }
+            Some(0.0) => Class::Laplace,
+            Some(_) => Class::Helmholtz,
+            None => Class::General,
+        };
+        Ok(Self {
+            problem: problem.clone(),
+            domain: problem.domain.relative_to(origin),
+            origin,
+            rounding: 4.0 * f64::EPSILON * bounds.reach(),
+            class,
+            homogeneous: false,
+            shift: 0.0,
+            pin: None,
+        })
+    }
+
+    /// The equation that eigenfunctions solve: it has no data, and the eigenvalue acts as a reaction.
+    pub fn of_eigenfunctions(problem: &Problem) -> Result<Self, Error> {
+        let equation = Self::new(&problem.homogeneous())?;
+        Ok(Self { class: equation.class.max(Class::Helmholtz), homogeneous: true, ..equation })
+    }
+
+    pub fn dim(&self) -> usize {
+        self.domain.dim()
+    }
+
+    /// Half of the domain's longest side.
+    pub fn radius(&self) -> f64 {
+        self.domain.bounds().radius()
+    }
+
+    /// A point in the user's coordinates.
+    pub fn global(&self, x: Point) -> Point {
+        along(self.origin, 1.0, x)
+    }
+
+    /// The inverse of [`Self::global`].
+    pub fn local(&self, x: Point) -> Point {
+        difference(x, self.origin)
+    }
+
+    /// The point at which the data are really taken, once x is rounded to the user's coordinates.
+    pub fn snapped(&self, x: Point) -> Point {
+        self.local(self.global(x))
+    }
+
+    pub fn operator(&self, x: Point) -> Result<Row, Error> {
+        let row = self.problem.interior_row(self.global(x))?;
+        Ok(Row { value: row.value + self.shift, ..row })
+    }
+
+    pub fn source(&self, x: Point) -> Result<f64, Error> {
+        self.problem.source_at(self.global(x))
+    }
+
+    /// Both sides of the boundary condition.
+    pub fn condition(&self, point: BoundaryPoint) -> Result<(Functional, f64), Error> {
+        let (piece, global) = (point.piece, BoundaryPoint { x: self.global(point.x), ..point });
+        let kind = if self.is_dirichlet(piece) { Kind::Dirichlet { piece } } else { Kind::Flux { piece } };
+        let value = self.problem.condition_value(global)?;
+        Ok((Functional { x: point.x, row: self.problem.condition_row(global)?, kind }, value))
+    }
+
+    pub fn is_dirichlet(&self, piece: usize) -> bool {
+        matches!(self.problem.condition(piece), Ok(Condition::Dirichlet(_)))
+    }
+
+    /// Whether the constants solve the homogeneous problem, with no shift.
+    pub fn is_pure_neumann(&self) -> bool {
+        let is_neumann = |piece: usize| match self.problem.condition(piece) {
+            Ok(Condition::Robin { alpha, .. }) => alpha.is_zero(),
+            other => matches!(other, Ok(Condition::Neumann(_))),
+        };
+        self.problem.reaction.is_zero() && (0..self.domain.pieces().len()).all(is_neumann)
+    }
+
+    /// The equation's data that vary.
+    pub fn varying_data(&self) -> Vec<(Datum, &Field)> {
+        let Problem { diffusion, advection, reaction, source, .. } = &self.problem;
+        let diffusion = diffusion.fields().iter().map(|field| (Datum::Diffusion, field));
+        let advection = advection.iter().map(|field| (Datum::Advection, field));
+        let all = diffusion.chain(advection).chain([(Datum::Reaction, reaction), (Datum::Source, source)]);
+        all.filter(|(_, field)| field.constant().is_none()).collect()
+    }
+
+    /// The data of a piece of the boundary that vary.
+    pub fn varying_boundary_data(&self, piece: usize) -> Vec<(Datum, &Field)> {
+        let Ok(condition) = self.problem.condition(piece) else { return Vec::new() };
+        let alpha = match condition {
+            Condition::Robin { alpha, .. } => Some((Datum::Alpha(piece), alpha)),
+            _ => None,
+        };
+        let all = alpha.into_iter().chain([(Datum::BoundaryValue(piece), condition.value())]);
+        all.filter(|(_, field)| field.constant().is_none()).collect()
+    }
+}

@@ -1,0 +1,175 @@
+//! Integrals over the domain, by nested Gauss rules along chords.
+
+use std::f64::consts::{FRAC_PI_2, PI};
+
+use rflab_core::quadrature::Rule;
+use rflab_problem::geometry::{Point, Surface};
+
+use crate::approximation::{Approximation, BATCH, Local};
+use crate::assemble::Setup;
+use crate::equation::Equation;
+use crate::functional::Functional;
+use crate::region::Region;
+use crate::sampling::chebyshev;
+use crate::space::degree_of;
+use crate::survey::Survey;
+
+/// The nodes along an axis for each degree, in the rules that are tried in turn.
+const DENSITIES: [f64; 7] = [0.8, 1.1, 1.5, 2.0, 3.0, 4.5, 7.0];
+/// The degrees that the change of variable adds, and that it adds together with a plane boundary.
+const EXTRA_DEGREES: [f64; 2] = [8.0, 24.0];
+/// No finer rule follows one with more points than this.
+const MAX_NODES: usize = 1_500_000;
+/// A chord is divided at this many of the nearest corners.
+const NEAREST_CORNERS: usize = 6;
+
+/// The mean of the first function, and how far the last two rules differ on it. Rules grow until that
+/// is within `allowed`.
+pub fn mean(setup: Setup, approximation: &Approximation, allowed: f64) -> (f64, f64) {
+    let (mut mean, mut change) = (f64::INFINITY, f64::INFINITY);
+    for density in DENSITIES {
+        let (mut integral, mut volume, mut count) = (0.0, 0.0, 0);
+        for local in &approximation.locals {
+            count += for_each_batch(setup, local, density, |nodes, values| {
+                integral +=
+                    nodes.iter().zip(values.col_as_slice(0)).map(|(node, value)| node.1 * value).sum::<f64>();
+                volume += nodes.iter().map(|node| node.1).sum::<f64>();
+            });
+        }
+        (mean, change) = (integral / volume, (integral / volume - mean).abs());
+        if change <= allowed || change.is_finite() && count > MAX_NODES {
+            break;
+        }
+    }
+    (mean, change)
+}
+
+/// Shows `visit` the nodes of a patch's rule with the functions' values there, and gives the number of nodes.
+fn for_each_batch(
+    Setup { equation, survey, threads, .. }: Setup,
+    Local { region, space, coefficients }: &Local,
+    density: f64,
+    mut visit: impl FnMut(&[(Point, f64)], rflab_core::dense::Mat<f64>),
+) -> usize {
+    let degree = degree_of(equation.dim(), space.interior_unknowns()) as f64;
+    let extra = EXTRA_DEGREES[usize::from(equation.dim() == 2 && !region.facets.is_empty())];
+    let nodes = rule(equation, survey, region, (density * (degree + extra)) as usize);
+    for nodes in nodes.chunks(BATCH) {
+        let functionals: Vec<_> = nodes.iter().map(|node| Functional::value(node.0)).collect();
+        visit(nodes, space.apply(&functionals, coefficients.as_ref(), threads));
+    }
+    nodes.len()
+}
+
+/// Nodes and weights on a region, with `count` on each smooth interval. Lengths are in units of the domain's radius.
+fn rule(equation: &Equation, survey: &Survey, region: &Region, count: usize) -> Vec<(Point, f64)> {
+    // Crowding the nodes removes the square roots at tangents, and weakens the corners' powers.
+    let gauss = Rule::gauss(count).on(0.0, 1.0);
+    let rule: Vec<_> =
+        gauss.iter().map(|(t, weight)| (chebyshev(t), weight * FRAC_PI_2 * (PI * t).sin())).collect();
+
+    let mut nodes: Vec<(Point, f64)> = vec![([0.0; 3], 1.0)];
+    for axis in (0..equation.dim()).rev() {
+        let turns = region.turning_levels(equation, axis);
+        let intervals = |x: Point| -> Vec<[f64; 2]> {
+            let mut levels = if axis == 0 {
+                corner_levels(survey, x)
+            } else {
+                [turns.clone(), slice_levels(equation, axis, x)].concat()
+            };
+            levels.sort_by(f64::total_cmp);
+            let spans = if axis == 0 {
+                region.chords(equation, 0, x)
+            } else {
+                vec![[turns[0], turns[turns.len() - 1]]]
+            };
+            let divide = |[low, high]: [f64; 2]| {
+                let mut ends: Vec<_> = [low]
+                    .into_iter()
+                    .chain(levels.iter().copied().filter(|level| low < *level && *level < high))
+                    .chain([high])
+                    .collect();
+                ends.dedup();
+                ends.windows(2).map(|pair| [pair[0], pair[1]]).collect::<Vec<_>>()
+            };
+            spans.into_iter().flat_map(divide).collect()
+        };
+        let mut finer = Vec::new();
+        for (mut x, weight) in nodes {
+            for ([low, high], (fraction, part)) in
+                intervals(x).into_iter().flat_map(|span| rule.iter().map(move |node| (span, node)))
+            {
+                x[axis] = low + fraction * (high - low);
+                finer.push((x, weight * part * (high - low) / equation.radius()));
+            }
+        }
+        nodes = finer;
+    }
+    nodes
+}
+
+/// The x of the corners that a chord passes most closely.
+fn corner_levels(survey: &Survey, through: Point) -> Vec<f64> {
+    let mut tips: Vec<_> = survey.corners.iter().map(|corner| corner.at).collect();
+    tips.sort_by(|a, b| (a[1] - through[1]).abs().total_cmp(&(b[1] - through[1]).abs()));
+    tips.iter().take(NEAREST_CORNERS).map(|tip| tip[0]).collect()
+}
+
+/// The levels along y at which the slice of a sphere through this z turns back.
+fn slice_levels(equation: &Equation, axis: usize, through: Point) -> Vec<f64> {
+    let spheres = equation.domain.pieces().iter().filter_map(|piece| match piece.surface {
+        Surface::Sphere { center, radius, .. } if axis == 1 => {
+            Some((center[1], radius.powi(2) - (through[2] - center[2]).powi(2)))
+        }
+        _ => None,
+    });
+    spheres
+        .filter(|sphere| sphere.1 > 0.0)
+        .flat_map(|(y, square)| [y - square.sqrt(), y + square.sqrt()])
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use rflab_problem::geometry::{Curve, Domain, Part, Shape};
+    use rflab_problem::{Condition, Problem};
+
+    use super::*;
+    use crate::region::Cut;
+
+    #[test]
+    fn volumes_and_second_moments_are_those_of_closed_forms() {
+        let ball = |dim: usize, radius: f64| Shape::Ball { center: vec![0.0; dim], radius };
+        let holed = |outer, hole| Domain::new(Part::new("outer", outer), vec![Part::new("hole", hole)]);
+        let ellipse = Shape::Curve(Curve::new(|t| [2.0 * t.cos(), t.sin()]).unwrap());
+        let l_shape =
+            Shape::Polygon(vec![[0.0, 0.0], [2.0, 0.0], [2.0, 1.0], [1.0, 1.0], [1.0, 2.0], [0.0, 2.0]]);
+        // Each domain, with the integrals of 1 and of x².
+        let cases = [
+            (holed(ball(1, 2.0), ball(1, 1.0)), [2.0, 14.0 / 3.0]),
+            (Domain::of(l_shape), [3.0, 3.0]),
+            (holed(ellipse, ball(2, 0.5)), [1.75 * PI, (2.0 - 1.0 / 64.0) * PI]),
+            (holed(ball(3, 1.0), ball(3, 0.5)), [7.0 / 6.0 * PI, 31.0 / 120.0 * PI]),
+        ];
+        for (domain, right) in cases {
+            let problem = Problem::new(domain.unwrap()).with_boundary(Condition::neumann(0.0));
+            let equation = Equation::new(&problem).unwrap();
+            let (survey, dim) = (Survey::of(&equation).unwrap(), equation.dim());
+            let whole = survey.whole(&equation);
+            let halves = if dim == 2 {
+                whole.split(&equation, Cut { axis: 1, level: 0.3 }).to_vec()
+            } else {
+                Vec::new()
+            };
+            for regions in [vec![whole], halves].into_iter().filter(|regions| !regions.is_empty()) {
+                let nodes: Vec<_> =
+                    regions.iter().flat_map(|region| rule(&equation, &survey, region, 30)).collect();
+                for (power, right) in [0, 2].into_iter().zip(right) {
+                    let sum: f64 = nodes.iter().map(|(x, weight)| weight * x[0].powi(power)).sum();
+                    let integral = sum * equation.radius().powi(dim as i32);
+                    assert!((integral / right - 1.0).abs() < 1e-10, "{integral} is not {right}");
+                }
+            }
+        }
+    }
+}

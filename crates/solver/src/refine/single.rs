@@ -1,0 +1,154 @@
+//! One patch on the whole domain: the first try, and for most smooth problems the last.
+
+use rflab_core::dense::MatRef;
+
+use super::Refiner;
+use super::cuts::Layer;
+use super::direction::rough_axis;
+use super::growth::{Aim, MOST_STEPS, child};
+use super::resolution::{Frequencies, degree_for};
+use crate::assemble::{Patch, Setup};
+use crate::factor::{Leaf, Node};
+use crate::outcome::{Error, MAX_FEATURES};
+use crate::space::{Resolution, degree_of};
+
+/// The highest degree, by dimension. In space, where there is no other way, it gives 2600 waves.
+const MOST_DEGREE: [usize; 3] = [128, 44, 23];
+/// The least degree, by dimension. On a line a level costs more than these few functions.
+const LEAST_DEGREE: [usize; 3] = [16, 0, 0];
+/// Past about this many functions, patches cost less.
+const MOST_COLUMNS: f64 = 1100.0;
+/// A first patch that is past that already may still grow by this factor, once.
+const LAST_GROWTH: f64 = 1.3;
+/// The most fundamental solutions of the first patch.
+const MOST_FUNDAMENTAL: usize = 700;
+/// The features that patches take for each unit of frequency along each axis. It only foretells the size limit.
+const FEATURES_PER_FREQUENCY: f64 = 2.3;
+/// By dimension, the size over the tolerance down to which the first degree resolves a wave. A second level costs most in space.
+const FIRST_TRUNCATION: [f64; 3] = [0.5, 0.5, 0.05];
+/// Above this frequency, that size falls with its square, as the stability constant grows.
+const HIGH_FREQUENCY: f64 = 10.0;
+/// The waves of a solve that is out of reach, and the corners past which even those take too long.
+const ROUGH_WAVES: usize = 250;
+const ROUGH_CORNERS: usize = 100;
+/// The least digits that a step is believed to gain.
+const LEAST_RATE: f64 = 1e-3;
+/// A source above this frequency is wavy. Once its residual is under `NEARLY_FITTED` of u, and under
+/// `INTERIOR_DOMINATES` times that of the equation alone, each degree gains `WAVY_RATE` digits.
+const WAVY: f64 = 4.0;
+const NEARLY_FITTED: f64 = 1e-5;
+const INTERIOR_DOMINATES: f64 = 100.0;
+const WAVY_RATE: f64 = 0.8;
+/// The boundary is what fails if it multiplies the misfit by more than this: where waves converge slowly, and where
+/// they converge fast and so would do the work themselves.
+const BOUNDARY_DOMINATES: [f64; 2] = [30.0, 1e5];
+/// With each this many more digits of fundamental solutions, the waves get one more degree.
+const DIGITS_PER_EXTRA_DEGREE: usize = 3;
+
+/// A level's resolution, and the residual that it left.
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub resolution: Resolution,
+    pub residual: f64,
+}
+
+impl Refiner<'_> {
+    /// The first tree.
+    pub fn start(self) -> Result<Node, Error> {
+        let (Setup { equation, survey, .. }, target) = (self.setup, self.target);
+        let (region, dim) = (survey.whole(equation), equation.dim());
+        let frequencies = Frequencies::of(equation, &region, target.highest_eigenvalue)?;
+        let frequency = frequencies.expected();
+        let along = |half: &f64| (FEATURES_PER_FREQUENCY * frequency * half / equation.radius()).max(1.0);
+        if region.bounds.half_widths()[..dim].iter().map(along).product::<f64>() > MAX_FEATURES as f64 {
+            return Err(Error::TooLarge);
+        }
+        let truncation = FIRST_TRUNCATION[dim - 1] * (HIGH_FREQUENCY / frequency).powi(2).min(1.0);
+        let degree = degree_for(frequency, truncation * target.tolerance)
+            .max(target.first_degree)
+            .max(LEAST_DEGREE[dim - 1]);
+        let digits =
+            if equation.varying_data().is_empty() { self.fundamental_digits(target.digits()) } else { 0 };
+        let resolution = frequencies.resolution(degree.min(MOST_DEGREE[dim - 1]), digits);
+        let too_large =
+            degree > resolution.degree || self.fundamental_count(&region, resolution) > MOST_FUNDAMENTAL;
+        let cut = || self.needed_cut(&region).or_else(|| too_large.then(|| self.middle_cut(&region, None)));
+        let tree = match self.can_split(&region).then(cut).flatten() {
+            Some(cut) => self.split(0, &region, cut, 0, Aim::FIRST)?,
+            None => self.leaf(0, region, resolution)?.into(),
+        };
+        self.usage.recount(&tree).map(|()| tree)
+    }
+
+    /// A small space, for a problem that is out of reach.
+    pub fn rough_start(self) -> Result<Node, Error> {
+        let Setup { equation, survey, .. } = self.setup;
+        let degree =
+            if survey.corners.len() > ROUGH_CORNERS { 1 } else { degree_of(equation.dim(), ROUGH_WAVES) };
+        self.leaf(0, survey.whole(equation), Resolution { degree, frequency: 0.0, digits: 0 }).map(Node::from)
+    }
+
+    /// Adds fundamental solutions if the boundary is what fails, and else waves. Splits when that would cost too much.
+    pub(super) fn improve_single(
+        self,
+        leaf: &Leaf,
+        residual: f64,
+        fit: MatRef<f64>,
+        earlier: Option<Step>,
+        aim: Aim,
+    ) -> Result<Option<Node>, Error> {
+        let (equation, patch @ Patch { region, resolution: now, .. }) = (self.setup.equation, &leaf.patch);
+        let (dim, most) = (equation.dim(), MOST_DEGREE[equation.dim() - 1]);
+        let (degree, digits) = self.wanted(leaf, residual, earlier, aim);
+        let fundamental = patch.space.fundamental.count();
+        let others =
+            (patch.columns() - fundamental) as f64 * (degree as f64 / now.degree as f64).powi(dim as i32);
+        let columns = others + (fundamental * digits / now.digits.max(1)) as f64;
+        let affordable =
+            MOST_COLUMNS.max(if earlier.is_none() { LAST_GROWTH * patch.columns() as f64 } else { 0.0 });
+        if (degree > most || columns > affordable) && self.can_split(region) {
+            let cut = self.likely_cut(region, Layer::thinnest(equation, region));
+            let cut =
+                cut.unwrap_or_else(|| self.middle_cut(region, rough_axis(self.setup, leaf, residual, fit)));
+            return self.split(patch.id, region, cut, 0, aim).map(Some);
+        }
+        // One step about doubles the number of waves, at most.
+        let degree = degree.min(now.degree + (now.degree / dim).max(2)).min(most);
+        if degree == now.degree {
+            return Ok(None);
+        }
+        let resolution =
+            Frequencies::of(equation, region, self.target.highest_eigenvalue)?.resolution(degree, digits);
+        Ok(Some(self.leaf(child(patch.id, 2), region.clone(), resolution)?.into()))
+    }
+
+    /// The degree and the digits of fundamental solutions that should meet the aim, by the rate of convergence so far.
+    fn wanted(self, leaf: &Leaf, residual: f64, earlier: Option<Step>, aim: Aim) -> (usize, usize) {
+        let resolution @ Resolution { degree, digits, frequency } = leaf.patch.resolution;
+        let steps =
+            |rate: f64| (aim.lacking(residual) / rate.max(LEAST_RATE)).ceil().min(MOST_STEPS) as usize;
+        let measured = |earlier: Step, steps: usize| (earlier.residual / residual).log10() / steps as f64;
+        let nearly_fits =
+            residual < (INTERIOR_DOMINATES * leaf.interior_misfit).min(NEARLY_FITTED * aim.scale);
+        let raised = degree
+            + steps(match earlier {
+                Some(earlier) if earlier.resolution.digits == digits => {
+                    measured(earlier, degree - earlier.resolution.degree)
+                }
+                _ if frequency > WAVY && nearly_fits => WAVY_RATE,
+                _ => aim.rate(resolution, residual),
+            });
+        let is_fast = raised <= MOST_DEGREE[1] && digits == 0;
+        if self.fundamental_digits(1) == 0
+            || leaf.misfit <= BOUNDARY_DOMINATES[usize::from(is_fast)] * leaf.interior_misfit
+        {
+            return (raised, digits);
+        }
+        let more = match earlier.filter(|earlier| (1..digits).contains(&earlier.resolution.digits)) {
+            _ if digits == 0 => self.target.digits(),
+            Some(earlier) => steps(measured(earlier, digits - earlier.resolution.digits)),
+            None => steps((aim.scale / residual).log10().max(1.0) / digits as f64),
+        };
+        (degree + 1 + more / DIGITS_PER_EXTRA_DEGREE, digits + more)
+    }
+}
