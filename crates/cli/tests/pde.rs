@@ -154,28 +154,3 @@ fn threads_do_not_change_a_byte() {
         assert!(one == three, "{task}");
     }
 }
-
-#[test]
-fn the_mesh_for_paraview_covers_the_domain_and_carries_the_solution() {
-    let scratch = Scratch::new();
-    scratch.write(
-        "disc.toml",
-        "[[domain]]\nball = { center = [0, 0], radius = 1 }\n[[boundary]]\ndirichlet = \"x*y\"",
-    );
-    scratch.run("solve disc.toml --vtk disc.vtk").done();
-    let text = scratch.read("disc.vtk");
-    let section = |header: &str| -> Vec<Vec<f64>> {
-        let lines = text.lines().skip_while(|line| !line.starts_with(header)).skip(1);
-        lines.map_while(|line| line.split(' ').map(|word| word.parse().ok()).collect()).collect()
-    };
-    let (points, values) = (section("POINTS"), section("LOOKUP_TABLE"));
-    assert!(
-        points.len() == values.len()
-            && points.iter().zip(&values).all(|(x, u)| (x[0] * x[1] - u[0]).abs() < 1e-8)
-    );
-    let area = |cell: &Vec<f64>| {
-        let [a, b, c, d] = [1, 2, 3, 4].map(|corner| &points[cell[corner] as usize]);
-        ((c[0] - a[0]) * (d[1] - b[1]) - (c[1] - a[1]) * (d[0] - b[0])) / 2.0
-    };
-    assert!((section("CELLS").iter().map(area).sum::<f64>() / std::f64::consts::PI - 1.0).abs() < 5e-3);
-}

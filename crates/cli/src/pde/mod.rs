@@ -2,6 +2,7 @@
 
 mod eigen;
 mod grid;
+mod mesh;
 mod picture;
 mod report;
 mod solve;

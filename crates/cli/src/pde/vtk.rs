@@ -5,10 +5,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use rflab_lab::files;
-use rflab_pde::geometry::{Bounds, Domain, Point};
+use itertools::Itertools;
+use rflab_lab::{files, process};
+use rflab_pde::geometry::{Domain, Point};
 
-use super::grid::Grid;
+use super::mesh::Mesh;
 use super::picture::Values;
 
 #[derive(clap::Args)]
@@ -21,7 +22,7 @@ pub struct Vtk {
 /// ParaView chooses its reader by the name.
 fn check_name(path: PathBuf) -> Result<PathBuf, &'static str> {
     let fits = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("vtk"));
-    if fits { Ok(path) } else { Err("the name must end in .vtk") }
+    if fits || files::is_standard_stream(&path) { Ok(path) } else { Err("the name must end in .vtk") }
 }
 
 impl Vtk {
@@ -32,63 +33,40 @@ impl Vtk {
         functions: impl Fn(&[Point]) -> Values,
     ) -> Result<()> {
         let Some(path) = &self.vtk else { return Ok(()) };
-        let (points, cells) = mesh(domain);
+        let Mesh { points, cells, is_resolved } = Mesh::of(domain);
+        if !is_resolved {
+            process::say(
+                "warning: the domain is too thin for the mesh of --vtk, which has gaps; the table is not affected",
+            );
+        }
         let mut text = "# vtk DataFile Version 3.0\nrflab\nASCII\nDATASET UNSTRUCTURED_GRID\n".to_owned();
         writeln!(text, "POINTS {} double", points.len())?;
         for [x, y, z] in &points {
             writeln!(text, "{x:?} {y:?} {z:?}")?;
         }
-        writeln!(text, "CELLS {} {}", cells.len(), cells.len() * (1 + (1 << domain.dim())))?;
+        writeln!(text, "CELLS {} {}", cells.len(), cells.len() * (domain.dim() + 2))?;
         for cell in &cells {
-            writeln!(
-                text,
-                "{} {}",
-                cell.len(),
-                cell.iter().map(usize::to_string).collect::<Vec<_>>().join(" ")
-            )?;
+            writeln!(text, "{} {}", cell.len(), cell.iter().format(" "))?;
         }
-        // VTK's numbers for a line, a quadrilateral and a hexahedron.
+        // VTK's numbers for a line, a triangle and a tetrahedron.
         write!(
             text,
             "CELL_TYPES {}\n{}",
             cells.len(),
-            ["3\n", "9\n", "12\n"][domain.dim() - 1].repeat(cells.len())
+            ["3\n", "5\n", "10\n"][domain.dim() - 1].repeat(cells.len())
         )?;
         writeln!(text, "POINT_DATA {}", points.len())?;
-        for (name, values) in names.iter().zip(functions(&points)?) {
-            writeln!(text, "SCALARS {name} double 1\nLOOKUP_TABLE default")?;
+        // VTK's reader skips all SCALARS but the first, and takes every array of a FIELD.
+        for (place, (name, values)) in names.iter().zip(functions(&points)?).enumerate() {
+            if place == 1 {
+                writeln!(text, "FIELD functions {}", names.len() - 1)?;
+            }
+            match place {
+                0 => writeln!(text, "SCALARS {name} double 1\nLOOKUP_TABLE default")?,
+                _ => writeln!(text, "{name} 1 {} double", points.len())?,
+            }
             values.iter().try_for_each(|value| writeln!(text, "{value:?}"))?;
         }
         files::replace(path, text.as_bytes())
     }
-}
-
-/// The cells of a grid whose centres are in the domain. Their nodes outside it are moved onto its boundary.
-fn mesh(domain: &Domain) -> (Vec<Point>, Vec<Vec<usize>>) {
-    let grid = Grid::over(domain, [2001, 161, 33]);
-    let (nodes, [columns, rows, _]) = (grid.nodes().collect::<Vec<_>>(), grid.counts);
-    let square = [0, 1, columns + 1, columns];
-    let offsets = &[square, square.map(|offset| offset + columns * rows)].concat()[..1 << domain.dim()];
-    let (mut points, mut numbers, mut cells) = (Vec::new(), vec![None; nodes.len()], Vec::new());
-    for first in 0..nodes.len() {
-        let is_cell = (0..domain.dim()).all(|axis| {
-            first / grid.counts[..axis].iter().product::<usize>() % grid.counts[axis] + 1 < grid.counts[axis]
-        });
-        if is_cell
-            && domain.encloses(Bounds::around(offsets.iter().map(|offset| nodes[first + offset])).center())
-        {
-            let mut number = |node: usize| {
-                *numbers[node].get_or_insert_with(|| {
-                    points.push(if domain.encloses(nodes[node]) {
-                        nodes[node]
-                    } else {
-                        domain.nearest(nodes[node]).x
-                    });
-                    points.len() - 1
-                })
-            };
-            cells.push(offsets.iter().map(|offset| number(first + offset)).collect());
-        }
-    }
-    (points, cells)
 }
