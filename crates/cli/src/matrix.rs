@@ -9,7 +9,7 @@ use rflab_features::{Features, Form};
 use rflab_figures::{Axis, Figure, Panel, Series};
 use rflab_input::matrix::{read_features, read_points};
 use rflab_input::problem::ProblemFile;
-use rflab_lab::process::{Status, say, with_progress};
+use rflab_lab::process::{Status, say};
 use rflab_pde::collocation::{Collocation, Dependence, FeatureMatrix, MAX_COLUMNS, Spectrum};
 
 use crate::digits::{Digits, Known};
@@ -77,8 +77,7 @@ impl Command {
             .map_err(|error| file.locate(&error))?,
         };
         let (matrix, digits) = (FeatureMatrix::new(&points, &features), arguments.digits);
-        let spectrum =
-            with_progress("singular values", |_| matrix.singular_values(digits.wanted(), Threads::All))?;
+        let spectrum = matrix.singular_values(digits.wanted(), Threads::All)?;
 
         let known =
             || spectrum.values.iter().zip(&spectrum.digits).map(|(&sigma, &digits)| Known(sigma, digits));
@@ -112,7 +111,10 @@ impl Arguments {
             return Ok(read_features(path, form, dim)?);
         }
         let (count, band) = self.count.zip(self.band).context("give --features, or --count and --band")?;
-        ensure!((1e-100..=1e100).contains(&band), "--band must lie between 1e-100 and 1e100, and is {band}");
+        ensure!(
+            (1e-100..=1e100).contains(&band),
+            "--band must lie between 1e-100 and 1e100, and is {band:?}"
+        );
         let features =
             Features::uniform(form, dim, band, count.into(), &mut Stream::new(self.seed, &["features"]));
         Ok((features, (1..=count.into()).collect()))

@@ -1,6 +1,7 @@
 //! Digits that two resolutions agree on. Every decision to stop refining is taken here.
 
 use rflab_core::Wide;
+use rflab_core::progress::{Stage, time_is_up};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, require};
@@ -23,7 +24,8 @@ pub struct Confirmed {
 }
 
 impl Confirmed {
-    pub(crate) const UNKNOWN: Self = Self { value: Wide::ZERO, error: 1.0 };
+    /// A value of which no digit is known.
+    pub const UNKNOWN: Self = Self { value: Wide::ZERO, error: 1.0 };
 
     pub(crate) fn new(value: Wide, error: f64) -> Self {
         if value.is_finite() { Self { value, error: error.min(1.0) } } else { Self::UNKNOWN }
@@ -61,21 +63,32 @@ pub(crate) fn confirm(
     let score =
         |results: &[Confirmed]| results.iter().map(|result| result.digits().min(digits)).sum::<usize>();
     let mut best: Option<Vec<Confirmed>> = None;
+    let stage = Stage::new("resolution", 0);
     for &arithmetic in arithmetics {
-        let outcome = refine(digits, kind, |level| solve(arithmetic, level))?;
+        let outcome = refine(digits, kind, &stage, |level| {
+            stage.advance(1);
+            // A level that the time limit cut short may be wrong, and counts as past the limits.
+            let results = (!time_is_up()).then(|| solve(arithmetic, level));
+            results.filter(|_| !time_is_up()).unwrap_or(Ok(None))
+        })?;
         best = best.into_iter().chain(outcome).max_by_key(|results| score(results));
         if best.as_ref().is_some_and(|results| score(results) == digits * results.len()) {
             break;
         }
     }
     best.ok_or_else(|| {
-        Error::TooLarge(format!("{job} would take more time and memory than the limits allow"))
+        if time_is_up() {
+            Error::OutOfTime(job.into())
+        } else {
+            Error::TooLarge(format!("{job} would take more time and memory than the limits allow"))
+        }
     })
 }
 
 fn refine(
     digits: usize,
     kind: Results,
+    stage: &Stage,
     solve: impl Fn(usize) -> Result<Option<Vec<Confirmed>>>,
 ) -> Result<Option<Vec<Confirmed>>> {
     // The finer of the first two comes first, so that a job past the limits is refused at once.
@@ -91,6 +104,8 @@ fn refine(
         let pairs = || fine.iter().zip(&changes);
         let results: Vec<_> =
             pairs().map(|(new, change)| Confirmed::new(new.value, new.error + change)).collect();
+        let least = results.iter().map(Confirmed::digits).min().unwrap_or(0);
+        stage.describe(format!("{} of {digits} digits", least.min(digits)));
 
         // Refining helps only those whose error is mostly the change, and only while that falls.
         let open = pairs()

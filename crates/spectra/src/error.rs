@@ -6,7 +6,7 @@ use rflab_core::dense;
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Error {
     /// A parameter lies outside its range, or past a stated limit.
-    #[error("{name} must be {range}, but is {value:?}")]
+    #[error("{name} must be {range}, but is {}", format!("{value:?}").trim_end_matches(".0"))]
     OutOfRange {
         /// The parameter.
         name: &'static str,
@@ -18,6 +18,9 @@ pub enum Error {
     /// The job would take more time or memory than the stated limits allow.
     #[error("{0}")]
     TooLarge(String),
+    /// Time was up before two resolutions could be compared.
+    #[error("no digit of {0} is confirmed yet")]
+    OutOfTime(String),
     /// A factorisation failed.
     #[error(transparent)]
     Dense(#[from] dense::Error),

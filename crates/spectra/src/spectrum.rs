@@ -2,6 +2,7 @@
 
 use std::f64::consts::PI;
 
+use rflab_core::progress::time_is_up;
 use rflab_core::{Threads, Wide};
 
 use crate::confirm::{Results, check_digits, confirm};
@@ -126,7 +127,8 @@ impl Kernel {
             let power = function.values.first().map_or(0.0, |end| 2.0 * end * end);
             Confirmed::new(function.mu * (PI / band) * (1.0 + power * rounded_off), Prolate::error(c, n))
         };
-        Ok(Prolate::sequence(c, count, ends, threads)?.into_iter().enumerate().map(eigenvalue).collect())
+        let known = Prolate::sequence(c, count, ends, threads)?.into_iter().enumerate().map(eigenvalue);
+        Ok(known.chain(std::iter::repeat(Confirmed::UNKNOWN)).take(count).collect())
     }
 
     /// The largest products of d eigenvalues on the interval.
@@ -142,9 +144,16 @@ impl Kernel {
                 .chain(usual.iter().copied().filter(|&other| other != Arithmetic::Big))
                 .collect();
             let line = self.factor().confirmed_eigenvalues(length, line_digits, &arithmetics, threads)?;
-            let products = leading_power(&line, self.dim, count);
-            let left_out = line[length - 1].value * line[0].value.powi(self.dim as u32 - 1);
-            if length == count || products.get(count - 1).is_some_and(|last| last.value >= left_out) {
+            let mut products = leading_power(&line, self.dim, count);
+            let found = line.iter().take_while(|factor| !factor.value.is_zero()).count();
+            let left_out = line[found.max(1) - 1].value * line[0].value.powi(self.dim as u32 - 1);
+            if found == count || products.get(count - 1).is_some_and(|last| last.value >= left_out) {
+                return Ok(products);
+            }
+            if found < length || time_is_up() {
+                // Products of the missing factors might come before the smaller of these.
+                products.retain(|product| product.value >= left_out);
+                products.resize(count, Confirmed::UNKNOWN);
                 return Ok(products);
             }
             length = count.min(length + length / 2);

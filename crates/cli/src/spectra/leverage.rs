@@ -6,9 +6,9 @@ use std::str::FromStr;
 use anyhow::{Result, ensure};
 use rflab_core::{Threads, Wide};
 use rflab_figures::{Axis, Figure, Panel, Series};
-use rflab_lab::process::{Status, with_progress};
+use rflab_lab::process::Status;
 use rflab_spectra::operator::Leverage;
-use rflab_spectra::{Confirmed, Penalty};
+use rflab_spectra::{Confirmed, Error, Penalty};
 
 use super::kernel::KernelOptions;
 use crate::digits::Digits;
@@ -77,10 +77,11 @@ impl Arguments {
             w.resize(dim, 0.0);
             frequencies.push(w);
         }
-        let (leverage, dimension) = with_progress("leverage", |_| -> Result<_> {
-            let leverage = kernel.leverage(penalty, &frequencies, digits.wanted(), Threads::All)?;
-            Ok((leverage, kernel.effective_dimension(penalty, digits.wanted(), Threads::All)?))
-        })?;
+        let leverage = kernel.leverage(penalty, &frequencies, digits.wanted(), Threads::All)?;
+        let dimension = match kernel.effective_dimension(penalty, digits.wanted(), Threads::All) {
+            Err(Error::OutOfTime(_)) => Confirmed::UNKNOWN,
+            dimension => dimension?,
+        };
 
         let row = |(label, parts): (String, &Leverage<Confirmed>)| {
             let values = [parts.sum(), dimension, parts.cos, parts.sin].map(|number| digits.value(number));

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use rflab_core::Threads;
 use rflab_figures::{Axis, Figure, Panel, Series};
-use rflab_lab::process::{Status, with_progress};
+use rflab_lab::process::Status;
 use rflab_spectra::{Confirmed, Prolate};
 
 use crate::digits::Digits;
@@ -50,8 +50,7 @@ impl Arguments {
             count.saturating_mul(at.len()) <= MAX_ROWS,
             "--count times the number of points must be at most {MAX_ROWS}"
         );
-        let functions =
-            with_progress("prolate functions", |_| Prolate::sequence(c, count, at, Threads::All))?;
+        let functions = Prolate::sequence(c, count, at, Threads::All)?;
         if at.is_empty() {
             let row = |(n, function): (usize, &Prolate)| {
                 let [chi, mu] = [function.chi.into(), function.mu]
@@ -70,7 +69,7 @@ impl Arguments {
                 })
             });
             self.output.write(&["n", "x", "psi"], rows)?;
-            self.plot.write(|| function_figure(c, count, at, &functions))?;
+            self.plot.write(|| function_figure(c, functions.len(), at, &functions))?;
         }
         Ok(Status::Done)
     }

@@ -3,6 +3,7 @@
 use std::f64::consts::{FRAC_PI_2, LOG2_10};
 
 use rflab_core::precise::{self, LANES, Precision};
+use rflab_core::progress::{Stage, time_is_up};
 use rflab_core::statistics::{largest, mean};
 use rflab_core::{Threads, Wide};
 
@@ -49,19 +50,23 @@ pub struct Spectrum {
 }
 
 impl FeatureMatrix<'_> {
-    /// Every singular value, however small, to this many digits (13 at most).
+    /// Every singular value, however small, to this many digits (13 at most). If [`time_is_up`], the
+    /// smaller ones have fewer digits, or none.
     pub fn singular_values(&self, digits: usize, threads: Threads) -> Result<Spectrum, TooLarge> {
         let (count, digits) = (self.rows().min(self.columns()), digits.min(13));
         let margin = GUARD_BITS + (digits + 1) as f64 * LOG2_10;
         let mut precision = self.within_limits(self.expected_range(count) + margin)?;
         let (mut rank, mut rank_is_known, mut last_found) = (count, false, None);
+        let (stage, mut earlier) = (Stage::new("singular values", count), None);
         loop {
             let (columns, scale) = self.entries(precision, threads);
             let found = precise::singular_values(columns, precision, threads);
             // A digit to spare keeps the rounding of the last printed one right.
             let resolved =
                 (0..count).take_while(|&index| found.digits(index) >= (digits + 1).min(13)).count();
+            stage.advance(resolved.saturating_sub(last_found.unwrap_or(0)));
             if resolved < rank
+                && !time_is_up()
                 && !rank_is_known
                 && (last_found == Some(resolved) || !self.dependences().is_empty())
             {
@@ -78,22 +83,20 @@ impl FeatureMatrix<'_> {
                 None if last_found == Some(resolved) => 2.0 * bits,
                 None => bits * (1.2 * rank as f64 / resolved.max(1) as f64).min(4.0),
             };
+            let value = |index: usize| {
+                found.values.get(index).filter(|_| index < rank).map_or(Wide::ZERO, |&v| v * scale)
+            };
+            let right = |index: usize| {
+                if index < resolved || index >= rank { digits } else { found.digits(index).saturating_sub(1) }
+            };
+            let (values, digits) = (0..count).map(|index| (value(index), right(index))).unzip();
+            let spectrum = Spectrum { values, digits, rank, bits: precision.get() };
             match self.within_limits(wanted) {
-                Ok(higher) if resolved < rank => (precision, last_found) = (higher, Some(resolved)),
-                _ => {
-                    let value = |index: usize| {
-                        found.values.get(index).filter(|_| index < rank).map_or(Wide::ZERO, |&v| v * scale)
-                    };
-                    let right = |index: usize| {
-                        if index < resolved || index >= rank {
-                            digits
-                        } else {
-                            found.digits(index).saturating_sub(1)
-                        }
-                    };
-                    let (values, digits) = (0..count).map(|index| (value(index), right(index))).unzip();
-                    return Ok(Spectrum { values, digits, rank, bits: precision.get() });
+                Ok(higher) if resolved < rank && !time_is_up() => {
+                    (precision, last_found, earlier) = (higher, Some(resolved), Some(spectrum));
                 }
+                // A pass that was cut short may know less than the one before.
+                _ => return Ok(earlier.filter(|_| Some(resolved) < last_found).unwrap_or(spectrum)),
             }
         }
     }

@@ -11,6 +11,7 @@ mod twisted;
 
 use std::f64::consts::PI;
 
+use rflab_core::progress::{Stage, time_is_up};
 use rflab_core::simd::vectorised;
 use rflab_core::{Threads, Wide, dense};
 
@@ -18,6 +19,9 @@ use crate::error::{Error, Result, require};
 use lanes::{Group, Lanes, Twofold, WIDTH};
 use matrix::{Block, Recurrence, estimate};
 use twisted::Twisted;
+
+/// Functions are found in ascending batches of this many, each with work for 64 threads.
+const BATCH: usize = 64 * WIDTH;
 
 /// One prolate function.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,7 +48,8 @@ impl Prolate {
 
     /// The functions n = 0, …, count − 1, with their values at some points of [−1, 1].
     ///
-    /// The time is of the order count · √χ · (1 + points), where χ < count² + c².
+    /// The time is of the order count · √χ · (1 + points), where χ < count² + c². If [`time_is_up`],
+    /// only the first functions are given.
     pub fn sequence(c: f64, count: usize, points: &[f64], threads: Threads) -> Result<Vec<Self>> {
         require((1e-100..=Self::MAX_BAND).contains(&c), "c", c, "from 1e-100 to 1e5")?;
         let counts = 1..=Self::MAX_COUNT;
@@ -64,17 +69,24 @@ impl Prolate {
             points: threads.map(points.len(), |point| recurrence.values(points[point])),
         };
         let blocks = [0, 1].map(|parity| Block::new(c, &recurrence, parity));
-        let groups = threads.map(2 * count.div_ceil(2 * WIDTH), |group| {
-            let first = group / 2 * 2 * WIDTH + group % 2;
-            let last = first + count.saturating_sub(first + 1) / 2 * 2;
-            let orders = std::array::from_fn(|lane| (first + 2 * lane).min(last));
-            vectorised(
-                #[inline(always)]
-                || solve(c, &blocks[group % 2], orders, &tables),
-            )
-        });
-        let groups: Vec<_> = groups.into_iter().collect::<Option<_>>().ok_or(dense::Error::NoConvergence)?;
-        Ok((0..count).map(|n| groups[n / (2 * WIDTH) * 2 + n % 2][n / 2 % WIDTH].clone()).collect())
+        let (stage, mut functions) = (Stage::new("prolate functions", count), Vec::with_capacity(count));
+        while functions.len() < count && (functions.is_empty() || !time_is_up()) {
+            let (start, batch) = (functions.len(), BATCH.min(count - functions.len()));
+            let groups = threads.map(2 * batch.div_ceil(2 * WIDTH), |group| {
+                let first = start + group / 2 * 2 * WIDTH + group % 2;
+                let last = first + count.saturating_sub(first + 1) / 2 * 2;
+                let orders = std::array::from_fn(|lane| (first + 2 * lane).min(last));
+                vectorised(
+                    #[inline(always)]
+                    || solve(c, &blocks[group % 2], orders, &tables),
+                )
+            });
+            let groups: Vec<_> =
+                groups.into_iter().collect::<Option<_>>().ok_or(dense::Error::NoConvergence)?;
+            functions.extend((0..batch).map(|n| groups[n / (2 * WIDTH) * 2 + n % 2][n / 2 % WIDTH].clone()));
+            stage.advance(batch);
+        }
+        Ok(functions)
     }
 }
 

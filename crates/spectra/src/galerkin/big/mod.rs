@@ -6,6 +6,7 @@ mod moments;
 mod ray;
 
 use rflab_core::precise::{Big, Fixed, GradedRows, LANES, Precision, singular_values};
+use rflab_core::progress::{Stage, time_is_up};
 use rflab_core::{Threads, Wide};
 
 use super::Projections;
@@ -91,7 +92,7 @@ impl Blocks {
     }
 
     /// The modes of a block, for the waves of these frequencies u = Rw. The waves go through Cholesky's
-    /// elimination too, so that their small parts are not lost.
+    /// elimination too, so that their small parts are not lost. There are none if [`time_is_up`].
     pub fn project(&self, parity: usize, frequencies: &[f64]) -> Projections {
         let size = self.size(parity);
         let big = |(block, lane): (&Fixed, usize)| block.sum_of(lane..lane + 1);
@@ -104,9 +105,14 @@ impl Blocks {
         lower.iter_mut().enumerate().for_each(|(i, row)| row[i] = &row[i] + &floor);
         let mut left: Vec<usize> = (0..size).collect();
         let (mut factor, mut combinations) = (GradedRows::default(), vec![vec![]; waves.len()]);
+        let stage = Stage::new("pivots", size);
         while let Some(&k) =
             left.iter().max_by(|&&i, &&j| lower[i][i].to_wide().total_cmp(&lower[j][j].to_wide()))
         {
+            if time_is_up() {
+                return Projections::new();
+            }
+            stage.advance(1);
             let pivot = lower[k][k].clone();
             left.retain(|&i| i != k);
             let column: Vec<Big> = left.iter().map(|&i| lower[i.max(k)][i.min(k)].clone()).collect();
