@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
+use clap::builder::PossibleValuesParser;
 use rflab_experiments::{OUTLINE, all};
 use rflab_lab::process::{Status, print, say};
 use rflab_lab::{Experiment, Options};
@@ -68,6 +69,19 @@ impl Command {
         }
         Ok(Status::Done)
     }
+}
+
+/// Offers the experiments' names to a shell's completion.
+pub fn with_names(commands: clap::Command) -> clap::Command {
+    let names = PossibleValuesParser::new(all().iter().map(|each| each.name));
+    [("reproduce", "names"), ("settings", "name"), ("compare", "only")].iter().fold(
+        commands,
+        |commands, &(command, id)| {
+            commands.mut_subcommand(command, |command| {
+                command.mut_arg(id, |option| option.value_parser(names.clone()))
+            })
+        },
+    )
 }
 
 /// The named experiments, each once; all of them if there is no name.

@@ -9,14 +9,15 @@ mod plot;
 mod regression;
 mod spectra;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{Arg, CommandFactory, FromArgMatches, Parser, Subcommand};
 use rflab_lab::process::{Pool, Status, print};
 
 /// Random feature methods and kernel ridge regression, measured.
 #[derive(Parser)]
-#[command(name = "rflab", version, allow_negative_numbers = true)]
+#[command(name = "rflab", version)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -41,8 +42,23 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
+/// The commands, whose options take values that start with a minus, such as -1e-3 and -1:1.
+fn commands() -> clap::Command {
+    let takes_one_value = |option: &Arg| {
+        !option.is_positional() && option.get_action().takes_values() && option.get_num_args().is_none()
+    };
+    // A path does not, so that `--out --plot` stays an error.
+    let is_path = |option: &Arg| {
+        option.get_value_parser().type_id() == std::any::TypeId::of::<PathBuf>() || option.get_id() == "plot"
+    };
+    let widen = |option: Arg| {
+        if takes_one_value(&option) && !is_path(&option) { option.allow_hyphen_values(true) } else { option }
+    };
+    Arguments::command().mut_subcommands(|command| command.mut_args(widen))
+}
+
 fn main() -> ExitCode {
-    let matches = Arguments::command().get_matches();
+    let matches = commands().get_matches();
     let Arguments { command, pool } =
         Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     pool.run(|| output::check_files(&matches).and_then(|()| run(command)))
@@ -57,7 +73,7 @@ fn run(command: Command) -> anyhow::Result<Status> {
         Command::Regression(command) => command.run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Arguments::command(), "rflab", &mut script);
+            clap_complete::generate(shell, &mut experiments::with_names(commands()), "rflab", &mut script);
             print(&script).map(|()| Status::Done)
         }
     }

@@ -9,7 +9,7 @@ use rflab_lab::files;
 
 #[derive(clap::Args)]
 pub struct Plot {
-    /// Draw the result in this file, whose name ends in .svg or .png
+    /// Draw the result in this file, whose name ends in .svg or .png; - gives SVG on standard output
     #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(Target::new))]
     plot: Option<Target>,
 }
@@ -25,6 +25,7 @@ impl Target {
         match path.extension() {
             Some(extension) if extension.eq_ignore_ascii_case("svg") => Ok(Self::Svg(path)),
             Some(extension) if extension.eq_ignore_ascii_case("png") => Ok(Self::Png(path)),
+            _ if files::is_standard_stream(&path) => Ok(Self::Svg(path)),
             _ => Err("the name must end in .svg or .png"),
         }
     }

@@ -1,62 +1,88 @@
-//! Files that are replaced whole or not at all.
+//! Files that are replaced whole or not at all, and streams that are only added to.
 
-use std::fs;
-use std::io::Write;
+use std::fs::{self, File};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
 use tempfile::TempPath;
 
-/// Writes a file under a temporary name beside it, and renames that.
+use crate::destination::Destination;
+pub use crate::destination::{Identity, is_standard_stream};
+use crate::{process, watch};
+
+/// Writes a file under a temporary name beside it, and renames that. `-` names standard output.
+/// That, a device or a pipe is written to as it stands.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    Staged::new(path, bytes)?.commit()
+    let written = match Destination::of(path).with_context(|| cannot_write(path))? {
+        Destination::Output => return process::print(bytes),
+        Destination::Messages => watch::without_bar(|| io::stderr().write_all(bytes)),
+        Destination::Stream => File::options().append(true).open(path).and_then(|mut to| to.write_all(bytes)),
+        Destination::File(target) => watch::uninterrupted(|| Staged::new(target, bytes)?.commit()),
+    };
+    written.with_context(|| cannot_write(path))
+}
+
+/// Finds, before the work, what would keep [`replace`] from writing to this path.
+pub fn check_destination(path: &Path) -> Result<()> {
+    let check = || match Destination::of(path)? {
+        Destination::File(target) => temporary_beside(&target).map(drop),
+        _ => Ok(()),
+    };
+    check().with_context(|| cannot_write(path))
 }
 
 /// Replaces several files, in folders made as needed. None is renamed until all are written, so a
 /// full disk changes nothing.
 pub(crate) fn replace_all<'a>(files: impl Iterator<Item = (PathBuf, &'a [u8])>) -> Result<()> {
-    let stage = |(path, bytes): (PathBuf, &[u8])| {
-        path.parent().map(fs::create_dir_all).transpose().with_context(|| cannot_write(&path))?;
-        Staged::new(&path, bytes)
+    let stage = |path: &Path, bytes| {
+        path.parent().map(fs::create_dir_all).transpose()?;
+        match Destination::of(path)? {
+            Destination::File(target) => Staged::new(target, bytes),
+            _ => Err(io::Error::other("it is an open stream")),
+        }
     };
-    crate::watch::uninterrupted(|| {
-        files.map(stage).collect::<Result<Vec<_>>>()?.into_iter().try_for_each(Staged::commit)
-    })
+    let staged =
+        files.map(|(path, bytes)| Ok((stage(&path, bytes).with_context(|| cannot_write(&path))?, path)));
+    let staged: Vec<_> = staged.collect::<Result<_>>()?;
+    staged.into_iter().try_for_each(|(file, path)| file.commit().with_context(|| cannot_write(&path)))
+}
+
+/// A new file whose name starts with `prefix`. Unlike most temporary files, others may read it.
+pub(crate) fn new_file_in(folder: &Path, prefix: &str) -> io::Result<tempfile::NamedTempFile> {
+    tempfile::Builder::new().prefix(prefix).make_in(folder, |name| File::create_new(name))
+}
+
+fn temporary_beside(target: &Path) -> io::Result<tempfile::NamedTempFile> {
+    new_file_in(target.parent().unwrap_or(target), ".rflab-")
 }
 
 /// A file's new bytes under a temporary name, which is deleted if this is dropped.
-struct Staged(Option<(TempPath, PathBuf)>);
+struct Staged {
+    temporary: TempPath,
+    target: PathBuf,
+}
 
 impl Staged {
-    fn new(path: &Path, bytes: &[u8]) -> Result<Self> {
-        let write = || -> std::io::Result<Self> {
-            let existing = fs::metadata(path).ok();
-            // A device or a pipe, such as /dev/stdout, must be written to: a rename would remove it.
-            if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-                return fs::write(path, bytes).map(|()| Self(None));
-            }
-            let target = if existing.is_some() { path.canonicalize()? } else { std::path::absolute(path)? };
-            let mut temporary = tempfile::Builder::new()
-                .prefix(".rflab-")
-                .make_in(target.parent().unwrap_or(&target), |name| fs::File::create_new(name))?;
-            if let Some(existing) = existing {
-                temporary.as_file().set_permissions(existing.permissions())?;
-            }
-            temporary.as_file_mut().write_all(bytes)?;
-            Ok(Self(Some((temporary.into_temp_path(), target))))
-        };
-        write().with_context(|| cannot_write(path))
+    fn new(target: PathBuf, bytes: &[u8]) -> io::Result<Self> {
+        let mut temporary = temporary_beside(&target)?;
+        let file = temporary.as_file_mut();
+        if let Ok(existing) = fs::metadata(&target) {
+            file.set_permissions(existing.permissions())?;
+        }
+        file.write_all(bytes)?;
+        // Else a crash could leave the new name with no bytes behind it.
+        file.sync_all()?;
+        Ok(Self { temporary: temporary.into_temp_path(), target })
     }
 
-    fn commit(self) -> Result<()> {
-        self.0.map_or(Ok(()), |(temporary, target)| {
-            temporary.persist(&target).with_context(|| cannot_write(&target))
-        })
+    fn commit(self) -> io::Result<()> {
+        Ok(self.temporary.persist(self.target)?)
     }
 }
 
-fn cannot_write(path: &Path) -> String {
+pub(crate) fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
 }
 

@@ -1,4 +1,4 @@
-//! `results/NAME/run.json` and `results/index.json`: what was written, and from what.
+//! `results/NAME/run.json` and the two `index.json`: what was written, and from what.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -13,6 +13,9 @@ use crate::{Profile, files};
 
 pub(crate) const FORMAT_VERSION: u64 = 2;
 pub(crate) const INDEX: &str = "results/index.json";
+pub(crate) const FIGURE_INDEX: &str = "figures/index.json";
+/// A manifest's last key. Its value is the SHA-256 of the text before it.
+const CHECKSUM: &str = ",\n  \"checksum\": ";
 
 /// Files by their path from the output folder, with `/` between its parts.
 pub(crate) type Files = BTreeMap<String, Vec<u8>>;
@@ -68,16 +71,28 @@ impl Run {
         format!("results/{experiment}/run.json")
     }
 
-    /// The stored runs in a folder, by name. Folders without a `run.json` are the user's own.
+    /// Its table of this name.
+    pub fn table(&self, name: &str) -> Option<&StoredTable> {
+        let file = format!("results/{}/{name}.csv", self.experiment);
+        self.contents.tables.iter().find(|table| table.file == file)
+    }
+
+    /// The stored runs in a folder, by name.
     pub fn stored(out: &Path) -> Result<BTreeMap<String, Self>> {
+        #[derive(Deserialize)]
+        struct Named {
+            experiment: String,
+            #[serde(rename = "program_version")]
+            _version: String,
+        }
         let mut runs = BTreeMap::new();
         for entry in std::fs::read_dir(out.join("results")).into_iter().flatten() {
             let name = entry?.file_name().to_string_lossy().into_owned();
-            // A copy of a run's folder under another name is the user's own too.
-            if let Some(run) =
-                read::<Self>(&out.join(Self::path(&name)))?.filter(|run| run.experiment == name)
-            {
-                runs.insert(name, run);
+            let path = out.join(Self::path(&name));
+            // Another program's `run.json` is the user's own, and so is a run's copy under another name.
+            let named = files::read(&path).ok().and_then(|text| serde_json::from_str::<Named>(&text).ok());
+            if named.is_some_and(|named| named.experiment == name) {
+                runs.extend(read(&path)?.map(|run| (name, run)));
             }
         }
         Ok(runs)
@@ -102,5 +117,12 @@ pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
 }
 
 pub(crate) fn json_bytes(manifest: &impl Serialize) -> Result<Vec<u8>> {
-    Ok((serde_json::to_string_pretty(manifest)? + "\n").into_bytes())
+    let json = serde_json::to_string_pretty(manifest)?;
+    let body = json.strip_suffix("\n}").context("a manifest has keys")?;
+    Ok(format!("{body}{CHECKSUM}\"{}\"\n}}\n", files::sha256(body.as_bytes())).into_bytes())
+}
+
+/// Whether a manifest's text agrees with its checksum. Those of format version 1 have none.
+pub(crate) fn is_unchanged(text: &str) -> bool {
+    text.rsplit_once(CHECKSUM).is_none_or(|(body, rest)| rest.contains(&files::sha256(body.as_bytes())))
 }

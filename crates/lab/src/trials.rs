@@ -1,11 +1,12 @@
 //! Independent trials, on threads, with checkpoints and shards.
 
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use indicatif::ProgressBar;
 use itertools::Itertools;
 use rayon::prelude::*;
+use rflab_core::progress::Stage;
 use rflab_core::random::Stream;
 use serde_json::Value;
 
@@ -39,7 +40,7 @@ pub(crate) struct Runner {
     pub seed: u64,
     pub shard: Option<Shard>,
     pub checkpoint: Checkpoint,
-    pub progress: ProgressBar,
+    pub progress: Arc<Stage>,
     /// Trials met so far, so that small tables are still dealt evenly among shards.
     pub dealt: usize,
 }
@@ -60,7 +61,7 @@ impl Runner {
         ensure!(repeated.is_empty(), "the settings give {table} a case twice: {repeated}");
         let (first, count) = (self.dealt, cases.len() * seeds);
         self.dealt += count;
-        self.progress.inc_length(count as u64);
+        self.progress.add_steps(count);
         let one = |place: usize| -> Result<Option<Value>> {
             let key = format!("{table} ({}) {}", cases[place / seeds], place % seeds);
             if let Some(record) = self.checkpoint.finished(&key) {
@@ -74,8 +75,12 @@ impl Runner {
             self.checkpoint.save(&key, &record)?;
             Ok(Some(record))
         };
-        let outcomes: Vec<_> =
-            (0..count).into_par_iter().with_max_len(1).map(one).inspect(|_| self.progress.inc(1)).collect();
+        let outcomes: Vec<_> = (0..count)
+            .into_par_iter()
+            .with_max_len(1)
+            .map(one)
+            .inspect(|_| self.progress.advance(1))
+            .collect();
         Ok(outcomes.into_iter().collect::<Result<Vec<_>>>()?.into_iter().collect())
     }
 }

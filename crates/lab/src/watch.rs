@@ -1,7 +1,7 @@
 //! The thread that watches a command: it shows how far the work is, and keeps the time limit.
 
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -16,17 +16,24 @@ const LINE: Duration = Duration::from_secs(10);
 
 static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
 static WRITING: Mutex<()> = Mutex::new(());
-static LAST_WORDS: OnceLock<&str> = OnceLock::new();
+static LAST_WORDS: Mutex<Option<&str>> = Mutex::new(None);
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Makes the time limit end the process with this remark, in place of telling the work to stop.
+/// Runs `work`, during which the time limit ends the process with this remark and status 3.
 ///
-/// It is for work that has no partial result, or that saves its results as it goes.
-pub fn end_at_time_limit(remark: &'static str) {
-    LAST_WORDS.get_or_init(|| remark);
+/// It is for work that has no partial result, or that saves its results as it goes. Such work is never
+/// told that its time is up.
+pub fn ending_at_time_limit<T>(remark: &'static str, work: impl FnOnce() -> T) -> T {
+    *lock(&LAST_WORDS) = Some(remark);
+    if progress::time_is_up() {
+        call_time(true);
+    }
+    let result = work();
+    *lock(&LAST_WORDS) = None;
+    result
 }
 
 /// Runs `write`, which the time limit does not interrupt.
@@ -45,9 +52,10 @@ pub(crate) fn without_bar<T>(write: impl FnOnce() -> T) -> T {
 /// Runs `work`, and watches it.
 pub(crate) fn during<T>(limit: Option<Duration>, work: impl FnOnce() -> T) -> T {
     let (start, limit) = (Instant::now(), limit.unwrap_or(Duration::MAX));
+    progress::set_time_is_up(limit.is_zero());
     let (working, ended) = mpsc::channel::<()>();
     let watch = move || {
-        let (mut next_line, mut is_up) = (LINE, false);
+        let (mut next_line, mut is_up) = (LINE, limit.is_zero());
         let pause = |is_up| if is_up { FRAME } else { FRAME.min(limit.saturating_sub(start.elapsed())) };
         while ended.recv_timeout(pause(is_up)) == Err(RecvTimeoutError::Timeout) {
             let elapsed = start.elapsed();
@@ -73,7 +81,8 @@ pub(crate) fn during<T>(limit: Option<Duration>, work: impl FnOnce() -> T) -> T 
 }
 
 fn call_time(again: bool) {
-    if let Some(remark) = LAST_WORDS.get() {
+    let last_words = lock(&LAST_WORDS);
+    if let Some(remark) = *last_words {
         uninterrupted(|| {
             say(format_args!("warning: the time limit was reached; {remark}"));
             std::process::exit(Status::Inaccurate as i32)
