@@ -1,21 +1,29 @@
-# `make reproduce` takes PROFILE=quick|standard|full, SEED=N, ONLY="NAME ..." and OUT=DIR.
+# `make reproduce` takes PROFILE=quick|standard|full, SEED=N, ONLY="NAME ...", OUT=DIR and FORCE=1.
 PROFILE ?= standard
 SEED ?= 1
 ONLY ?=
 OUT ?= .
+FORCE ?=
 # `make reproduce-slurm` takes these too. SBATCH holds further options, such as "--time=8:00:00 -c 8".
 SHARDS ?= 16
 SBATCH ?=
+export SBATCH
 
-TARGET := $(or $(CARGO_TARGET_DIR),target)
-RFLAB := $(TARGET)/release/rflab
+# A path as one word of the shell, whatever it holds.
+quoted = '$(subst ','\'',$1)'
+# zsh and dash leave the ~ of OUT=~/run as it is.
+FOLDER = $(call quoted,$(if $(filter ~ ~/%,$(firstword $(OUT))),$(HOME)$(patsubst ~%,%,$(OUT)),$(OUT)))
+# Cargo's own answer heeds CARGO_TARGET_DIR and build.target-dir.
+TARGET_DIR = $(shell cargo metadata --no-deps --format-version 1 | sed -n 's/.*"target_directory":"\([^"]*\)".*/\1/p')
+TARGET = $(call quoted,$(or $(TARGET_DIR),$(error cargo metadata names no target folder)))
+RFLAB = $(TARGET)/release/rflab
 CARGO_OPTIONS := --release --locked
-RUN_OPTIONS = $(ONLY) --profile $(PROFILE) --seed $(SEED)
+RUN_OPTIONS = $(ONLY) --profile $(PROFILE) --seed $(SEED) $(if $(FORCE),--force)
 
 .PHONY: reproduce build test verify bench lint-python reproduce-slurm test-slurm test-install test-portable
 
 reproduce: build
-	$(RFLAB) reproduce $(RUN_OPTIONS) --out "$(OUT)"
+	$(RFLAB) reproduce $(RUN_OPTIONS) --out $(FOLDER)
 
 build:
 	cargo build $(CARGO_OPTIONS) --package rflab
@@ -37,7 +45,7 @@ verify: build
 # AREAS="solver regression" times some areas alone.
 bench: .venv/peers
 	cargo build $(CARGO_OPTIONS) --workspace --bins --examples
-	.venv/bin/python benchmarks/run.py $(AREAS)
+	CARGO_TARGET_DIR=$(TARGET) .venv/bin/python benchmarks/run.py $(AREAS)
 
 lint-python: .venv/lint
 	cd benchmarks && ../.venv/bin/ruff format --check . && ../.venv/bin/ruff check . && ../.venv/bin/mypy .
@@ -49,10 +57,10 @@ lint-python: .venv/lint
 
 reproduce-slurm: PROFILE = full
 reproduce-slurm: build
-	SBATCH="$(SBATCH)" scripts/submit-slurm $(RFLAB) "$(OUT)" $(SHARDS) $(RUN_OPTIONS)
+	scripts/submit-slurm $(RFLAB) $(FOLDER) $(SHARDS) $(RUN_OPTIONS)
 
 test-slurm: build
-	scripts/test-slurm $(RFLAB)
+	scripts/test-slurm $(RFLAB) $(ONLY)
 
 test-install:
 	scripts/test-install
