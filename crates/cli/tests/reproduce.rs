@@ -140,7 +140,7 @@ fn a_verdict_that_is_not_the_expected_one_gives_status_1() {
     // With a band this wide, 64 columns are not yet ill-conditioned.
     let scratch = Scratch::new();
     scratch.write("s.toml", "bands = { fourier = 1000.0 }");
-    scratch.run(&format!("{RUN} --settings s.toml")).ends(1, &["power-fourier-d1", "not confirmed"]);
+    scratch.run(&format!("{RUN} --settings s.toml")).ends(1, &["power-fourier-d1", "but expected confirmed"]);
     assert!(scratch.read("results/README.md").contains("but expected confirmed"));
 }
 
