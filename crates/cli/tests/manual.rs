@@ -62,3 +62,13 @@ fn links_in_the_manual_and_the_report_lead_to_files() {
         }
     }
 }
+
+#[test]
+fn every_package_holds_the_licences() {
+    let crates = std::fs::read_dir(repository("crates")).unwrap().map(|entry| entry.unwrap().path());
+    for package in crates.chain([repository("experiments")]) {
+        for licence in ["LICENSE-MIT", "LICENSE-APACHE"] {
+            assert!(package.join(licence).is_file(), "{} needs a link to {licence}", package.display());
+        }
+    }
+}
