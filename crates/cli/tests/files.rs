@@ -103,5 +103,13 @@ fn odd_input_gets_a_plain_message() {
     scratch.run("prolate --c 1 --count 200001").ends(2, &["is 200001\n"]);
     let wide = "singular-values examples/matrix/interval.toml --activation tanh --count 3 --band 1e308";
     scratch.run(wide).ends(2, &["is 1e308\n"]);
+    scratch.write("at.csv", "x,z\n0.5,1\n");
+    scratch.run(&format!("{SOLVE} --at at.csv")).ends(2, &["column \"z\"", "dimension is only 1"]);
+    let equation = "[equation]\nsource = 1e308\ndiffusion = 1e-10";
+    scratch.write(
+        "p.toml",
+        scratch.read("examples/matrix/interval.toml").replace("[equation]\nreaction = 1", equation),
+    );
+    scratch.run("solve p.toml").ends(2, &["too large"]);
     assert!(scratch.run("completions bash").done().stdout.contains("rfm-theorem-5-2"));
 }

@@ -71,6 +71,11 @@ pub fn solve(problem: &Problem, options: &Options) -> Result<Solution, Error> {
     };
     let estimate = level.estimate + relative(doubt, level.scale);
     let shortfall = shortfall.or((estimate > accepted).then_some(Shortfall::Rounding));
+    if !level.scale.is_finite()
+        || !approximation.locals.iter().all(|local| local.coefficients.is_all_finite())
+    {
+        return Err(Error::Overflow);
+    }
     Ok(Solution {
         accuracy: approximation.accuracy(estimate, shortfall),
         has_free_constant,

@@ -72,6 +72,8 @@ pub enum Error {
     Count,
     #[error("there are too few features for this many eigenvalues")]
     TooFewFeatures,
+    #[error("the solution is too large for doubles; scale the source and the boundary values down")]
+    Overflow,
     #[error("the data are too large or too small for doubles: {0}")]
     Arithmetic(#[from] rflab_core::dense::Error),
 }

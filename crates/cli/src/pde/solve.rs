@@ -60,6 +60,10 @@ impl Arguments {
 
 fn read_points(table: &Table, domain: &Domain) -> Result<Vec<Point>> {
     let dim = domain.dim();
+    table.notes().iter().for_each(say);
+    if let Some(extra) = AXES[dim..].iter().find(|axis| table.has(axis)) {
+        return Err(table.cell_error(0, extra, format!("the problem's dimension is only {dim}")).into());
+    }
     let points: Vec<_> = table.number_rows(&AXES[..dim])?.chunks(dim).map(point).collect();
     match points.iter().position(|&x| !domain.contains(x)) {
         Some(row) => {
