@@ -13,14 +13,10 @@ fn what_the_time_limit_leaves_is_right() {
         rows < 200_000 && cut.stdout == scratch.run(&format!("prolate --c 1 --count {rows}")).done().stdout
     );
 
-    let command = "singular-values examples/matrix/interval.toml --activation tanh --band 1 --count 200";
-    let cut: Vec<String> =
-        scratch.run(&format!("{command} --time-limit 0")).ends(3, &["time limit"]).column("sigma");
-    let whole: Vec<String> = scratch.run(&format!("{command} --time-limit 1e9")).done().column("sigma");
-    assert!(cut[199].is_empty());
-    for (cut, whole) in cut.iter().zip(whole).filter(|(cut, _)| !cut.is_empty()) {
-        assert!((cut.parse::<f64>().unwrap() / whole.parse::<f64>().unwrap() - 1.0).abs() < 0.5);
-    }
+    let command = "singular-values examples/matrix/interval.toml --activation tanh --band 1 --count 20";
+    let cut = scratch.run(&format!("{command} --time-limit 0 --plot s.svg")).ends(3, &["time limit"]);
+    assert_eq!(cut.column::<String>("sigma"), [""; 20]);
+    scratch.run(&format!("{command} --time-limit 1e30")).done();
 
     let none = scratch.run("spectrum --measure exponential --kappa 1 --a 1 --count 300 --time-limit 0");
     assert_eq!(none.ends(3, &["no result yet"]).stdout, "");

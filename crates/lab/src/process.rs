@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use rflab_core::progress;
 
 use crate::watch;
-pub use crate::watch::ending_at_time_limit;
+pub use crate::watch::{ending_at_time_limit, ending_before_first_result};
 
 /// How a command ended, if its input was good. An error ends it with status 2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

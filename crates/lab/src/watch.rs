@@ -16,7 +16,15 @@ const LINE: Duration = Duration::from_secs(10);
 
 static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
 static WRITING: Mutex<()> = Mutex::new(());
-static LAST_WORDS: Mutex<Option<&str>> = Mutex::new(None);
+static ENDING: Mutex<Option<Ending>> = Mutex::new(None);
+
+/// How the time limit ends the process.
+#[derive(Clone, Copy)]
+struct Ending {
+    remark: &'static str,
+    /// Whether it does so only until the work has a result.
+    is_until_first_step: bool,
+}
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -27,12 +35,22 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 /// It is for work that has no partial result, or that saves its results as it goes. Such work is never
 /// told that its time is up.
 pub fn ending_at_time_limit<T>(remark: &'static str, work: impl FnOnce() -> T) -> T {
-    *lock(&LAST_WORDS) = Some(remark);
-    if progress::time_is_up() {
+    with_ending(Ending { remark, is_until_first_step: false }, work)
+}
+
+/// Runs `work`, whose outermost stage counts its results. Before the first there is nothing to wait for,
+/// so the time limit ends the process. After it, the work is told that its time is up.
+pub fn ending_before_first_result<T>(work: impl FnOnce() -> T) -> T {
+    with_ending(Ending { remark: "there is no result yet", is_until_first_step: true }, work)
+}
+
+fn with_ending<T>(ending: Ending, work: impl FnOnce() -> T) -> T {
+    *lock(&ENDING) = Some(ending);
+    if !ending.is_until_first_step && progress::time_is_up() {
         call_time(true);
     }
     let result = work();
-    *lock(&LAST_WORDS) = None;
+    *lock(&ENDING) = None;
     result
 }
 
@@ -81,8 +99,11 @@ pub(crate) fn during<T>(limit: Option<Duration>, work: impl FnOnce() -> T) -> T 
 }
 
 fn call_time(again: bool) {
-    let last_words = lock(&LAST_WORDS);
-    if let Some(remark) = *last_words {
+    let ending = lock(&ENDING);
+    let has_no_result = || progress::stages().first().is_some_and(|stage| stage.done == 0);
+    if let Some(Ending { remark, .. }) =
+        ending.filter(|ending| !ending.is_until_first_step || has_no_result())
+    {
         uninterrupted(|| {
             say(format_args!("warning: the time limit was reached; {remark}"));
             std::process::exit(Status::Inaccurate as i32)

@@ -63,10 +63,9 @@ pub(crate) fn confirm(
     let score =
         |results: &[Confirmed]| results.iter().map(|result| result.digits().min(digits)).sum::<usize>();
     let mut best: Option<Vec<Confirmed>> = None;
-    let stage = Stage::new("resolution", 0);
+    let stage = Stage::new("comparisons of resolutions", 0);
     for &arithmetic in arithmetics {
         let outcome = refine(digits, kind, &stage, |level| {
-            stage.advance(1);
             // A level that the time limit cut short may be wrong, and counts as past the limits.
             let results = (!time_is_up()).then(|| solve(arithmetic, level));
             results.filter(|_| !time_is_up()).unwrap_or(Ok(None))
@@ -105,6 +104,7 @@ fn refine(
         let results: Vec<_> =
             pairs().map(|(new, change)| Confirmed::new(new.value, new.error + change)).collect();
         let least = results.iter().map(Confirmed::digits).min().unwrap_or(0);
+        stage.advance(1);
         stage.describe(format!("{} of {digits} digits", least.min(digits)));
 
         // Refining helps only those whose error is mostly the change, and only while that falls.

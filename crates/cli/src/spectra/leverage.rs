@@ -6,7 +6,7 @@ use std::str::FromStr;
 use anyhow::{Result, ensure};
 use rflab_core::{Threads, Wide};
 use rflab_figures::{Axis, Figure, Panel, Series};
-use rflab_lab::process::Status;
+use rflab_lab::process::{Status, ending_before_first_result};
 use rflab_spectra::operator::Leverage;
 use rflab_spectra::{Confirmed, Error, Penalty};
 
@@ -77,7 +77,9 @@ impl Arguments {
             w.resize(dim, 0.0);
             frequencies.push(w);
         }
-        let leverage = kernel.leverage(penalty, &frequencies, digits.wanted(), Threads::All)?;
+        let leverage = ending_before_first_result(|| {
+            kernel.leverage(penalty, &frequencies, digits.wanted(), Threads::All)
+        })?;
         let dimension = match kernel.effective_dimension(penalty, digits.wanted(), Threads::All) {
             Err(Error::OutOfTime(_)) => Confirmed::UNKNOWN,
             dimension => dimension?,

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use rflab_core::Threads;
 use rflab_figures::{Axis, Figure, Panel, Series};
-use rflab_lab::process::Status;
+use rflab_lab::process::{Status, ending_before_first_result};
 use rflab_spectra::Confirmed;
 use rflab_spectra::laws::{DecayLaw, Shape};
 
@@ -39,7 +39,8 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> Result<Status> {
         let (kernel, digits) = (self.kernel.kernel()?, self.digits);
-        let eigenvalues = kernel.eigenvalues(self.count, digits.wanted(), Threads::All)?;
+        let eigenvalues =
+            ending_before_first_result(|| kernel.eigenvalues(self.count, digits.wanted(), Threads::All))?;
         let law = DecayLaw::of(&kernel);
         let numbered = || (1..).zip(eigenvalues.iter().copied());
         let row = |(j, eigenvalue): (usize, Confirmed)| {

@@ -5,6 +5,7 @@
 
 use rflab_core::dense::Mat;
 use rflab_core::precise::{Big, Elementary, Fixed, LANES, Precision};
+use rflab_core::progress::Stage;
 use rflab_core::{Threads, Wide};
 
 use super::coefficients::Term;
@@ -89,15 +90,24 @@ impl Block {
 }
 
 impl FeatureMatrix<'_> {
-    /// The columns divided by a power of two, and that power.
-    pub(super) fn entries(&self, precision: Precision, threads: Threads) -> (Vec<Vec<Fixed>>, Wide) {
+    /// The columns divided by a power of two, and that power; `None` if `must_stop` comes to hold.
+    pub(super) fn entries(
+        &self,
+        precision: Precision,
+        threads: Threads,
+        must_stop: fn() -> bool,
+    ) -> Option<(Vec<Vec<Fixed>>, Wide)> {
         let (scales, dim) = (Scales::of(self), self.at.dim);
         let functions = Elementary::new(precision, scales.argument as usize);
         let working = functions.working();
         let chunks: Vec<_> = self.at.sites.chunks(LANES).collect();
         let blocks = threads.map(chunks.len(), |index| Block::new(self.at, chunks[index], &scales, working));
 
+        let stage = Stage::new("features", self.ridges.len());
         let columns = threads.map(self.ridges.len(), |feature| {
+            if must_stop() {
+                return None;
+            }
             let (k, bias) = self.ridges[feature];
             let splat = |value: f64, twos: i64| Fixed::splat(over(value, twos), working);
             let along: Vec<_> =
@@ -124,14 +134,17 @@ impl FeatureMatrix<'_> {
                     .zip(entries)
                     .for_each(|(column, entry)| column.push(precision.cut(&entry)));
             }
-            columns
+            stage.advance(1);
+            Some(columns)
         });
-        (columns.into_iter().flatten().collect(), Wide::new(1.0, scales.entries))
+        let columns: Vec<_> = columns.into_iter().collect::<Option<_>>()?;
+        Some((columns.into_iter().flatten().collect(), Wide::new(1.0, scales.entries)))
     }
 
     /// The matrix with each entry rounded to a double. A cosine's column is followed by its sine's.
     pub fn in_doubles(&self) -> Mat<f64> {
-        let (columns, scale) = self.entries(Precision::bits(96), Threads::One);
+        let (columns, scale) =
+            self.entries(Precision::bits(96), Threads::One, || false).expect("nothing stops it");
         Mat::from_fn(self.rows(), self.columns(), |i, j| {
             (columns[j][i / LANES].get(i % LANES) * scale).to_f64()
         })

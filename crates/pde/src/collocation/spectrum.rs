@@ -59,7 +59,10 @@ impl FeatureMatrix<'_> {
         let (mut rank, mut rank_is_known, mut last_found) = (count, false, None);
         let (stage, mut earlier) = (Stage::new("singular values", count), None);
         loop {
-            let (columns, scale) = self.entries(precision, threads);
+            let Some((columns, scale)) = self.entries(precision, threads, time_is_up) else {
+                let (values, digits) = (vec![Wide::ZERO; count], vec![0; count]);
+                return Ok(earlier.unwrap_or(Spectrum { values, digits, rank, bits: precision.get() }));
+            };
             let found = precise::singular_values(columns, precision, threads);
             // A digit to spare keeps the rounding of the last printed one right.
             let resolved =
