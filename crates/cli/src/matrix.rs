@@ -139,8 +139,8 @@ fn figure(matrix: &FeatureMatrix, spectrum: &Spectrum) -> Figure {
     let rounding =
         [1, spectrum.values.len()].map(|m| (m as f64, (spectrum.values[0] * f64::EPSILON).log10()));
     let title = format!("{} rows, {} columns", matrix.rows(), matrix.columns());
-    let panel = Panel::new(title, Axis::linear("index m"), Axis::log10("singular value"))
-        .series(Series::dots("σₘ", points))
+    let panel = Panel::new(title, Axis::linear("index $m$"), Axis::log10("singular value"))
+        .series(Series::dots("$σ_m$", points))
         .series(Series::law("the rounding of doubles", rounding));
     Figure::new("Singular values of the feature matrix").panel(panel)
 }

@@ -42,7 +42,7 @@ pub struct Field {
     columns: usize,
     values: Vec<Option<f64>>,
     outlines: Vec<Vec<Point>>,
-    peak: Option<(Point, f64)>,
+    peaks: Vec<(Point, f64)>,
     diverging: bool,
 }
 
@@ -66,7 +66,7 @@ impl Field {
             columns,
             values,
             outlines: Vec::new(),
-            peak: None,
+            peaks: Vec::new(),
             diverging: false,
         }
     }
@@ -92,8 +92,9 @@ impl Field {
 
     /// Marks an extreme value that lies between the nodes. The colour bar reaches it, and a note gives it.
     #[must_use]
-    pub fn peak(self, at: (f64, f64), value: f64) -> Self {
-        Self { peak: Some((at, value)), ..self }
+    pub fn peak(mut self, at: (f64, f64), value: f64) -> Self {
+        self.peaks.push((at, value));
+        self
     }
 
     /// Places the field as large as fits in `cell`, from its top.
@@ -105,7 +106,7 @@ impl Field {
         if !(whole && [width, height].iter().all(|side| side.is_normal() && *side > 0.0)) {
             return Err(Error::Grid(self.title.clone()));
         }
-        let values = self.values.iter().flatten().copied().chain(self.peak.map(|peak| peak.1));
+        let values = self.values.iter().flatten().copied().chain(self.peaks.iter().map(|peak| peak.1));
         let (low, high) = extent(values).unwrap_or((0.0, 1.0));
         let (low, high) = if self.diverging { (low.min(-high), high.max(-low)) } else { (low, high) };
         let (low, high) = Axis::linear("").widened(low, high);
@@ -130,9 +131,14 @@ impl Field {
         let [across, up] = [&x, &y].map(|ruler| (scale * (ruler.high - ruler.low)).max(8.0));
         let left = cell.left + before + (room - across) / 2.0;
         let (top, right, bottom) = (cell.top, left + across, cell.top + up);
-        let note = self.peak.map_or_else(String::new, |((x, y), value)| {
-            format!("circled: ${}$ at $({}, {})$", short(value), short(x), short(y))
-        });
+        // A place is given to four digits of the domain's size, which may be small beside its coordinates.
+        let place = |at: f64, side: f64| number(at, side.log10().floor() - 3.0);
+        let peak = |&((x, y), value): &(Point, f64)| {
+            let value = number(value, (high - low).log10().floor() - 3.0);
+            format!("${value}$ at $({}, {})$", place(x, width), place(y, height))
+        };
+        let peaks: Vec<_> = self.peaks.iter().map(peak).collect();
+        let note = if peaks.is_empty() { String::new() } else { format!("circled: {}", peaks.join(" and ")) };
         let labels = [self.labels[0].as_str(), &self.labels[1]];
         let frame =
             Frame::new(Rectangle { left, top, right, bottom }, (x, y), labels, &note, cell.width() - 60.0);
@@ -175,14 +181,12 @@ fn weighted_mean(terms: impl Iterator<Item = (Option<f64>, f64)>, least: f64) ->
     (weight >= least).then(|| sum / weight)
 }
 
-/// A number to four digits, as a formula.
-fn short(value: f64) -> String {
-    let rounded: f64 = format!("{value:.3e}").parse().unwrap_or(value);
-    if rounded == 0.0 || (1e-3..1e5).contains(&rounded.abs()) {
-        format!("{}", rounded + 0.0)
-    } else {
-        format!("{rounded:e}")
-    }
+/// A number rounded to a multiple of 10^last_digit, for a formula.
+fn number(value: f64, last_digit: f64) -> String {
+    let rounded: f64 =
+        format!("{:.0}e{last_digit}", value / 10_f64.powf(last_digit)).parse().unwrap_or(value);
+    // `Debug` takes an exponent where that saves zeros, and adding zero turns −0 into 0.
+    format!("{:?}", rounded + 0.0).trim_end_matches(".0").to_owned()
 }
 
 /// A field in its place on the page.
@@ -258,7 +262,7 @@ impl Map<'_> {
             chart.draw_series([Polygon::new(outside, WHITE)])?;
             chart.draw_series(curves.into_iter().map(|curve| PathElement::new(curve, pen(INK, 1.0))))?;
         }
-        if let Some((at, _)) = field.peak {
+        for &(at, _) in &field.peaks {
             let ring = |radius, colour| {
                 Mark(frame.place(at), Marker { shape: Shape::Circle, radius, filled: false, colour })
             };

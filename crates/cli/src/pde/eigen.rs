@@ -31,10 +31,12 @@ impl Arguments {
             numbered().map(|(k, own)| [format!("{k}"), shortest(own.value), shortest(finite(own.estimate))]);
         common.output.write(&["k", "eigenvalue", "error_estimate"], rows)?;
         let functions = |points: &[Point]| spectrum.evaluate(points);
-        let picture = Picture { problem: &task.file.problem, functions: &functions, signed: true };
+        let (accuracy, centres) = (spectrum.accuracy, spectrum.centres());
+        let picture = Picture { task: &task, accuracy, functions: &functions, centres, signed: true };
 
-        let labels: Vec<_> =
-            numbered().map(|(k, own)| format!("k = {k}, λ = {}", rounded(own.value))).collect();
+        let labels: Vec<_> = numbered()
+            .map(|(k, own)| format!("$λ_{{{k}}} ≈ {}$", rounded(own.value, own.estimate)))
+            .collect();
         common.plot.write(|| picture.figure(&common.title(), &labels))?;
         let names: Vec<_> = numbered().map(|(k, _)| format!("u_{k}")).collect();
         common.vtk.write(&task.file.problem.domain, &names, functions)?;

@@ -3,6 +3,7 @@
 mod eigen;
 mod grid;
 mod mesh;
+mod peaks;
 mod picture;
 mod report;
 mod solve;

@@ -42,8 +42,9 @@ impl Arguments {
         let rows = rows.map(|(x, u)| x[..domain.dim()].iter().copied().chain([u]).map(shortest));
         common.output.write(&[&AXES[..domain.dim()], &["u"]].concat(), rows)?;
         let functions = |points: &[Point]| Ok(vec![solution.evaluate(points)?]);
-        let picture = Picture { problem: &task.file.problem, functions: &functions, signed: false };
-        common.plot.write(|| picture.figure(&common.title(), &["u".to_owned()]))?;
+        let (accuracy, centres) = (solution.accuracy, solution.centres());
+        let picture = Picture { task: &task, accuracy, functions: &functions, centres, signed: false };
+        common.plot.write(|| picture.figure(&common.title(), &["$u$".to_owned()]))?;
         common.vtk.write(&domain, &["u".to_owned()], functions)?;
 
         let mut report = Report::new(&task, solution.accuracy);

@@ -57,3 +57,13 @@ impl KernelOptions {
         Ok(Kernel::new(measure, self.dim, self.radius)?)
     }
 }
+
+/// A kernel's parameters, as the title of a figure.
+pub fn title(kernel: &Kernel) -> String {
+    let measure = match kernel.measure() {
+        Measure::Sobolev { s } => format!("Sobolev measure, $s = {s}$"),
+        Measure::Exponential { kappa, a } => format!("Exponential measure, $κ = {kappa}$, $a = {a}$"),
+        Measure::Uniform { band } => format!("Uniform measure, $S = {band}$"),
+    };
+    format!("{measure}, $d = {}$, $R = {}$", kernel.dim(), kernel.radius())
+}

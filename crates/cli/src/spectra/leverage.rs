@@ -98,10 +98,11 @@ impl Arguments {
             let known = frequencies.iter().zip(&leverage).filter(|(_, parts)| parts.sum().digits() > 0);
             let mut points: Vec<_> = known.map(|(w, parts)| (place(w), parts.sum().value.log10())).collect();
             points.sort_by(|a, b| a.0.total_cmp(&b.0));
-            let across = Axis::linear(if kernel.dim() == 1 { "w" } else { "|w|" });
-            let heading = format!("λ = {}, θ = {}, γ = {}", self.lambda.to_digits(3), self.theta, self.gamma);
+            let across = Axis::linear(if kernel.dim() == 1 { "frequency $w$" } else { "frequency $|w|$" });
+            let heading =
+                format!("$λ = {}$, $θ = {}$, $γ = {}$", self.lambda.to_digits(3), self.theta, self.gamma);
             let panel = Panel::new(heading, across, Axis::log10("leverage")).series(Series::dots("", points));
-            Ok(Figure::new(kernel.to_string()).panel(panel))
+            Ok(Figure::new(super::kernel::title(&kernel)).panel(panel))
         })?;
         Ok(digits
             .status(leverage.iter().flat_map(|parts| [parts.sum(), parts.cos, parts.sin]).chain([dimension])))

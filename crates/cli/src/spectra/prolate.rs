@@ -79,12 +79,15 @@ fn eigenvalue_figure(c: f64, functions: &[Prolate]) -> Figure {
     let curve = |value: fn(&Prolate) -> f64| {
         Series::line("", functions.iter().enumerate().map(|(n, function)| (n as f64, value(function))))
     };
-    Figure::new(format!("Prolate eigenvalues, c = {c}"))
+    Figure::new(format!("Prolate eigenvalues, $c = {c}$"))
         .panel(
-            Panel::new("Plateau and plunge", Axis::linear("n"), Axis::linear("μₙ"))
+            Panel::new("Plateau and plunge", Axis::linear("index $n$"), Axis::linear("$μ_n$"))
                 .series(curve(|f| f.mu.to_f64())),
         )
-        .panel(Panel::new("Tail", Axis::linear("n"), Axis::log10("μₙ")).series(curve(|f| f.mu.log10())))
+        .panel(
+            Panel::new("Tail", Axis::linear("index $n$"), Axis::log10("$μ_n$"))
+                .series(curve(|f| f.mu.log10())),
+        )
 }
 
 /// Whole curves if a few hundred points resolve them, with the values that were asked for as markers.
@@ -93,7 +96,7 @@ fn function_figure(c: f64, count: usize, at: &[f64], functions: &[Prolate]) -> R
         (0..=CURVE_POINTS).map(|i| f64::from(2 * i) / f64::from(CURVE_POINTS) - 1.0).collect();
     let curves =
         if count <= 100 && c <= 1e3 { Prolate::sequence(c, count, &grid, Threads::All)? } else { vec![] };
-    let mut panel = Panel::new("", Axis::linear("x"), Axis::linear("ψₙ(x)"));
+    let mut panel = Panel::new("", Axis::linear("$x$"), Axis::linear("$ψ_n(x)$"));
     for (colour, n) in (count.saturating_sub(CURVES)..count).enumerate() {
         let points = |x: &[f64], function: &Prolate| {
             x.iter().copied().zip(function.values.clone()).collect::<Vec<_>>()
@@ -101,7 +104,7 @@ fn function_figure(c: f64, count: usize, at: &[f64], functions: &[Prolate]) -> R
         if let Some(curve) = curves.get(n) {
             panel = panel.series(Series::line("", points(&grid, curve)).colour(colour));
         }
-        panel = panel.series(Series::scatter(format!("n = {n}"), points(at, &functions[n])).colour(colour));
+        panel = panel.series(Series::scatter(format!("$n = {n}$"), points(at, &functions[n])).colour(colour));
     }
-    Ok(Figure::new(format!("Prolate functions, c = {c}")).panel(panel))
+    Ok(Figure::new(format!("Prolate functions, $c = {c}$")).panel(panel))
 }

@@ -57,8 +57,14 @@ impl Arguments {
             .write(&["j", "eigenvalue", "log10_eigenvalue", "log10_law", "digits"], numbered().map(row))?;
         self.plot.write(|| {
             let known = numbered().filter(|(_, eigenvalue)| eigenvalue.digits() > 0);
-            let index = if law.shape == Shape::Algebraic { Axis::log("j") } else { Axis::linear("j") };
-            let mut panel = Panel::new("", index, Axis::log10("λⱼ")).series(Series::line(
+            // On these axes the law is straight, but for a factor ln j.
+            let root = (kernel.dim() as f64).recip();
+            let index = match law.shape {
+                Shape::Algebraic => Axis::log("index $j$"),
+                Shape::Stretched(a) => power_axis(a * root),
+                Shape::Geometric | Shape::Factorial => power_axis(root),
+            };
+            let mut panel = Panel::new("", index, Axis::log10("$λ_j$")).series(Series::line(
                 "eigenvalues",
                 known.map(|(j, eigenvalue)| (j as f64, eigenvalue.value.log10())),
             ));
@@ -66,8 +72,14 @@ impl Arguments {
                 let points = numbered().filter_map(|(j, _)| Some((j as f64, law.eigenvalue(j)?.log10())));
                 panel = panel.series(Series::law("leading term of the law", points));
             }
-            Ok(Figure::new(kernel.to_string()).panel(panel))
+            Ok(Figure::new(super::kernel::title(&kernel)).panel(panel))
         })?;
         Ok(digits.status(eigenvalues))
     }
+}
+
+fn power_axis(exponent: f64) -> Axis {
+    let power = (exponent * 1e3).round() / 1e3;
+    let scale = if power == 1.0 { String::new() } else { format!(", spaced as $j^{{{power}}}$") };
+    Axis::power(format!("index $j${scale}"), exponent)
 }
