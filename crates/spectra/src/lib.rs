@@ -22,7 +22,6 @@
 //! ```
 
 pub mod bounds;
-pub mod cells;
 mod confirm;
 pub mod constants;
 mod dimension;

@@ -2,10 +2,9 @@
 
 use std::f64::consts::FRAC_PI_2;
 
+use rflab_core::Threads;
 use rflab_core::dense::Mat;
 use rflab_core::random::Stream;
-use rflab_core::{Threads, Wide};
-use rflab_spectra::cells::Support;
 use rflab_spectra::laws::DecayLaw;
 use rflab_spectra::operator::{KernelOperator, Resolution};
 use rflab_spectra::{Confirmed, Error, Kernel, Measure, Penalty};
@@ -158,17 +157,6 @@ fn weyls_law_has_the_right_constant() {
 }
 
 /// The determinant is from ball arithmetic in python-flint.
-#[test]
-fn cells_have_the_known_determinant() {
-    let found = Support::Band(0.0, 4.0).eigenvalues(40).unwrap();
-    let determinant: Wide = found.values.iter().copied().product();
-    assert!(
-        determinant.relative_distance("1.06e-1606".parse().unwrap()) < 5e-3,
-        "{}",
-        determinant.to_digits(4)
-    );
-}
-
 #[test]
 fn bad_parameters_and_sizes_are_refused() {
     for (measure, dim) in

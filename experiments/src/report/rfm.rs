@@ -41,6 +41,7 @@ pub const RFM: Paper = Paper {
         ("Proposition B.7", By("rfm-embeddings")),
         ("Proposition B.8", By("rfm-embeddings")),
         ("Lemma B.9", By("rfm-lemma-b-9")),
+        ("The bound quoted for (B.17)", By("rfm-prolate")),
         ("Bound (B.17)", By("rfm-prolate")),
         ("Lemma C.1", By("rfm-appendix-c")),
         ("Lemma C.2", By("rfm-appendix-c")),

@@ -1,20 +1,22 @@
 //! Figure 1: the frequency measures and the growing bands.
 //!
-//! **Statement.** Theorem 3.2 draws frequencies from one of four fixed measures, whose tail suits the
-//! target. Theorem 3.4 draws them from a cube (−S, S)ᵈ that grows with J: S = J/4R for Sobolev and
-//! stretched-exponential targets, and S = (J ln J)^(1/s)/4R for super-exponential ones, with R ≥ 1.
+//! **Statement.** Theorem 3.2 draws frequencies from one of four fixed measures τ, whose tail suits the
+//! target, weighted by their leverage. Theorem 3.4 draws them from a cube (−S, S)ᵈ that grows with J:
+//! S = J/4R for Sobolev and stretched-exponential targets, and S = (J ln J)^(1/s)/4R for super-exponential
+//! ones, with R ≥ 1.
 //!
-//! **Set-up.** The paper's figure is a sketch. This one has the normalised densities in d = 1, on a linear
-//! and on a logarithmic scale, and the two laws at R = 1. It makes no claim.
+//! **Set-up.** The paper's figure is a sketch. This one has the normalised densities in d = 1, the
+//! densities that leverage sampling draws from at one effective dimension M, and the two laws at R = 1.
+//! It makes no claim.
 
-use anyhow::{Result, ensure};
-use rflab_figures::{Axis, Figure, Panel, Series};
-use rflab_lab::Accuracy::Digits;
-use rflab_lab::old::{Findings, Lab, Table};
-use rflab_spectra::{Kernel, Measure};
-use serde::Deserialize;
+use rflab_core::Threads;
+use rflab_lab::prelude::*;
+use rflab_spectra::{Kernel, Measure, Penalty};
 
-rflab_lab::experiment!(old "rfm-figure-1", "figure_1");
+experiment!("rfm-figure-1", "figure_1");
+
+/// The least density on the axis of the tails.
+const LEAST_SHOWN: f64 = 1e-12;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -22,54 +24,98 @@ struct Settings {
     measures: Vec<Measure>,
     reach: f64,
     points: u32,
+    dimension: f64,
     powers: Vec<f64>,
     largest_size: u32,
 }
 
-fn run(Settings { measures, reach, points, powers, largest_size }: &Settings, _: &Lab) -> Result<Findings> {
-    ensure!(*reach > 0.0 && reach.is_finite(), "`reach` must be positive");
-    ensure!(powers.iter().all(|&s| s > 1.0), "`powers` must be above 1");
-    ensure!(*largest_size > 2, "`largest_size` must be above 2");
-    let mut linear = Panel::new("(a) Measures of Theorem 3.2", Axis::linear("w"), Axis::linear("density"));
-    let mut tails = Panel::new("Their tails", Axis::linear("w"), Axis::log("density"));
-    let mut densities = vec![];
-    for &measure in measures {
-        let kernel = Kernel::new(measure, 1, 1.0)?;
-        let half = (0..=*points)
-            .map(|i| reach * f64::from(i) / f64::from(*points))
-            .map(|w| (w, kernel.density(&[w])));
-        let whole = half.clone().rev().map(|(w, density)| (-w, density)).chain(half.clone());
-        linear = linear
-            .series(Series::line(measure.to_string(), whole.filter(|point| point.0.abs() <= reach / 2.0)));
-        tails = tails.series(Series::line(measure.to_string(), half.clone().filter(|point| point.1 > 1e-8)));
-        densities.extend(half.map(|(w, density)| (measure, w, density)));
-    }
+#[derive(Record)]
+struct Case {
+    /// The measure.
+    measure: Measure,
+}
 
-    let mut growth = Panel::new("(b) Bands of Theorem 3.4", Axis::linear("J"), Axis::linear("band S"));
-    let mut bands = vec![];
-    for power in [None].into_iter().chain(powers.iter().map(Some)) {
-        let law = power.map_or("J/4".into(), |s| format!("(J ln J)^(1/{s})/4"));
-        let curve = (2..=*largest_size)
-            .map(f64::from)
-            .map(|j| (j, power.map_or(j, |s| (j * j.ln()).powf(s.recip())) / 4.0));
-        growth = growth.series(Series::line(&law, curve.clone()));
-        bands.extend(curve.map(|(j, band)| (law.clone(), j, band)));
+/// One measure at one frequency, in d = 1.
+#[derive(Record, Serialize, Deserialize)]
+struct Density {
+    /// The frequency.
+    #[column(digits = 12)]
+    w: f64,
+    /// The density of the measure.
+    #[column(digits = 10)]
+    density: f64,
+    /// The density that leverage sampling draws from.
+    #[column(digits = 3)]
+    leverage_density: f64,
+}
+
+/// One law at one size.
+#[derive(Record)]
+struct Band {
+    /// The s of a super-exponential target; empty for the law J/4.
+    s: Option<f64>,
+    /// The size J.
+    j: u32,
+    /// The band S.
+    #[column(digits = 12)]
+    band: f64,
+}
+
+fn densities(
+    measure: Measure,
+    &Settings { reach, points, dimension, .. }: &Settings,
+) -> Result<Vec<Density>> {
+    let kernel = Kernel::new(measure, 1, 1.0)?;
+    let lambda = kernel.penalties_for_dimensions(&[dimension], (0.0, 1.0), 4, Threads::One)?[0].value;
+    let frequencies = (0..=points).map(|i| vec![reach * f64::from(i) / f64::from(points)]).collect_vec();
+    let leverages = kernel.leverage(Penalty::new(lambda, 0.0, 1.0)?, &frequencies, 4, Threads::One)?;
+    let row = |(w, leverage): (&Vec<f64>, &rflab_spectra::operator::Leverage<_>)| {
+        let (density, leverage) = (kernel.density(w), leverage.sum().value.to_f64());
+        Density { w: w[0], density, leverage_density: density * leverage / dimension }
+    };
+    Ok(frequencies.iter().zip(&leverages).map(row).collect())
+}
+
+fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
+    let &Settings { ref measures, reach, dimension, ref powers, largest_size, .. } = settings;
+    ensure!(reach > 0.0, "`reach` must be positive");
+    ensure!(powers.iter().all(|&s| s > 1.0), "`powers` must be above 1");
+    ensure!(largest_size > 2, "`largest_size` must be above 2");
+    let cases = measures.iter().map(|&measure| Case { measure });
+    let rows = lab.each("densities", cases, |case| densities(case.measure, settings))?;
+    let band = |(s, j): (Option<f64>, u32)| {
+        let size = f64::from(j);
+        Band { s, j, band: s.map_or(size, |s| (size * size.ln()).powf(s.recip())) / 4.0 }
+    };
+    let laws = [None].into_iter().chain(powers.iter().copied().map(Some));
+    let bands = iproduct!(laws, 2..=largest_size).map(band).collect_vec();
+    lab.table("bands", &bands);
+    lab.summary("It is a sketch, and is redrawn to scale.");
+
+    let panel = |title: String, y: Axis, value: fn(&Density) -> f64| {
+        rows.by_case().iter().fold(Panel::new(title, Axis::linear("frequency $w$"), y), |panel, rows| {
+            let half = rows.iter().map(|row| (row.w, value(row)));
+            let whole = half.clone().rev().map(|(w, y)| (-w, y)).chain(half);
+            panel.series(Series::line(rows.case().measure.to_string(), whole))
+        })
+    };
+    let mut growth =
+        Panel::new("(d) The bands of Theorem 3.4", Axis::linear("$J$"), Axis::linear("band $S$"));
+    for (colour, law) in (measures.len()..).zip(bands.chunk_by(|a, b| a.s == b.s)) {
+        let label = law[0].s.map_or("$J/4$".into(), |s| format!(r"$(J \ln J)^{{1/{s}}}/4$"));
+        let points = law.iter().map(|row| (f64::from(row.j), row.band));
+        growth = growth.series(Series::line(label, points).colour(colour));
     }
-    Ok(Findings::new()
-        .table(
-            Table::of("densities", "one measure at one frequency", &densities)
-                .exact("measure", "the measure", |row| row.0)
-                .number("w", "the frequency", Digits(12), |row| row.1)
-                .number("density", "its density in d = 1", Digits(10), |row| row.2),
-        )
-        .table(
-            Table::of("bands", "one law at one size", &bands)
-                .exact("law", "the law of the band", |row| &row.0)
-                .exact("j", "the size J", |row| row.1)
-                .number("band", "the band S", Digits(12), |row| row.2),
-        )
-        .figure(
-            "The reference measures, fixed and growing.",
-            Figure::new("RFM Figure 1").panel(linear).panel(tails).panel(growth),
-        ))
+    let tails = Axis::log("density").range(LEAST_SHOWN, 1.0);
+    let figure = panels([
+        panel("(a) The measures of Theorem 3.2".into(), Axis::linear("density"), |row| row.density),
+        // A density of 0 leaves the frame at its foot.
+        panel("(b) Their tails".into(), tails, |row| row.density.max(LEAST_SHOWN / 10.0)),
+        panel(format!("(c) Weighted by leverage, $M = {dimension}$"), Axis::linear("density"), |row| {
+            row.leverage_density
+        }),
+        growth,
+    ]);
+    lab.figure("The reference measures, fixed and growing. Leverage spreads the draws over a band.", figure);
+    Ok(())
 }

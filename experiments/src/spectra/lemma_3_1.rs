@@ -7,17 +7,16 @@
 //! **Set-up.** Nothing is random. Σ is restricted to the step functions on n equal cells of (−1, 1), and
 //! all n eigenvalues are computed with hundreds to thousands of bits. An eigenvalue counts as positive if
 //! it is at least 10¹² times the bound on its rounding error. The measures are uniform on bands, with
-//! and without the origin. The control has a few pairs of points ±w.
+//! and without the origin. The control has a few pairs of points ±w, so its support has no interior.
 
-use anyhow::{Result, ensure};
+mod cells;
+
 use rflab_core::Wide;
-use rflab_core::statistics::{Estimate, largest};
-use rflab_figures::{Axis, Figure, Panel, Series};
-use rflab_lab::old::{Claim, Findings, Lab, Table};
-use rflab_spectra::cells::Support;
-use serde::{Deserialize, Serialize};
+use rflab_lab::prelude::*;
 
-rflab_lab::experiment!(old "rfm-lemma-3-1", "lemma_3_1");
+use self::cells::Support;
+
+experiment!("rfm-lemma-3-1", "lemma_3_1");
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -27,79 +26,90 @@ struct Settings {
     cells: Vec<usize>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Record {
-    positive: Vec<Wide>,
+#[derive(Record)]
+struct Case {
+    /// The support of the measure.
+    support: Support,
+    /// The number n of cells.
+    cells: usize,
+}
+
+/// One measure on one number of cells.
+#[derive(Record, Serialize, Deserialize)]
+struct Rank {
+    /// The number of positive eigenvalues.
+    rank: usize,
+    /// The least of them.
+    #[column(digits = 12)]
+    least_eigenvalue: Option<Wide>,
+    /// The bound on the rounding error of each eigenvalue.
+    #[column(digits = 1)]
     noise: Wide,
+    #[column(skip)]
+    positive: Vec<Wide>,
 }
 
-fn label(support: &Support) -> String {
-    match support {
-        Support::Band(low, high) => format!("{low} < |w| < {high}"),
-        Support::Atoms(atoms) => format!("{} pairs of points", atoms.len()),
-    }
-}
+fn run(Settings { bands, atoms, cells }: &Settings, lab: &mut Lab) -> Result<()> {
+    let points = 2 * atoms.len();
+    ensure!(cells.iter().any(|&count| count > points), "`cells` needs one above twice the number of `atoms`");
+    let supports =
+        bands.iter().map(|&(low, high)| Support::Band(low, high)).chain([Support::Atoms(atoms.clone())]);
+    let cases = iproduct!(supports, cells).map(|(support, &cells)| Case { support, cells });
+    let rows = lab.each("ranks", cases, |case| {
+        let found = case.support.eigenvalues(case.cells)?;
+        let positive = (0..).zip(&found.values).filter(|&(k, _)| found.digits(k) >= 12);
+        let positive = positive.map(|(_, &value)| value).collect_vec();
+        Ok([Rank {
+            rank: positive.len(),
+            least_eigenvalue: positive.last().copied(),
+            noise: found.noise,
+            positive,
+        }])
+    })?;
 
-fn run(Settings { bands, atoms, cells }: &Settings, lab: &Lab) -> Result<Findings> {
-    let rank = 2 * atoms.len();
-    ensure!(cells.iter().any(|&count| count > rank), "`cells` needs one above twice the number of `atoms`");
-    let supports: Vec<_> = bands
-        .iter()
-        .map(|&(low, high)| Support::Band(low, high))
-        .chain([Support::Atoms(atoms.clone())])
-        .collect();
-    let cases: Vec<(&Support, usize)> =
-        supports.iter().flat_map(|support| cells.iter().map(move |&count| (support, count))).collect();
-    let records = lab.each("eigenvalues", &cases, |&(support, count)| {
-        let found = support.eigenvalues(count)?;
-        let positive = found.values.iter().enumerate().filter(|&(k, _)| found.digits(k) >= 12);
-        Ok(Record { positive: positive.map(|(_, &value)| value).collect(), noise: found.noise })
-    });
-    let rows: Vec<_> = cases
-        .iter()
-        .zip(records.flat()?)
-        .map(|(&(support, count), record)| (support, count, record))
-        .collect();
-    let (spread, discrete) = rows.split_at(bands.len() * cells.len());
-    let null_space = |rows: &[(&Support, usize, Record)]| {
-        Estimate::exact(largest(rows.iter().map(|row| (row.1 - row.2.positive.len()) as f64)))
-    };
-    let largest_rank = Estimate::exact(largest(discrete.iter().map(|row| row.2.positive.len() as f64)));
+    let spread = rows.filter(|row| matches!(row.case.support, Support::Band(..)));
+    let discrete = rows.filter(|row| matches!(row.case.support, Support::Atoms(_)));
+    let nullity = |row: &Row<Case, Rank>| (row.case.cells - row.rank) as f64;
+    lab.paper(
+        "injective",
+        "for a band, the number of eigenvalues that are not positive",
+        spread.every(nullity),
+    )
+    .at_most(0.0)
+    .stand_in(format!("the rank {points}"), spread.every(|row| row.case.cells.saturating_sub(points) as f64));
+    lab.paper(
+        "finite-rank",
+        "for points, the rank is at most their number",
+        discrete.every(|row| row.rank as f64),
+    )
+    .at_most(points as f64)
+    .stand_in("full rank", discrete.every(|row| row.case.cells as f64));
+    lab.control(
+        "points",
+        "for points, the number of eigenvalues that are not positive",
+        discrete.every(nullity),
+    )
+    .at_most(0.0);
+    let most = spread.largest(|row| row.case.cells as f64);
+    lab.summary(format!(
+        "A band gives full rank on up to {most} cells, and {points} points give at most {points}."
+    ));
 
-    let mut counts = Panel::new("Positive eigenvalues", Axis::linear("cells n"), Axis::linear("rank"));
-    let mut spectra = Panel::new("On the most cells", Axis::linear("j"), Axis::log10("λⱼ"));
-    for own in rows.chunks(cells.len()) {
-        let (name, finest) = (label(own[0].0), own.iter().max_by_key(|row| row.1).unwrap_or(&own[0]));
-        counts = counts
-            .series(Series::dots(&name, own.iter().map(|row| (row.1 as f64, row.2.positive.len() as f64))));
-        spectra = spectra.series(Series::line(
-            name,
-            (1..).zip(&finest.2.positive).map(|(j, value)| (f64::from(j), value.log10())),
-        ));
+    let ranks = Panel::new("Positive eigenvalues", Axis::linear("cells $n$"), Axis::linear("rank"));
+    let ranks = rows.plot(
+        ranks,
+        |row| row.case.support.to_string(),
+        |row| row.case.cells as f64,
+        |row| row.rank as f64,
+    );
+    let mut spectra = Panel::new(format!("On $n = {most}$ cells"), Axis::linear("$j$"), Axis::log10("$λ_j$"));
+    for row in rows.filter(|row| row.case.cells as f64 == most).iter() {
+        let points = (1..).zip(&row.positive).map(|(j, value)| (f64::from(j), value.log10()));
+        spectra = spectra.series(Series::dots(row.case.support.to_string(), points));
     }
-    Ok(Findings::new()
-        .table(
-            Table::of("ranks", "one measure on one number of cells", &rows)
-                .exact("support", "the support of the measure", |row| label(row.0))
-                .exact("cells", "the number n of cells", |row| row.1)
-                .exact("rank", "the number of positive eigenvalues", |row| row.2.positive.len())
-                .wide("least_eigenvalue", "the least of them", 12, |row| row.2.positive.last().copied())
-                .wide("noise", "the bound on the rounding error of each eigenvalue", 1, |row| row.2.noise),
-        )
-        .figure(
-            "A band gives full rank, however small the eigenvalues; points do not.",
-            Figure::new("RFM Lemma 3.1").panel(counts).panel(spectra),
-        )
-        .claims([
-            Claim::paper(
-                "injective",
-                "for a band, the largest number of eigenvalues that are not positive is 0",
-                null_space(spread),
-            )
-            .at_most(0.0),
-            Claim::paper("finite-rank", "for points, the rank is at most their number", largest_rank)
-                .at_most(rank as f64),
-            Claim::control("points", "for points too, every eigenvalue is positive", null_space(discrete))
-                .at_most(0.0),
-        ]))
+    lab.figure(
+        "A band gives full rank, however small the eigenvalues; points do not.",
+        panels([ranks, spectra]),
+    );
+    Ok(())
 }

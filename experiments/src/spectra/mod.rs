@@ -11,7 +11,7 @@ pub mod table_2;
 pub mod widom;
 
 use anyhow::{Result, ensure};
-use rflab_core::statistics::{Estimate, smallest};
+use rflab_core::statistics::Estimate;
 use rflab_core::{Threads, Wide};
 use rflab_lab::Experiment;
 use rflab_spectra::Kernel;
@@ -36,24 +36,8 @@ fn eigenvalues(kernel: &Kernel, count: usize, digits: u8) -> Result<Vec<Wide>> {
     Ok(found.iter().map(|eigenvalue| eigenvalue.value).collect())
 }
 
-/// A fitted constant, with an interval that reaches the one fitted on fewer eigenvalues.
-fn spanning(value: f64, earlier: f64) -> Estimate {
+/// A fit to `count` eigenvalues, with an interval that reaches the fit to three quarters of them.
+fn settling(count: usize, fit: impl Fn(usize) -> f64) -> Estimate {
+    let (value, earlier) = (fit(count), fit(count * 3 / 4));
     Estimate { value, low: value.min(earlier), high: value.max(earlier) }
-}
-
-/// The least of several measurements.
-fn least(estimates: impl IntoIterator<Item = Estimate>) -> Estimate {
-    let estimates: Vec<Estimate> = estimates.into_iter().collect();
-    let of = |end: fn(&Estimate) -> f64| smallest(estimates.iter().map(end));
-    Estimate { value: of(|x| x.value), low: of(|x| x.low), high: of(|x| x.high) }
-}
-
-/// The greatest of several measurements.
-fn greatest(estimates: impl IntoIterator<Item = Estimate>) -> Estimate {
-    least(estimates.into_iter().map(|estimate| estimate.map(|x| -x))).map(|x| -x)
-}
-
-/// The cell of a parameter that not every row has.
-fn optional(value: Option<impl ToString>) -> String {
-    value.map_or(String::new(), |value| value.to_string())
 }

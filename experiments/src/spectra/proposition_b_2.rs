@@ -6,23 +6,19 @@
 //! multiple of M^(1/d), and κ̄ is below 2 − 2/a or 2.
 //!
 //! **Set-up.** Nothing is random. Solve d(λ) = M on the whole spectrum, and let E(M) = −ln λ. The
-//! factor c is not given, so only growth can be tested: E must grow at least as fast as P between each
-//! two sizes, with every rate at its supremum.
+//! factor c is not given, so only growth can be tested: between each two sizes, ΔP/ΔE must be at most 1,
+//! with every rate at its supremum. The control keeps the P of the first Sobolev measure, and takes E from
+//! one with a heavier tail.
 
-use anyhow::{Result, ensure};
+use anyhow::Context;
 use rflab_core::Threads;
-use rflab_core::statistics::Estimate;
-use rflab_figures::{Axis, Figure, Panel, Series};
-use rflab_lab::Accuracy::{Decimals, Digits};
-use rflab_lab::old::{Claim, Findings, Lab, Table};
+use rflab_lab::prelude::*;
 use rflab_spectra::constants::{stretched_rate, upsilon_exponent};
-use rflab_spectra::laws::DecayLaw;
-use rflab_spectra::{Confirmed, Kernel, Measure};
-use serde::{Deserialize, Serialize};
+use rflab_spectra::{Kernel, Measure};
 
-use super::{greatest, least};
+experiment!("rfm-proposition-b-2", "proposition_b_2");
 
-rflab_lab::experiment!(old "rfm-proposition-b-2", "proposition_b_2");
+const CASES: [&str; 4] = ["Sobolev", "exponential, a ≤ 1", "exponential, a > 1", "uniform"];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -30,13 +26,36 @@ struct Settings {
     cases: Vec<Case>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Record, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Case {
+    /// The measure and the cube.
     kernel: Kernel,
+    /// θ.
     theta: f64,
+    /// γ.
     gamma: f64,
+    #[column(skip)]
     sizes: Vec<f64>,
+}
+
+/// One kernel at one effective dimension.
+#[derive(Record, Serialize, Deserialize)]
+struct Exponent {
+    /// The case of the proposition.
+    #[column(name = "case")]
+    number: usize,
+    /// The effective dimension M.
+    m: f64,
+    /// P(M), with the rates at their supremum.
+    #[column(digits = 12)]
+    paper_exponent: f64,
+    /// E(M) = −ln λ, where d(λ) = M.
+    #[column(decimals = 2)]
+    measured_exponent: f64,
+    /// An estimate of the error of E(M).
+    #[column(decimals = 2)]
+    error: f64,
 }
 
 impl Case {
@@ -53,112 +72,81 @@ impl Case {
             Measure::Uniform { .. } => (4, upsilon_exponent(dim, 2.0, theta, gamma, m)),
         }
     }
+
+    /// E at each size, beside the P of `assumed`.
+    fn exponents(&self, assumed: &Self) -> Result<Vec<Exponent>> {
+        let Self { kernel, theta, gamma, sizes } = self;
+        let found = kernel.penalties_for_dimensions(sizes, (*theta, *gamma), 4, Threads::One)?;
+        ensure!(
+            found.iter().all(|lambda| lambda.digits() > 0),
+            "no digit of λ can be confirmed for: {kernel}"
+        );
+        let row = |(&m, lambda): (&f64, &rflab_spectra::Confirmed)| {
+            let (number, paper_exponent) = assumed.paper(m);
+            Exponent { number, m, paper_exponent, measured_exponent: -lambda.value.ln(), error: lambda.error }
+        };
+        Ok(sizes.iter().zip(&found).map(row).collect())
+    }
+
+    /// A Sobolev case with s a quarter of the way down to d/2γ, where the dimension becomes infinite.
+    fn with_heavier_tail(&self) -> Option<Self> {
+        let (Measure::Sobolev { s }, dim) = (self.kernel.measure(), self.kernel.dim()) else { return None };
+        let s = 0.75 * s + 0.25 * dim as f64 / (2.0 * self.gamma);
+        Some(Self {
+            kernel: Kernel::new(Measure::Sobolev { s }, dim, self.kernel.radius()).ok()?,
+            ..self.clone()
+        })
+    }
 }
 
-struct Row<'a> {
-    case: &'a Case,
-    number: usize,
-    m: f64,
-    paper: f64,
-    penalty: Confirmed,
+/// ΔP/ΔE between each two sizes of one case, with the larger size.
+fn growth(rows: &Rows<Case, Exponent>) -> impl Iterator<Item = (f64, Estimate)> {
+    rows.iter().tuple_windows().map(|(from, to)| {
+        let measured = Estimate::within(to.measured_exponent - from.measured_exponent, from.error + to.error);
+        (to.m, measured.map(|growth| (to.paper_exponent - from.paper_exponent) / growth))
+    })
 }
 
-/// The growth of an exponent over that of E, between two sizes.
-fn share(pair: &[Row], exponent: impl Fn(&Row) -> f64) -> Estimate {
-    let growth = (pair[0].penalty.value / pair[1].penalty.value).ln();
-    Estimate::within(growth, pair[0].penalty.error + pair[1].penalty.error)
-        .map(|growth| (exponent(&pair[1]) - exponent(&pair[0])) / growth)
-}
-
-fn run(Settings { cases }: &Settings, lab: &Lab) -> Result<Findings> {
+fn run(Settings { cases }: &Settings, lab: &mut Lab) -> Result<()> {
     for Case { theta, gamma, sizes, .. } in cases {
         ensure!(sizes.len() > 1 && sizes.is_sorted_by(|a, b| a < b), "`sizes` needs two or more that ascend");
         ensure!(theta + gamma <= 1.0, "the proposition needs γ ≤ 1 − θ");
     }
-    let penalties = lab.each("penalties", cases, |Case { kernel, theta, gamma, sizes }| {
-        let found = kernel.penalties_for_dimensions(sizes, (*theta, *gamma), 4, Threads::One)?;
-        ensure!(
-            found.iter().all(|penalty| penalty.digits() > 0),
-            "no digit of λ can be confirmed for: {kernel}"
-        );
-        Ok(found)
-    });
-    let mut rows = vec![];
-    for (case, penalties) in cases.iter().zip(penalties.flat()?) {
-        rows.extend(case.sizes.iter().zip(penalties).map(|(&m, penalty)| {
-            let (number, paper) = case.paper(m);
-            Row { case, number, m, paper, penalty }
-        }));
-    }
-    let curves: Vec<&[Row]> = rows.chunk_by(|a, b| std::ptr::eq(a.case, b.case)).collect();
+    let (sobolev, heavier) = (cases.iter().find_map(|case| Some((case, case.with_heavier_tail()?))))
+        .context("`cases` needs a Sobolev kernel")?;
+    let rows = lab.each("exponents", cases.iter().cloned(), |case| case.exponents(case))?;
+    let control = lab.each("control", [heavier], |case| case.exponents(sobolev))?;
 
-    let (mut findings, mut figure) =
-        (Findings::new(), Figure::new("RFM Proposition B.2: E(M), and the paper's P(M) dashed"));
-    for (number, title) in (1..).zip(["Sobolev", "Exponential, a ≤ 1", "Exponential, a > 1", "Uniform"]) {
-        let own: Vec<_> = curves.iter().filter(|curve| curve[0].number == number).collect();
+    let ratios = |rows: &Rows<Case, Exponent>| -> Measured {
+        rows.by_case().iter().flat_map(growth).map(|(_, ratio)| ratio).collect()
+    };
+    let (mut plots, mut reached) = (Vec::new(), Vec::new());
+    for (number, name) in (1..).zip(CASES) {
+        let own = rows.filter(|row| row.number == number);
         if own.is_empty() {
             continue;
         }
-        let worst =
-            greatest(own.iter().flat_map(|curve| curve.windows(2)).map(|pair| share(pair, |row| row.paper)));
-        let statement =
-            format!("case {number}: the growth of P over that of E is at most 1, between all sizes");
-        findings = findings.claim(Claim::paper(format!("case-{number}"), statement, worst).at_most(1.0));
-        findings = findings.remark(format!(
-            "In case {number} the paper's exponent has at most {:.0}% of the true growth.",
-            100.0 * worst.value
-        ));
-        let mut panel = Panel::new(format!("({number}) {title}"), Axis::log("M"), Axis::linear("−ln λ"));
-        for (colour, curve) in own.iter().filter(|curve| curve[0].case.theta == 0.0).enumerate() {
-            let measured = Series::dots(
-                curve[0].case.kernel.to_string(),
-                curve.iter().map(|row| (row.m, -row.penalty.value.ln())),
-            );
-            panel = panel
-                .series(measured.colour(colour))
-                .series(Series::law("", curve.iter().map(|row| (row.m, row.paper))).colour(colour));
-        }
-        figure = figure.panel(panel);
-    }
+        lab.paper(
+            format!("case-{number}"),
+            format!("case {number}: ΔP/ΔE between each two sizes"),
+            ratios(&own),
+        )
+        .at_most(1.0)
+        .bound();
+        reached.push(format!("{:.0}% in case {number}", 100.0 * ratios(&own).hull().high));
 
-    let last_pairs = || {
-        curves.iter().filter(|curve| curve[0].case.kernel.dim() == 1).map(|curve| &curve[curve.len() - 2..])
-    };
-    let doubled = |row: &Row| {
-        let law = DecayLaw::of(&row.case.kernel);
-        2.0 * (1.0 - row.case.theta) * law.constant.unwrap_or(f64::NAN) * law.terms(row.m)[0]
-    };
-    ensure!(last_pairs().any(|pair| pair[0].number == 1), "`cases` needs a Sobolev kernel in d = 1");
-    let sobolev =
-        least(last_pairs().filter(|pair| pair[0].number == 1).map(|pair| share(pair, |row| row.paper)));
-    let wrong = least(last_pairs().map(|pair| share(pair, doubled)));
-    Ok(findings
-        .claim(
-            Claim::sharper("case-1-sharp", "case 1 is sharp: in d = 1 that share ends above 0.95", sobolev)
-                .at_least(0.95),
-        )
-        .claim(
-            Claim::control(
-                "doubled",
-                "with twice Widom's exponent for P, the share ends at 1 or less for some kernel in d = 1",
-                wrong,
-            )
-            .at_most(1.0),
-        )
-        .table(
-            Table::of("exponents", "one kernel at one effective dimension", &rows)
-                .exact("case", "the case of the proposition", |row| row.number)
-                .exact("kernel", "the measure and the cube", |row| row.case.kernel)
-                .exact("theta", "θ", |row| row.case.theta)
-                .exact("gamma", "γ", |row| row.case.gamma)
-                .exact("m", "the effective dimension M", |row| row.m)
-                .number("paper_exponent", "P(M), with the rates at their supremum", Digits(12), |row| {
-                    row.paper
-                })
-                .number("measured_exponent", "E(M) = −ln λ, where d(λ) = M", Decimals(2), |row| {
-                    -row.penalty.value.ln()
-                })
-                .number("error", "an estimate of the error of E(M)", Decimals(2), |row| row.penalty.error),
-        )
-        .figure("The penalty at which the effective dimension is M, for θ = 0 and γ = 1.", figure.columns(2)))
+        let mut panel = Panel::new(format!("({number}) {name}"), Axis::log("$M$"), Axis::log("$ΔP/ΔE$"));
+        for rows in own.by_case() {
+            let Case { kernel, theta, .. } = rows.case();
+            let label = format!("{}, $d = {}$, $θ = {theta}$", kernel.measure(), kernel.dim());
+            panel = panel.series(Series::dots(label, growth(&rows).map(|(m, ratio)| (m, ratio.value))));
+        }
+        let ends = [own.smallest(|row| row.m), own.largest(|row| row.m)];
+        plots.push(panel.series(Series::bound("the proposition", ends.map(|m| (m, 1.0)))));
+    }
+    lab.control("heavier-tail", "case 1: the same with E from a smaller s than P assumes", ratios(&control))
+        .at_most(1.0);
+    lab.summary(format!("Its exponent has at most this part of the true growth: {}.", reached.join(", ")));
+    lab.figure("The growth of the proposition's exponent P, over that of the measured one E.", panels(plots));
+    Ok(())
 }

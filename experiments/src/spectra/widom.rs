@@ -7,22 +7,23 @@
 //!
 //! **Set-up.** Nothing is random. The leading J eigenvalues of each kernel are computed to 12 digits,
 //! down to 10⁻³⁰⁰ and less. The constant is fitted on J/2ᵈ ≤ j ≤ J together with the next terms of the
-//! expansion. Its interval reaches the fit that three quarters of the eigenvalues give.
+//! expansion. Its interval reaches the fit that three quarters of the eigenvalues give. The paper's claim
+//! is read to 5% for every kernel. The closer agreement of each has a tolerance from the settings, which
+//! records what the fit reaches and is no prediction. The control takes each kernel's eigenvalues
+//! as doubles would give them, with a floor at their rounding.
 
-use std::f64::consts::PI;
-
-use anyhow::{Context, Result, ensure};
+use anyhow::Context;
 use rflab_core::Wide;
-use rflab_core::special::complete_elliptic;
-use rflab_core::statistics::Estimate;
-use rflab_figures::{Axis, Figure, Panel, Series};
-use rflab_lab::Accuracy::Digits;
-use rflab_lab::old::{Claim, Findings, Lab, Table};
+use rflab_lab::prelude::*;
+use rflab_spectra::Kernel;
 use rflab_spectra::laws::{DecayLaw, Shape};
-use rflab_spectra::{Kernel, Measure};
-use serde::{Deserialize, Serialize};
 
-rflab_lab::experiment!(old "rfm-widom", "widom");
+experiment!("rfm-widom", "widom");
+
+/// How far under Widom's constant the "smaller constant" of the proof is taken.
+const SMALLER: f64 = 0.95;
+/// The stand-in has this part of every −ln λⱼ.
+const SLOWER: f64 = 0.9;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -30,109 +31,130 @@ struct Settings {
     cases: Vec<Case>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Copy, Record, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Case {
+    /// The measure and the cube.
     kernel: Kernel,
+    /// The number J of eigenvalues.
     count: usize,
+    #[column(skip)]
     tolerance: f64,
 }
 
-struct Outcome<'a> {
-    case: &'a Case,
-    law: DecayLaw,
-    constant: f64,
-    fitted: Estimate,
-    eigenvalues: Vec<Wide>,
+/// One eigenvalue of one kernel.
+#[derive(Record, Serialize, Deserialize)]
+struct Eigenvalue {
+    /// The index.
+    j: usize,
+    /// The eigenvalue.
+    #[column(digits = 12)]
+    eigenvalue: Wide,
 }
 
-fn run(Settings { cases }: &Settings, lab: &Lab) -> Result<Findings> {
+/// The law of one kernel.
+#[derive(Record)]
+struct Constant {
+    #[column(flatten)]
+    case: Case,
+    /// The constant of the leading term of −ln λ.
+    #[column(digits = 12)]
+    widom: f64,
+    /// The constant fitted on J/2^d ≤ j ≤ J.
+    #[column(digits = 6)]
+    fitted: Estimate,
+}
+
+/// The fitted constant of one kernel's eigenvalues after a change.
+fn fitted(rows: &Rows<Case, Eigenvalue>, change: impl Fn(Wide) -> Wide) -> Estimate {
+    let eigenvalues = rows.iter().map(|row| change(row.eigenvalue)).collect_vec();
+    super::settling(rows.len(), |count| DecayLaw::of(&rows.case().kernel).fit(&eigenvalues[..count]))
+}
+
+fn run(Settings { cases }: &Settings, lab: &mut Lab) -> Result<()> {
     ensure!(cases.iter().all(|case| case.count >= 20), "`count` must be at least 20");
-    let spectra = lab.each("spectra", cases, |case| super::eigenvalues(&case.kernel, case.count, 12));
-    let mut outcomes = vec![];
-    for (case, eigenvalues) in cases.iter().zip(spectra.flat()?) {
-        let law = DecayLaw::of(&case.kernel);
-        let constant = law.constant.with_context(|| format!("no constant is known for: {}", case.kernel))?;
-        let [fitted, earlier] = [case.count, case.count * 3 / 4].map(|count| law.fit(&eigenvalues[..count]));
-        outcomes.push(Outcome { case, law, constant, fitted: super::spanning(fitted, earlier), eigenvalues });
-    }
-
-    let least = super::least(outcomes.iter().map(|each| each.fitted.map(|x| x / each.constant)));
-    let statement = "the bound holds with 0.95 of Widom's constant: the least fitted constant over his";
-    let mut claims = vec![Claim::paper("smaller-constant", statement, least).at_least(0.95)];
-    for (number, Outcome { case, law, constant, fitted, eigenvalues }) in (1..).zip(&outcomes) {
-        let Case { kernel, tolerance, .. } = case;
-        let statement = format!("the fitted constant is Widom's to {}%, for {kernel}", 100.0 * tolerance);
-        claims.push(
-            Claim::sharper(format!("constant-{number}"), statement, *fitted)
-                .near(*constant, tolerance * constant),
-        );
-        if let Measure::Exponential { kappa, a: 1.0 } = kernel.measure() {
-            let z = PI * kernel.radius() / (2.0 * kappa);
-            let by_parameter = |m: f64| complete_elliptic((1.0 - m).max(1e-300).sqrt()).0;
-            let wrong = PI * by_parameter(z.cosh().recip()) / by_parameter(z.tanh());
-            let statement = format!("the same with K as a function of the parameter k², for {kernel}");
-            claims.push(
-                Claim::control(format!("parameter-{number}"), statement, *fitted)
-                    .near(wrong, tolerance * wrong),
-            );
-        }
-        if number == outcomes.len() {
-            let floor = eigenvalues[0] * f64::EPSILON;
-            let in_doubles: Vec<Wide> = eigenvalues.iter().map(|&value| value + floor).collect();
-            let statement = "the same for the last kernel, from eigenvalues that end in a double's rounding";
-            claims.push(
-                Claim::control("doubles", statement, Estimate::within(law.fit(&in_doubles), 1e-9))
-                    .near(*constant, tolerance * constant),
-            );
-        }
-    }
-
-    let panel = |title: &str, belongs: fn(Shape) -> bool| {
-        let index = if belongs(Shape::Algebraic) { Axis::log("j") } else { Axis::linear("j") };
-        let members = outcomes.iter().filter(|each| belongs(each.law.shape)).enumerate();
-        members.fold(
-            Panel::new(title, index, Axis::log10("λⱼ")),
-            |panel, (colour, Outcome { case, law, eigenvalues, .. })| {
-                let measured = (1..).zip(eigenvalues).map(|(j, value)| (f64::from(j), value.log10()));
-                let leading = (1..=case.count).filter_map(|j| Some((j as f64, law.eigenvalue(j)?.log10())));
-                panel
-                    .series(Series::line(case.kernel.to_string(), measured).colour(colour))
-                    .series(Series::law("", leading).colour(colour))
-            },
-        )
+    let limit = |Case { kernel, .. }: &Case| {
+        DecayLaw::of(kernel).constant.with_context(|| format!("no constant is known for: {kernel}"))
     };
-    let figure = Figure::new("Eigenvalues, and the leading terms of Widom's laws dashed")
-        .panel(panel("Algebraic", |shape| shape == Shape::Algebraic))
-        .panel(panel("Stretched exponential", |shape| matches!(shape, Shape::Stretched(_))))
-        .panel(panel("Geometric", |shape| shape == Shape::Geometric))
-        .panel(panel("Like exp(−c j ln j)", |shape| shape == Shape::Factorial));
+    let limits: Vec<f64> = cases.iter().map(limit).try_collect()?;
+    let rows = lab.each("eigenvalues", cases.iter().copied(), |case| {
+        let eigenvalues = super::eigenvalues(&case.kernel, case.count, 12)?;
+        Ok((1..).zip(eigenvalues).map(|(j, eigenvalue)| Eigenvalue { j, eigenvalue }))
+    })?;
 
-    let rows: Vec<_> = outcomes
-        .iter()
-        .flat_map(|each| (1..).zip(&each.eigenvalues).map(|(j, &value)| (each.case.kernel, j, value)))
-        .collect();
-    Ok(Findings::new()
-        .table(
-            Table::of("constants", "the law of one kernel", &outcomes)
-                .exact("kernel", "the measure and the cube", |row| row.case.kernel)
-                .exact("count", "the number J of eigenvalues", |row| row.case.count)
-                .number("widom", "the constant of the leading term of −ln λ", Digits(12), |row| {
-                    row.constant
-                })
-                .number("fitted", "the constant fitted on J/2^d ≤ j ≤ J", Digits(6), |row| {
-                    row.fitted.value
-                }),
-        )
-        .table(
-            Table::of("eigenvalues", "one eigenvalue of one kernel", &rows)
-                .exact("kernel", "the measure and the cube", |row| row.0)
-                .exact("j", "the index", |row| row.1)
-                .wide("eigenvalue", "the eigenvalue", 12, |row| row.2),
-        )
-        .figure(
-            "The four kinds of decay. The next term of the last is linear in j, and still large at j = 100.",
-            figure.columns(2),
-        )
-        .claims(claims))
+    let spectra = rows.by_case().into_iter().zip(limits).collect_vec();
+    let over_widom = |change: &dyn Fn(&Rows<Case, Eigenvalue>, Wide) -> Wide| -> Measured {
+        spectra
+            .iter()
+            .map(|(rows, widom)| fitted(rows, |value| change(rows, value)).map(|x| x / widom))
+            .collect()
+    };
+    let (measured, slower) = (over_widom(&|_, value| value), "a decay 10% slower");
+    lab.paper("smaller-constant", "the fitted constant over Widom's, for every kernel", &measured)
+        .predicted(1.0)
+        .at_least(SMALLER)
+        .stand_in(slower, over_widom(&|_, value| value.powf(SLOWER)));
+    let in_doubles = over_widom(&|rows, value| value + rows[0].eigenvalue * f64::EPSILON);
+    lab.control("doubles", "the same for eigenvalues that end in a double's rounding", in_doubles)
+        .at_least(SMALLER);
+    let mut constants = Vec::new();
+    for (number, &(ref rows, widom)) in (1..).zip(&spectra) {
+        let constant = Constant { case: *rows.case(), widom, fitted: fitted(rows, |value| value) };
+        let statement = format!("the fitted constant, for {}", constant.case.kernel);
+        lab.sharper(format!("constant-{number}"), statement, constant.fitted)
+            .near(widom, constant.case.tolerance * widom)
+            .stand_in(slower, fitted(rows, |value| value.powf(SLOWER)));
+        constants.push(constant);
+    }
+    lab.table("constants", constants);
+    lab.summary(format!(
+        "For {} kernels the fitted constant is {} times Widom's.",
+        cases.len(),
+        measured.span(4)
+    ));
+
+    let panel = |title: &str, term: &str, belongs: fn(Shape) -> bool| {
+        let mut panel = Panel::new(
+            title,
+            Axis::linear(format!("Widom's constant × {term}")),
+            Axis::linear(r"$-\ln λ_j$"),
+        );
+        let mut longest = None;
+        for (rows, widom) in
+            spectra.iter().filter(|(rows, _)| belongs(DecayLaw::of(&rows.case().kernel).shape))
+        {
+            let Case { kernel, count, .. } = *rows.case();
+            let leading = |j: usize| widom * DecayLaw::of(&kernel).terms(j as f64)[0];
+            let points = rows.iter().map(|row| (leading(row.j), -row.eigenvalue.ln()));
+            panel = panel.series(Series::line(kernel.to_string(), points));
+            longest = Some(leading(count).max(longest.unwrap_or(0.0)));
+        }
+        longest.map(|end| panel.series(Series::law("slope 1", [(0.0, 0.0), (end, end)])))
+    };
+    let plots = [
+        panel("Algebraic", r"$\ln j$", |shape| shape == Shape::Algebraic),
+        panel("Stretched exponential", "$j^a$", |shape| matches!(shape, Shape::Stretched(_))),
+        panel("Geometric", "$j$", |shape| shape == Shape::Geometric),
+        panel("Super-exponential", r"$j \ln j$", |shape| shape == Shape::Factorial),
+    ];
+    let caption = "Each law is a line of slope 1. In the last panel the next term, which is linear in j, is still large.";
+    lab.figure(caption, panels(plots.into_iter().flatten()));
+
+    let mut fits =
+        Panel::new("", Axis::log("eigenvalues $J$ in the fit"), Axis::linear("fitted constant / Widom's"));
+    for (rows, widom) in &spectra {
+        let (kernel, eigenvalues) = (rows.case().kernel, rows.iter().map(|row| row.eigenvalue).collect_vec());
+        let counts = (4..=8).map(|eighths| eighths * rows.len() / 8);
+        let ratios =
+            counts.map(|count| (count as f64, DecayLaw::of(&kernel).fit(&eigenvalues[..count]) / widom));
+        fits = fits.series(Series::dots(kernel.to_string(), ratios));
+    }
+    let ends = [rows.smallest(|row| row.case.count as f64) / 2.0, rows.largest(|row| row.j as f64)];
+    let fits = fits.series(Series::bound("the least allowed", ends.map(|count| (count, SMALLER))));
+    lab.further_figure(
+        "fits",
+        "With the next terms in the fit, each constant settles at Widom's.",
+        panels([fits]),
+    );
+    Ok(())
 }

@@ -2,19 +2,18 @@
 //!
 //! If P″ = k, the matrix is the Toeplitz matrix of the second differences of P, over the width of a cell.
 
+use std::fmt;
+
+use anyhow::{Result, ensure};
 use rflab_core::Threads;
 use rflab_core::precise::{Big, Fixed, Precision, SingularValues, singular_values};
-use serde::{Deserialize, Serialize};
-
-use crate::error::{Result, require};
 
 /// The largest frequency, and the most cells.
 const MAX_FREQUENCY: f64 = 100.0;
 const MAX_CELLS: usize = 300;
 
 /// A symmetric probability measure, by its part on w ≥ 0.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone)]
 pub enum Support {
     /// Uniform between two frequencies.
     Band(f64, f64),
@@ -26,25 +25,17 @@ impl Support {
     /// The eigenvalues on this many cells, with a bound on their error. The precision is about twice
     /// what a band of the same extent needs, so an eigenvalue that is left out is far smaller than those.
     pub fn eigenvalues(&self, cells: usize) -> Result<SingularValues> {
-        require(
-            (1..=MAX_CELLS).contains(&cells),
-            "the number of cells",
-            cells as f64,
-            format!("from 1 to {MAX_CELLS}"),
-        )?;
+        ensure!((1..=MAX_CELLS).contains(&cells), "`cells` must lie between 1 and {MAX_CELLS}");
         let ends = match self {
             Self::Band(low, high) => vec![*low, *high],
             Self::Atoms(atoms) => atoms.clone(),
         };
         let in_range = |w: &f64| (0.0..=MAX_FREQUENCY).contains(w);
         let extent = ends.last().zip(ends.first()).map_or(0.0, |(last, first)| last - first);
-        let range = format!("at least 0.01, with the frequencies ascending from 0 to {MAX_FREQUENCY}");
-        require(
+        ensure!(
             extent >= 0.01 && ends.is_sorted() && ends.iter().all(in_range),
-            "the extent of the support",
-            extent,
-            range,
-        )?;
+            "frequencies must ascend from 0 to {MAX_FREQUENCY}, and span at least 0.01"
+        );
 
         let precision =
             Precision::bits(200 + (4.0 * cells as f64 * (2.0 + 2.0 * cells as f64 / extent).log2()) as usize);
@@ -84,4 +75,20 @@ impl Support {
             }
         }
     }
+}
+
+impl fmt::Display for Support {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Band(low, high) => write!(f, "{low} < |w| < {high}"),
+            Self::Atoms(atoms) => write!(f, "{} pairs of points", atoms.len()),
+        }
+    }
+}
+
+#[test]
+fn cells_have_the_known_determinant() {
+    let found = Support::Band(0.0, 4.0).eigenvalues(40).unwrap();
+    let determinant: rflab_core::Wide = found.values.iter().copied().product();
+    assert!(determinant.relative_distance("1.06e-1606".parse().unwrap()) < 5e-3, "{determinant:?}");
 }
