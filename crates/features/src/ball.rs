@@ -3,13 +3,15 @@
 use std::sync::Arc;
 
 use rflab_core::Threads;
-use rflab_core::dense::{Mat, MatRef, column, product};
+use rflab_core::dense::{Cholesky, Mat, MatRef, column, product, singular_values};
 use rflab_core::krylov::{Pair, largest_eigenvalue};
 
 use crate::Result;
 
 /// The residual at which Lanczos's method stops. A radius then has at least four digits.
 pub(crate) const TOLERANCE: f64 = 1e-4;
+/// The most values that are held at a time, where a map is applied to every unit vector.
+const CHUNK_ENTRIES: usize = 1 << 20;
 
 type Map<'a> = Arc<dyn Fn(MatRef<f64>) -> Mat<f64> + Send + Sync + 'a>;
 
@@ -33,12 +35,17 @@ impl<'a> Ball<'a> {
 
     /// The multiples of one function by numbers in [−1, 1].
     pub fn single(function: &[f64]) -> Self {
-        let matrix = column(function).to_owned();
-        let transposed = matrix.transpose().to_owned();
-        Self::unit(1).then(
-            function.len(),
-            move |x| product(matrix.as_ref(), x, Threads::One),
-            move |y| product(transposed.as_ref(), y, Threads::One),
+        Self::of_matrix(column(function).to_owned())
+    }
+
+    /// The ball whose map is this matrix.
+    pub fn of_matrix(matrix: Mat<f64>) -> Self {
+        let forward = Arc::new(matrix);
+        let backward = forward.clone();
+        Self::unit(forward.ncols()).then(
+            forward.nrows(),
+            move |x| product(Mat::as_ref(&forward), x, Threads::One),
+            move |y| product(backward.transpose(), y, Threads::One),
         )
     }
 
@@ -63,8 +70,21 @@ impl<'a> Ball<'a> {
         }
     }
 
+    /// Moves each coordinate to its place in a longer vector of zeros.
+    pub(crate) fn scattered(&self, places: Vec<usize>, size: usize) -> Self {
+        let sources = places.clone();
+        let scatter = move |x: MatRef<f64>| {
+            let mut long = Mat::zeros(size, x.ncols());
+            places.iter().enumerate().for_each(|(i, &place)| long.row_mut(place).copy_from(x.row(i)));
+            long
+        };
+        let gather = move |y: MatRef<f64>| Mat::from_fn(sources.len(), y.ncols(), |i, j| y[(sources[i], j)]);
+        self.then(size, scatter, gather)
+    }
+
     /// The image under another ball's map.
-    pub(crate) fn through(&self, map: Self) -> Self {
+    #[must_use]
+    pub fn through(&self, map: Self) -> Self {
         assert_eq!(self.outputs, map.inputs, "the ball is given in other coordinates");
         let Self { outputs, forward, backward, .. } = map;
         self.then(outputs, move |x| forward(x), move |y| backward(y))
@@ -117,6 +137,33 @@ impl<'a> Ball<'a> {
     /// B itself, with a column for each coordinate of x.
     pub fn matrix(&self) -> Mat<f64> {
         (self.forward)(Mat::identity(self.inputs, self.inputs).as_ref())
+    }
+
+    /// A square map F with |F x| = |B x|, for a B that is tall and not ill conditioned.
+    ///
+    /// If B takes modes to their Sobolev norms, F is a far cheaper way to the same norms.
+    pub fn compressed(&self) -> Result<Ball<'static>> {
+        let mut normal = Mat::zeros(self.inputs, self.inputs);
+        for (start, units) in self.unit_vectors() {
+            let image = (self.backward)((self.forward)(units.as_ref()).as_ref());
+            normal.subcols_mut(start, units.ncols()).copy_from(image);
+        }
+        let factor = Cholesky::new(normal, Threads::One)?;
+        let upper = |i: usize, j: usize| if i <= j { factor.lower()[(j, i)] } else { 0.0 };
+        Ok(Ball::of_matrix(Mat::from_fn(self.inputs, self.inputs, upper)))
+    }
+
+    /// The columns of the identity, a few at a time, each batch with the number of its first.
+    pub(crate) fn unit_vectors(&self) -> impl Iterator<Item = (usize, Mat<f64>)> {
+        let (size, step) = (self.inputs, (CHUNK_ENTRIES / self.outputs.max(self.inputs)).max(1));
+        (0..size).step_by(step).map(move |start| {
+            (start, Mat::from_fn(size, step.min(size - start), |i, j| f64::from(i == start + j)))
+        })
+    }
+
+    /// The Kolmogorov widths: entry m is the ball's distance from the best space of dimension m.
+    pub fn widths(&self) -> Result<Vec<f64>> {
+        Ok(singular_values(self.matrix().as_ref())?)
     }
 
     /// The largest Euclidean length of a member, to four digits. For functions it is their L² norm.

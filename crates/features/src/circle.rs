@@ -1,4 +1,4 @@
-//! Features on the circle, where the eigenpairs are exact and nothing is discretised.
+//! Features on the circle, for a kernel of finite rank whose eigenpairs are known exactly.
 
 use std::f64::consts::{FRAC_1_SQRT_2, SQRT_2, TAU};
 
@@ -79,7 +79,8 @@ impl Circle {
             };
             [k, m].iter().fold(mean, |mean, &k| if k == 0 { mean * FRAC_1_SQRT_2 } else { mean })
         });
-        Empirical { eigenvalues: self.eigenvalues.clone(), blocks: vec![(0..size, gram)] }
+        let eigenvalues = self.eigenvalues.iter().map(|&mu| mu.into()).collect();
+        Empirical { eigenvalues, blocks: vec![(0..size, gram)] }
     }
 
     /// A mode's wave number, and whether it is a sine.

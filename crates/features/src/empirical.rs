@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use rflab_core::Threads;
 use rflab_core::dense::{Mat, MatRef, add_gram, add_product, column, mirror_lower};
 use rflab_core::krylov::extreme_eigenvalues;
+use rflab_core::{Threads, Wide};
 use rflab_spectra::Penalty;
 use rflab_spectra::operator::KernelOperator;
 
@@ -17,7 +17,7 @@ use crate::{Form, Result, Sample, require};
 /// the real part of the G of the complex features exp(iw·x).
 #[derive(Clone, Debug)]
 pub struct Empirical {
-    pub(crate) eigenvalues: Vec<f64>,
+    pub(crate) eigenvalues: Vec<Wide>,
     pub(crate) blocks: Vec<(Range<usize>, Mat<f64>)>,
 }
 
@@ -60,8 +60,7 @@ impl Empirical {
 
     /// ‖r(Σ)(Σ̂ − Σ)r(Σ)‖, the left side of (A.2), to three digits.
     pub fn deviation(&self, penalty: Penalty) -> Result<f64> {
-        let roots: Vec<f64> =
-            self.eigenvalues.iter().map(|&mu| penalty.share(mu.into()).to_f64().sqrt()).collect();
+        let roots: Vec<f64> = self.eigenvalues.iter().map(|&mu| penalty.share(mu).to_f64().sqrt()).collect();
         let mut deviate = |x: &[f64], y: &mut [f64]| {
             let scaled: Vec<f64> = x.iter().zip(&roots).map(|(x, root)| x * root).collect();
             let image = self.times(column(&scaled));
@@ -92,7 +91,8 @@ impl Accumulator {
         let split = if form == Form::Phase { size } else { even_size };
         let ranges = [0..split, split..size].into_iter().filter(|range| !range.is_empty());
         let blocks = ranges.map(|range| (range.clone(), Mat::zeros(range.len(), range.len()))).collect();
-        let sum = Empirical { eigenvalues: operator.eigenvalues().to_vec(), blocks };
+        let eigenvalues = operator.eigenvalues().iter().map(|&mu| mu.into()).collect();
+        let sum = Empirical { eigenvalues, blocks };
         Self { sum, waiting: Mat::zeros(count.min(5 * BATCH + 8), size), filled: 0, form, even_size, count }
     }
 
@@ -116,7 +116,7 @@ impl Accumulator {
         self.flush();
         for (range, block) in &mut self.sum.blocks {
             let scales: Vec<f64> =
-                self.sum.eigenvalues[range.clone()].iter().map(|mu| mu.sqrt().recip()).collect();
+                self.sum.eigenvalues[range.clone()].iter().map(|mu| mu.sqrt().to_f64().recip()).collect();
             scale_lower(block, &scales);
             mirror_lower(block.as_mut());
         }

@@ -24,33 +24,41 @@
 //! ```
 //!
 //! To measure the worst error over a whole class, sum the features into an [`Empirical`] operator,
-//! factor a [`Ridge`] problem, and take the radius of the [`Ball`] of its errors.
+//! factor a [`Ridge`] problem, and take the radius of the [`Ball`] of its errors. [`Modes`] does so
+//! for errors of any smallness, [`Span`] gives the least-squares error, and [`rates`] fits the laws.
 
 mod approximant;
 mod ball;
 mod batch;
 mod circle;
 pub mod decay;
+mod draw;
 mod empirical;
 mod envelope;
 mod law;
+mod modes;
 mod norm;
 mod polynomials;
+pub mod rates;
 pub mod resolvent;
 mod ridge;
 mod sampler;
 mod set;
+mod span;
 
 pub use approximant::Approximant;
 pub use ball::Ball;
 pub use circle::Circle;
+pub use draw::{Density, Draw};
 pub use empirical::Empirical;
 pub use law::Law;
+pub use modes::Modes;
 pub use norm::{Integrability, Norm, Sobolev};
 pub use polynomials::Polynomials;
 pub use ridge::Ridge;
 pub use sampler::{Sample, Sampler};
 pub use set::{Features, Form, Jet};
+pub use span::Span;
 
 /// Why features could not be drawn, or an error measured.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -16,8 +16,6 @@ use crate::{Ball, Polynomials, Result, require};
 
 /// Points along an axis for each coefficient, where a norm needs values.
 const DENSITY: usize = 4;
-/// The most values that a supremum holds at a time.
-const CHUNK_ENTRIES: usize = 1 << 20;
 
 /// The starts of the search in W^{t,1}, and the steps after which only the best goes on.
 const STARTS: usize = 12;
@@ -165,11 +163,8 @@ impl Norm {
 
 /// The largest ℓ^∞ norm in a ball is the length of the longest row of its matrix.
 fn longest_row(ball: &Ball) -> f64 {
-    let (mut squares, step) =
-        (vec![0.0; ball.outputs], (CHUNK_ENTRIES / ball.outputs.max(ball.inputs)).max(1));
-    for start in (0..ball.inputs).step_by(step) {
-        let units =
-            Mat::from_fn(ball.inputs, step.min(ball.inputs - start), |i, j| f64::from(i == start + j));
+    let mut squares = vec![0.0; ball.outputs];
+    for (_, units) in ball.unit_vectors() {
         let columns = (ball.forward)(units.as_ref());
         for j in 0..columns.ncols() {
             squares.iter_mut().zip(columns.col_as_slice(j)).for_each(|(sum, entry)| *sum += entry * entry);

@@ -25,7 +25,12 @@ impl Polynomials {
     /// The polynomials of this degree on the operator's cube, or of the operator's degree if that is higher.
     pub fn new(operator: &KernelOperator, degree: usize) -> Self {
         let basis = operator.basis();
-        Self { dim: basis.dim(), axis: LegendreBasis::new(1, degree.max(basis.degree()), basis.radius()) }
+        Self::on_cube(basis.dim(), basis.radius(), degree.max(basis.degree()))
+    }
+
+    /// The polynomials of this degree on (−`radius`, `radius`)ᵈ.
+    pub fn on_cube(dim: usize, radius: f64, degree: usize) -> Self {
+        Self { dim, axis: LegendreBasis::new(1, degree, radius) }
     }
 
     /// The dimension d.
@@ -33,7 +38,7 @@ impl Polynomials {
         self.dim
     }
 
-    fn size(&self) -> usize {
+    pub(crate) fn size(&self) -> usize {
         self.axis.size().pow(self.dim as u32)
     }
 
@@ -60,10 +65,14 @@ impl Polynomials {
 
     /// The polynomial with these values at [`Self::nodes`].
     pub fn interpolate(&self, values: &[f64]) -> Vec<f64> {
+        transform(&vec![self.analysis().as_ref(); self.dim], values)
+    }
+
+    /// The matrix that takes values at the nodes of one axis to coefficients.
+    pub(crate) fn analysis(&self) -> Mat<f64> {
         let rule = self.rule(1);
         let basis = self.axis.values(column(&rule.nodes));
-        let analysis = Mat::from_fn(basis.ncols(), basis.nrows(), |n, k| basis[(k, n)] * rule.weights[k]);
-        transform(&vec![analysis.as_ref(); self.dim], values)
+        Mat::from_fn(basis.ncols(), basis.nrows(), |n, k| basis[(k, n)] * rule.weights[k])
     }
 
     /// A polynomial's values on the grid that has these points along each axis.
@@ -88,27 +97,20 @@ impl Polynomials {
 
     /// The map from modes to arrays.
     fn conversion<'a>(&self, operator: &'a KernelOperator) -> Ball<'a> {
-        let (basis, side, size) = (operator.basis(), self.axis.size(), self.size());
+        let size = operator.basis().size();
+        let forward = |modes: MatRef<f64>| operator.to_coefficients(modes.transpose()).transpose().to_owned();
+        let backward = |terms: MatRef<f64>| operator.to_modes(terms.transpose()).transpose().to_owned();
+        Ball::unit(size).then(size, forward, backward).scattered(self.places(operator.basis()), self.size())
+    }
+
+    /// Where each function of a basis stands in an array.
+    pub(crate) fn places(&self, basis: &LegendreBasis) -> Vec<usize> {
+        let side = self.axis.size();
         // Along an axis the even degrees come first.
         let along = |degree: usize| degree / 2 + degree % 2 * side.div_ceil(2);
         let place =
             |function| basis.index(function).iter().rev().fold(0, |place, &n| place * side + along(n));
-        let places: Vec<usize> = (0..basis.size()).map(place).collect();
-        let sources = places.clone();
-        let scatter = move |modes: MatRef<f64>| {
-            let (rows, mut arrays) =
-                (operator.to_coefficients(modes.transpose()), Mat::zeros(size, modes.ncols()));
-            places
-                .iter()
-                .enumerate()
-                .for_each(|(i, &place)| arrays.row_mut(place).copy_from(rows.col(i).transpose()));
-            arrays
-        };
-        let gather = move |arrays: MatRef<f64>| {
-            let rows = Mat::from_fn(arrays.ncols(), sources.len(), |j, i| arrays[(sources[i], j)]);
-            operator.to_modes(rows.as_ref()).transpose().to_owned()
-        };
-        Ball::unit(basis.size()).then(size, scatter, gather)
+        (0..basis.size()).map(place).collect()
     }
 }
 

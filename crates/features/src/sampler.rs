@@ -16,7 +16,7 @@ use crate::{Empirical, Error, Features, Form, Result, require};
 /// Factors on the envelope, for peaks inside its cells. If a proposal finds the density above the
 /// envelope, the draw starts again with the next.
 const MARGINS: [f64; 4] = [1.15, 2.0, 5.0, 25.0];
-const MOST_FEATURES: usize = 100_000_000;
+pub(crate) const MOST_FEATURES: usize = 100_000_000;
 
 /// Features drawn from q dτ.
 #[derive(Clone, Debug)]
@@ -177,7 +177,7 @@ fn tau(operator: &KernelOperator, frequencies: MatRef<f64>) -> Vec<f64> {
 }
 
 /// Draws b in (0, π) with density ∝ ℓ_cos cos² b + ℓ_sin sin² b.
-fn phase(leverage: Leverage, stream: &mut Stream) -> f64 {
+pub(crate) fn phase(leverage: Leverage, stream: &mut Stream) -> f64 {
     // One coordinate of a uniform point of the disc is cos b, for b with density ∝ sin² b.
     let angle = libm::acos(stream.uniform().sqrt() * libm::cos(TAU * stream.uniform()));
     if stream.uniform() * leverage.total() < leverage.cos { (angle + FRAC_PI_2) % PI } else { angle }

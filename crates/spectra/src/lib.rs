@@ -33,6 +33,7 @@ mod measure;
 pub mod operator;
 mod penalty;
 mod prolate;
+mod singular;
 mod spectrum;
 
 pub use confirm::{Confirmed, MAX_DIGITS};
@@ -40,3 +41,4 @@ pub use error::{Error, Result};
 pub use measure::{Kernel, Measure};
 pub use penalty::{Penalty, required_features};
 pub use prolate::Prolate;
+pub use singular::SingularSystem;

@@ -4,7 +4,8 @@ mod big;
 mod doubles;
 mod plan;
 
-pub use plan::{Arithmetic, Plan, axis_order, depth};
+pub use big::Blocks;
+pub use plan::{Arithmetic, Plan, axis_order, depth, reach};
 
 use rflab_core::{Threads, Wide};
 
