@@ -154,3 +154,52 @@ fn threads_do_not_change_a_byte() {
         assert!(one == three, "{task}");
     }
 }
+
+#[test]
+fn parameters_can_be_set_and_the_gradient_is_written() {
+    let scratch = Scratch::new();
+    let parameters = "[parameters]\nSide = 1\nk = \"2*side\"\nr2 = \"x^2 + y^2\"\n";
+    let rest = "[[domain]]\nball = { center = [0, 0], radius = \"side\" }\n[equation]\nsource = \"-2*k\"\n\
+                [[boundary]]\ndirichlet = \"k*r2/2\"";
+    scratch.write("bowl.toml", format!("{parameters}{rest}"));
+    scratch.write("at.csv", "x,y\n2,-1\n");
+    let outcome = scratch.run("solve bowl.toml --set side=3 --at at.csv --gradient").done();
+    for (name, right) in [("u", 15.0), ("ux", 12.0), ("uy", -6.0)] {
+        assert!((outcome.column::<f64>(name)[0] - right).abs() < 1e-6, "{name}");
+    }
+    scratch.run("solve bowl.toml --set sid=3").ends(2, &["no parameter `sid`", "`Side`, `k`, `r2`"]);
+    scratch.run("solve bowl.toml --set side=x").ends(2, &["line 6", "`Side` depends on `x`"]);
+    scratch.run("solve bowl.toml --set side=k").ends(2, &["the value set for `Side`", "`k` is unknown"]);
+    for (addition, message) in
+        [("E = 2", "`E` cannot name a parameter"), ("K = 2", "`K` and `k` are one name")]
+    {
+        scratch.write("bad.toml", format!("{parameters}{addition}\n{rest}"));
+        scratch.run("solve bad.toml").ends(2, &["line 5", message]);
+    }
+}
+
+#[test]
+fn the_gradient_is_left_empty_at_a_reentrant_corner() {
+    let scratch = Scratch::new();
+    let outline = "[[0, 0], [2, 0], [2, 1], [1, 1], [1, 2], [0, 2]]";
+    scratch.write("l.toml", format!("[[domain]]\npolygon = {outline}\n[[boundary]]\ndirichlet = \"x\""));
+    scratch.write("at.csv", "x,y\n1,1\n2,0\n");
+    let outcome = scratch.run("solve l.toml --at at.csv --gradient").ends(0, &["left empty"]);
+    let slopes = outcome.column::<String>("ux");
+    assert!(slopes[0].is_empty() && (slopes[1].parse::<f64>().unwrap() - 1.0).abs() < 1e-5, "{slopes:?}");
+}
+
+#[test]
+fn eigen_writes_normalised_modes_and_says_that_they_were_counted() {
+    let scratch = Scratch::new();
+    let string = "[[domain]]\nbox = { min = [0], max = [\"pi\"] }\n[[boundary]]\ndirichlet = 0\n[equation]\n";
+    scratch.write("string.toml", format!("{string}mass = \"2/pi\""));
+    let outcome = scratch.run("eigen string.toml --count 2 --modes modes.csv --report report.json").done();
+    assert!((outcome.column::<f64>("eigenvalue")[1] - std::f64::consts::TAU).abs() < 1e-7);
+    assert!(outcome.column::<f64>("imaginary") == [0.0; 2] && report(&scratch)["counted"] == true);
+    let [x, u] = ["x", "u1"].map(|name| column::<f64>(&scratch.read("modes.csv"), name));
+    assert!(x.len() == 201 && x.iter().zip(u).all(|(x, u)| (u - x.sin()).abs() < 1e-7));
+
+    scratch.write("bad.toml", format!("{string}mass = \"x - 1\""));
+    scratch.run("eigen bad.toml --count 1").ends(2, &["line 6: the mass is not positive"]);
+}

@@ -18,10 +18,10 @@ mod parser;
 mod precise;
 mod tape;
 
-use std::ops::{Add, Mul, Sub};
+use std::ops::{Add, Div, Mul, Sub};
 
 pub use enclosure::{Axes, Enclosure, Interval, Switch};
-pub use parser::{Error, MAX_DEPTH, MAX_LENGTH};
+pub use parser::{Error, MAX_DEPTH, MAX_LENGTH, is_free_name};
 use tape::{Operator, Step, Tape};
 
 /// Up to three coordinates, padded with zeros.
@@ -44,6 +44,8 @@ pub enum Variable {
 }
 
 impl Variable {
+    /// Every variable.
+    pub const ALL: Variables<Self> = [Self::X, Self::Y, Self::Z, Self::Nx, Self::Ny, Self::Nz, Self::T];
     /// `x`, `y` and `z`.
     pub const COORDINATES: [Self; 3] = [Self::X, Self::Y, Self::Z];
     /// `nx`, `ny` and `nz`.
@@ -61,7 +63,16 @@ pub struct Formula(Vec<Step>);
 impl Formula {
     /// Reads a formula in these variables.
     pub fn parse(text: &str, variables: &[Variable]) -> Result<Self, Error> {
-        parser::parse(text, variables)
+        Self::parse_with(text, variables, &[])
+    }
+
+    /// Reads a formula in which these names, in any letter case, stand for other formulas.
+    pub fn parse_with(
+        text: &str,
+        variables: &[Variable],
+        parameters: &[(String, Self)],
+    ) -> Result<Self, Error> {
+        parser::parse(text, variables, parameters)
     }
 
     /// The value, if it depends on no variable.
@@ -135,6 +146,13 @@ impl Mul for &Formula {
     type Output = Formula;
     fn mul(self, other: Self) -> Formula {
         self.combine(Operator::Multiply, other)
+    }
+}
+
+impl Div for &Formula {
+    type Output = Formula;
+    fn div(self, other: Self) -> Formula {
+        self.combine(Operator::Divide, other)
     }
 }
 

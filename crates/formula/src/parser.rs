@@ -19,6 +19,8 @@ pub const MAX_LENGTH: usize = 20_000;
 /// The deepest nesting of brackets, signs and powers.
 pub const MAX_DEPTH: usize = 200;
 
+const CONSTANTS: [(&str, f64); 3] = [("pi", PI), ("π", PI), ("e", E)];
+
 const OF_TWO: [(&str, Operator); 5] = [
     ("atan2", Operator::Atan2),
     ("arctan2", Operator::Atan2),
@@ -47,12 +49,42 @@ pub struct Error {
     pub cause: String,
 }
 
-pub(crate) fn parse(text: &str, variables: &[Variable]) -> Result<Formula, Error> {
+/// Whether a parameter may have this name: a letter, and then letters, digits and `_`, with no meaning of its own.
+pub fn is_free_name(name: &str) -> bool {
+    let lower = name.to_lowercase();
+    let taken = OF_TWO
+        .iter()
+        .map(|own| own.0)
+        .chain(CONSTANTS.map(|own| own.0))
+        .chain(Variable::ALL.map(Variable::name));
+    name.starts_with(char::is_alphabetic)
+        && name.chars().all(is_in_name)
+        && Function::named(&lower).is_none()
+        && taken.chain(["if"]).all(|own| own != lower)
+}
+
+fn is_in_name(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
+}
+
+pub(crate) fn parse(
+    text: &str,
+    variables: &[Variable],
+    parameters: &[(String, Formula)],
+) -> Result<Formula, Error> {
     if text.chars().nth(MAX_LENGTH).is_some() {
         let cause = format!("it is longer than the limit of {MAX_LENGTH} characters");
         return Err(Error { character: MAX_LENGTH + 1, cause });
     }
-    let mut parser = Parser { text, rest: text.trim_start(), variables, depth: 0, tape: Tape::default() };
+    let mut parser = Parser {
+        text,
+        rest: text.trim_start(),
+        variables,
+        parameters,
+        slots: vec![None; parameters.len()],
+        depth: 0,
+        tape: Tape::default(),
+    };
     let value = parser.formula()?;
     if parser.rest.is_empty() {
         Ok(parser.tape.formula(value))
@@ -65,6 +97,9 @@ struct Parser<'a> {
     text: &'a str,
     rest: &'a str,
     variables: &'a [Variable],
+    parameters: &'a [(String, Formula)],
+    /// Those of the parameters that have been used.
+    slots: Vec<Option<Slot>>,
     depth: usize,
     tape: Tape,
 }
@@ -163,7 +198,7 @@ impl Parser<'_> {
     }
 
     fn name(&mut self) -> Result<Slot, Error> {
-        let end = self.rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(self.rest.len());
+        let end = self.rest.find(|c| !is_in_name(c)).unwrap_or(self.rest.len());
         let (written, name) = (&self.rest[..end], self.rest[..end].to_lowercase());
         let at_name = self.rest;
         self.take(written);
@@ -177,16 +212,39 @@ impl Parser<'_> {
             Step::If(condition, a, b)
         } else if let Some(&variable) = self.variables.iter().find(|variable| variable.name() == name) {
             Step::Variable(variable)
-        } else if let Some((_, value)) =
-            [("pi", PI), ("π", PI), ("e", E)].iter().find(|(own, _)| *own == name)
-        {
+        } else if let Some((_, value)) = CONSTANTS.iter().find(|(own, _)| *own == name) {
             Step::Number(value.to_bits())
+        } else if let Some(place) = self.parameters.iter().position(|own| own.0.to_lowercase() == name) {
+            return self.parameter(place).map_err(|cause| {
+                self.rest = at_name;
+                self.error(cause)
+            });
         } else {
             let cause = self.unknown(written, self.rest.starts_with('('));
             self.rest = at_name;
             return Err(self.error(cause));
         };
         Ok(self.tape.record(step))
+    }
+
+    fn parameter(&mut self, place: usize) -> Result<Slot, String> {
+        let (name, formula) = &self.parameters[place];
+        if let Some(slot) = self.slots[place] {
+            return Ok(slot);
+        }
+        for step in &formula.0 {
+            if let Step::Variable(variable) = step
+                && !self.variables.contains(variable)
+            {
+                return Err(format!("`{name:.40}` depends on `{}`, which is unknown here", variable.name()));
+            }
+        }
+        match *self.slots[place].insert(self.tape.append(formula)) {
+            slot if slot > MAX_LENGTH => {
+                Err(format!("with `{name:.40}` written out, it has over {MAX_LENGTH} operations"))
+            }
+            slot => Ok(slot),
+        }
     }
 
     fn arguments<const COUNT: usize>(&mut self) -> Result<[Slot; COUNT], Error> {
@@ -223,7 +281,12 @@ impl Parser<'_> {
         let known: Vec<_> = if called {
             Function::names().chain(["atan2", "min", "max", "pow", "if"]).collect()
         } else {
-            self.variables.iter().map(|variable| variable.name()).chain(["pi", "e"]).collect()
+            self.variables
+                .iter()
+                .map(|variable| variable.name())
+                .chain(["pi", "e"])
+                .chain(self.parameters.iter().take(20).map(|own| own.0.as_str()))
+                .collect()
         };
         let kind = if called { "functions" } else { "names" };
         format!("`{name:.40}` is unknown here; the {kind} are {}", known.join(", "))

@@ -15,6 +15,8 @@ pub enum Datum {
     Reaction,
     /// f.
     Source,
+    /// The weight of an eigenvalue.
+    Mass,
     /// The α of the Robin condition on this piece.
     Alpha(usize),
     /// The right side of the condition on this piece.
@@ -28,6 +30,7 @@ impl fmt::Display for Datum {
             Self::Advection => "the advection",
             Self::Reaction => "the reaction",
             Self::Source => "the source",
+            Self::Mass => "the mass",
             Self::Alpha(_) => "the Robin condition's alpha",
             Self::BoundaryValue(_) => "the boundary value",
         })
@@ -50,6 +53,8 @@ pub enum Error {
     NotFinite { datum: Datum, x: Point, dim: usize },
     #[error("the problem is not elliptic: the diffusion is not positive definite at {}", describe(*x, *dim))]
     NotElliptic { x: Point, dim: usize },
+    #[error("the mass is not positive at {}", describe(*x, *dim))]
+    MassNotPositive { x: Point, dim: usize },
     #[error("the point {} is not on the boundary", describe(*x, *dim))]
     OffBoundary { x: Point, dim: usize },
 }

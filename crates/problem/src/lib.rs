@@ -49,6 +49,8 @@ pub struct Problem {
     pub reaction: Field,
     /// f.
     pub source: Field,
+    /// The positive weight of an eigenvalue: L u = λ mass u. A boundary value problem does not use it.
+    pub mass: Field,
     /// Places where the data have features so narrow that a scan could miss them.
     pub landmarks: Vec<Point>,
     conditions: Vec<Option<Condition>>,
@@ -64,6 +66,7 @@ impl Problem {
             advection: Default::default(),
             reaction: Field::default(),
             source: Field::default(),
+            mass: 1.0.into(),
             landmarks: Vec::new(),
         }
     }
@@ -81,6 +84,11 @@ impl Problem {
     /// Sets c.
     pub fn with_reaction(self, reaction: impl Into<Field>) -> Self {
         Self { reaction: reaction.into(), ..self }
+    }
+
+    /// Sets the mass.
+    pub fn with_mass(self, mass: impl Into<Field>) -> Self {
+        Self { mass: mass.into(), ..self }
     }
 
     /// Sets f.
@@ -115,8 +123,13 @@ impl Problem {
             Condition::Neumann(_) => Condition::neumann(0.0),
             Condition::Robin { alpha, .. } => Condition::robin(alpha.clone(), 0.0),
         };
-        let conditions = self.conditions.iter().map(|condition| condition.as_ref().map(zero)).collect();
-        Self { conditions, source: Field::default(), ..self.clone() }
+        self.clone().with_source(0.0).map_conditions(zero)
+    }
+
+    /// Replaces each condition that has been set.
+    pub fn map_conditions(mut self, change: impl Fn(&Condition) -> Condition) -> Self {
+        self.conditions.iter_mut().flatten().for_each(|condition| *condition = change(condition));
+        self
     }
 
     /// Checks that the strong form is stated in full: each piece has a condition, and a varying diffusion its derivative.
@@ -162,6 +175,16 @@ impl Problem {
         }
         let hessian = std::array::from_fn(|i| std::array::from_fn(|j| -(a[i][j] + a[j][i]) / 2.0));
         Ok(Row { value: self.finite(self.reaction.at(x), Datum::Reaction, x)?, gradient, hessian })
+    }
+
+    /// The mass at x, checked to be finite and not negative. It may vanish at a point, or underflow.
+    pub fn mass_at(&self, x: Point) -> Result<f64, Error> {
+        match self.finite(self.mass.at(x), Datum::Mass, x)? {
+            mass if mass < 0.0 || self.mass.is_zero() => {
+                Err(Error::MassNotPositive { x, dim: self.domain.dim() })
+            }
+            mass => Ok(mass.max(f64::MIN_POSITIVE)),
+        }
     }
 
     /// f at x, checked to be finite.

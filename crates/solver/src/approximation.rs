@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rflab_core::Threads;
 use rflab_core::dense::Mat;
+use rflab_problem::Row;
 use rflab_problem::geometry::{Domain, Point, along, describe, difference};
 
 use crate::assemble::Setup;
@@ -56,6 +57,10 @@ impl Approximation {
         Self { domain, origin: equation.origin, threads, locals: locals.collect() }
     }
 
+    pub fn dim(&self) -> usize {
+        self.domain.dim()
+    }
+
     /// This verdict, with the size of the trial space.
     pub fn accuracy(&self, estimate: f64, shortfall: Option<Shortfall>) -> Accuracy {
         let features = self.locals.iter().map(|local| local.coefficients.nrows()).sum();
@@ -69,6 +74,30 @@ impl Approximation {
 
     /// The values of each function at these points.
     pub fn evaluate(&self, points: &[Point]) -> Result<Vec<Vec<f64>>, Outside> {
+        self.apply(points, Row::VALUE)
+    }
+
+    /// Their derivatives along an axis. They are NaN at the tip of a corner where they may be infinite.
+    pub fn differentiate(&self, points: &[Point], axis: usize) -> Result<Vec<Vec<f64>>, Outside> {
+        let mut values = self.apply(
+            points,
+            Row { gradient: std::array::from_fn(|i| f64::from(i == axis)), ..Row::default() },
+        )?;
+        let corners: Vec<_> = self
+            .locals
+            .iter()
+            .flat_map(|local| &local.space.corners)
+            .filter(|own| own.has_infinite_gradient())
+            .collect();
+        for (i, &x) in points.iter().enumerate() {
+            if corners.iter().any(|own| own.is_tip(difference(x, self.origin))) {
+                values.iter_mut().for_each(|own| own[i] = f64::NAN);
+            }
+        }
+        Ok(values)
+    }
+
+    fn apply(&self, points: &[Point], row: Row) -> Result<Vec<Vec<f64>>, Outside> {
         let mut owned = vec![Vec::new(); self.locals.len()];
         let mut owner = 0;
         for (index, &x) in points.iter().enumerate() {
@@ -87,8 +116,10 @@ impl Approximation {
         let mut values = vec![vec![0.0; points.len()]; self.locals[0].coefficients.ncols()];
         for (local, indices) in self.locals.iter().zip(owned) {
             for indices in indices.chunks(BATCH) {
-                let functionals: Vec<_> =
-                    indices.iter().map(|&i| Functional::value(difference(points[i], self.origin))).collect();
+                let functionals: Vec<_> = indices
+                    .iter()
+                    .map(|&i| Functional { row, ..Functional::value(difference(points[i], self.origin)) })
+                    .collect();
                 let block = local.space.apply(&functionals, local.coefficients.as_ref(), self.threads);
                 for (j, values) in values.iter_mut().enumerate() {
                     indices.iter().zip(block.col_as_slice(j)).for_each(|(&i, &value)| values[i] = value);

@@ -40,6 +40,17 @@ impl Solution {
         self.approximation.centres()
     }
 
+    /// ∇u at points of the closed domain. The estimate does not cover it: away from corners it loses up to three digits.
+    /// At the tip of a corner where it may be infinite, it is NaN.
+    pub fn gradient(&self, points: &[Point]) -> Result<Vec<Point>, Outside> {
+        let mut gradients = vec![[0.0; 3]; points.len()];
+        for axis in 0..self.approximation.dim() {
+            let values = self.approximation.differentiate(points, axis)?.swap_remove(0);
+            gradients.iter_mut().zip(values).for_each(|(gradient, value)| gradient[axis] = value);
+        }
+        Ok(gradients)
+    }
+
     /// u at points of the closed domain.
     pub fn evaluate(&self, points: &[Point]) -> Result<Vec<f64>, Outside> {
         let values = self.approximation.evaluate(points)?.swap_remove(0);

@@ -1,6 +1,6 @@
 //! The problem as every step sees it: in coordinates about its own centre, so that a far-off domain loses no digits.
 
-use rflab_problem::geometry::{BoundaryPoint, Domain, Point, along, difference};
+use rflab_problem::geometry::{BoundaryPoint, Bounds, Domain, Point, along, difference};
 use rflab_problem::{Condition, Datum, Error, Field, Problem, Row};
 
 use crate::functional::{Functional, Kind};
@@ -19,7 +19,14 @@ pub enum Class {
     General,
 }
 
-/// (L + shift) u = f with the boundary conditions. All points here are relative to `origin`.
+/// A box in which the functions sought may oscillate, or decay, at this rate. Samples of the reaction could miss it.
+#[derive(Clone, Copy, Debug)]
+pub struct Well {
+    pub bounds: Bounds,
+    pub wavenumber: f64,
+}
+
+/// (L + shift · mass) u = f with the boundary conditions. All points here are relative to `origin`.
 #[derive(Clone, Debug)]
 pub struct Equation {
     /// In the user's coordinates.
@@ -31,8 +38,9 @@ pub struct Equation {
     pub class: Class,
     /// Whether the functions sought have no data of their own, inside or on the boundary.
     pub homogeneous: bool,
-    /// Added to the reaction.
+    /// Times the mass, it is added to the reaction.
     pub shift: f64,
+    pub wells: Vec<Well>,
     /// A point at which u is also asked to be zero.
     pub pin: Option<Point>,
 }
@@ -53,13 +61,14 @@ impl Equation {
             None => Class::General,
         };
         Ok(Self {
-            problem: problem.clone(),
+            problem: problem.clone().with_mass(1.0),
             domain: problem.domain.relative_to(origin),
             origin,
             rounding: 4.0 * f64::EPSILON * bounds.reach(),
             class,
             homogeneous: false,
             shift: 0.0,
+            wells: Vec::new(),
             pin: None,
         })
     }
@@ -67,7 +76,17 @@ impl Equation {
     /// The equation that eigenfunctions solve: it has no data, and the eigenvalue acts as a reaction.
     pub fn of_eigenfunctions(problem: &Problem) -> Result<Self, Error> {
         let equation = Self::new(&problem.homogeneous())?;
-        Ok(Self { class: equation.class.max(Class::Helmholtz), homogeneous: true, ..equation })
+        let class = equation.class.max(if problem.mass.constant().is_some() {
+            Class::Helmholtz
+        } else {
+            Class::General
+        });
+        Ok(Self {
+            problem: equation.problem.with_mass(problem.mass.clone()),
+            class,
+            homogeneous: true,
+            ..equation
+        })
     }
 
     pub fn dim(&self) -> usize {
@@ -96,7 +115,7 @@ impl Equation {
 
     pub fn operator(&self, x: Point) -> Result<Row, Error> {
         let row = self.problem.interior_row(self.global(x))?;
-        Ok(Row { value: row.value + self.shift, ..row })
+        Ok(Row { value: row.value + self.shift * self.problem.mass_at(self.global(x))?, ..row })
     }
 
     pub fn source(&self, x: Point) -> Result<f64, Error> {
@@ -126,10 +145,14 @@ impl Equation {
 
     /// The equation's data that vary.
     pub fn varying_data(&self) -> Vec<(Datum, &Field)> {
-        let Problem { diffusion, advection, reaction, source, .. } = &self.problem;
+        let Problem { diffusion, advection, reaction, source, mass, .. } = &self.problem;
         let diffusion = diffusion.fields().iter().map(|field| (Datum::Diffusion, field));
         let advection = advection.iter().map(|field| (Datum::Advection, field));
-        let all = diffusion.chain(advection).chain([(Datum::Reaction, reaction), (Datum::Source, source)]);
+        let all = diffusion.chain(advection).chain([
+            (Datum::Reaction, reaction),
+            (Datum::Source, source),
+            (Datum::Mass, mass),
+        ]);
         all.filter(|(_, field)| field.constant().is_none()).collect()
     }
 

@@ -41,17 +41,17 @@ pub enum Shortfall {
     #[error("refinement has stopped helping: the data may be singular, or noisy from rounding")]
     Stalled,
     #[error(
-        "the eigenvalues lie too close together, for their height above the lowest reaction, to be told apart"
+        "the eigenvalues lie too close together, or too many may be complex, for the iteration to tell them apart"
     )]
     Iteration,
     #[error("the plain method makes one solve, with the features that it was given")]
     Plain,
     #[error("the diffusion jumps near {}, and only jumps across a line x = c or y = c in one or two dimensions are solved", describe(*x, *dim))]
     DiffusionJumps { x: Point, dim: usize },
-    #[error(
-        "eigenvalue {number} is not real: its imaginary part is ±{imaginary:.4e}, and only real parts are given"
-    )]
-    Complex { number: usize, imaginary: f64 },
+    #[error("an independent count has {counted} eigenvalues under {level:.6e}, and {found} were found")]
+    Miscounted { found: usize, counted: usize, level: f64 },
+    #[error("no grid within the size limit could count the eigenvalues, so one may have been skipped")]
+    Uncounted,
 }
 
 /// Why there is no result.

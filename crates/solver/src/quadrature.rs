@@ -12,14 +12,13 @@ use crate::functional::Functional;
 use crate::region::Region;
 use crate::sampling::chebyshev;
 use crate::space::degree_of;
-use crate::survey::Survey;
 
 /// The nodes along an axis for each degree, in the rules that are tried in turn.
-const DENSITIES: [f64; 7] = [0.8, 1.1, 1.5, 2.0, 3.0, 4.5, 7.0];
+pub const DENSITIES: [f64; 7] = [0.8, 1.1, 1.5, 2.0, 3.0, 4.5, 7.0];
 /// The degrees that the change of variable adds, and that it adds together with a plane boundary.
 const EXTRA_DEGREES: [f64; 2] = [8.0, 24.0];
 /// No finer rule follows one with more points than this.
-const MAX_NODES: usize = 1_500_000;
+pub const MAX_NODES: usize = 1_500_000;
 /// A chord is divided at this many of the nearest corners.
 const NEAREST_CORNERS: usize = 6;
 
@@ -27,14 +26,19 @@ const NEAREST_CORNERS: usize = 6;
 /// is within `allowed`.
 pub fn mean(setup: Setup, approximation: &Approximation, allowed: f64) -> (f64, f64) {
     let (mut mean, mut change) = (f64::INFINITY, f64::INFINITY);
+    let tips: Vec<_> = setup.survey.corners.iter().map(|corner| corner.at).collect();
     for density in DENSITIES {
         let (mut integral, mut volume, mut count) = (0.0, 0.0, 0);
         for local in &approximation.locals {
-            count += for_each_batch(setup, local, density, |nodes, values| {
+            let nodes = nodes(setup.equation, &tips, local, density);
+            count += nodes.len();
+            for nodes in nodes.chunks(BATCH) {
+                let functionals: Vec<_> = nodes.iter().map(|node| Functional::value(node.0)).collect();
+                let values = local.space.apply(&functionals, local.coefficients.as_ref(), setup.threads);
                 integral +=
                     nodes.iter().zip(values.col_as_slice(0)).map(|(node, value)| node.1 * value).sum::<f64>();
                 volume += nodes.iter().map(|node| node.1).sum::<f64>();
-            });
+            }
         }
         (mean, change) = (integral / volume, (integral / volume - mean).abs());
         if change <= allowed || change.is_finite() && count > MAX_NODES {
@@ -44,25 +48,20 @@ pub fn mean(setup: Setup, approximation: &Approximation, allowed: f64) -> (f64, 
     (mean, change)
 }
 
-/// Shows `visit` the nodes of a patch's rule with the functions' values there, and gives the number of nodes.
-fn for_each_batch(
-    Setup { equation, survey, threads, .. }: Setup,
-    Local { region, space, coefficients }: &Local,
+/// The rule for a patch, with this many nodes along an axis for each degree. `tips` are the corners.
+pub fn nodes(
+    equation: &Equation,
+    tips: &[Point],
+    Local { region, space, .. }: &Local,
     density: f64,
-    mut visit: impl FnMut(&[(Point, f64)], rflab_core::dense::Mat<f64>),
-) -> usize {
+) -> Vec<(Point, f64)> {
     let degree = degree_of(equation.dim(), space.interior_unknowns()) as f64;
     let extra = EXTRA_DEGREES[usize::from(equation.dim() == 2 && !region.facets.is_empty())];
-    let nodes = rule(equation, survey, region, (density * (degree + extra)) as usize);
-    for nodes in nodes.chunks(BATCH) {
-        let functionals: Vec<_> = nodes.iter().map(|node| Functional::value(node.0)).collect();
-        visit(nodes, space.apply(&functionals, coefficients.as_ref(), threads));
-    }
-    nodes.len()
+    rule(equation, tips, region, (density * (degree + extra)) as usize)
 }
 
 /// Nodes and weights on a region, with `count` on each smooth interval. Lengths are in units of the domain's radius.
-fn rule(equation: &Equation, survey: &Survey, region: &Region, count: usize) -> Vec<(Point, f64)> {
+fn rule(equation: &Equation, tips: &[Point], region: &Region, count: usize) -> Vec<(Point, f64)> {
     // Crowding the nodes removes the square roots at tangents, and weakens the corners' powers.
     let gauss = Rule::gauss(count).on(0.0, 1.0);
     let rule: Vec<_> =
@@ -73,7 +72,7 @@ fn rule(equation: &Equation, survey: &Survey, region: &Region, count: usize) -> 
         let turns = region.turning_levels(equation, axis);
         let intervals = |x: Point| -> Vec<[f64; 2]> {
             let mut levels = if axis == 0 {
-                corner_levels(survey, x)
+                corner_levels(tips, x)
             } else {
                 [turns.clone(), slice_levels(equation, axis, x)].concat()
             };
@@ -109,8 +108,8 @@ fn rule(equation: &Equation, survey: &Survey, region: &Region, count: usize) -> 
 }
 
 /// The x of the corners that a chord passes most closely.
-fn corner_levels(survey: &Survey, through: Point) -> Vec<f64> {
-    let mut tips: Vec<_> = survey.corners.iter().map(|corner| corner.at).collect();
+fn corner_levels(tips: &[Point], through: Point) -> Vec<f64> {
+    let mut tips = tips.to_vec();
     tips.sort_by(|a, b| (a[1] - through[1]).abs().total_cmp(&(b[1] - through[1]).abs()));
     tips.iter().take(NEAREST_CORNERS).map(|tip| tip[0]).collect()
 }
@@ -154,8 +153,7 @@ mod tests {
         for (domain, right) in cases {
             let problem = Problem::new(domain.unwrap()).with_boundary(Condition::neumann(0.0));
             let equation = Equation::new(&problem).unwrap();
-            let (survey, dim) = (Survey::of(&equation).unwrap(), equation.dim());
-            let whole = survey.whole(&equation);
+            let (whole, dim) = (Region::whole(&equation, &[]), equation.dim());
             let halves = if dim == 2 {
                 whole.split(&equation, Cut { axis: 1, level: 0.3 }).to_vec()
             } else {
@@ -163,7 +161,7 @@ mod tests {
             };
             for regions in [vec![whole], halves].into_iter().filter(|regions| !regions.is_empty()) {
                 let nodes: Vec<_> =
-                    regions.iter().flat_map(|region| rule(&equation, &survey, region, 30)).collect();
+                    regions.iter().flat_map(|region| rule(&equation, &[], region, 30)).collect();
                 for (power, right) in [0, 2].into_iter().zip(right) {
                     let sum: f64 = nodes.iter().map(|(x, weight)| weight * x[0].powi(power)).sum();
                     let integral = sum * equation.radius().powi(dim as i32);

@@ -5,6 +5,7 @@ mod grid;
 mod mesh;
 mod peaks;
 mod picture;
+mod points;
 mod report;
 mod solve;
 mod vtk;
@@ -15,7 +16,7 @@ use std::time::Instant;
 use anyhow::Result;
 use rflab_core::Threads;
 use rflab_input::problem::ProblemFile;
-use rflab_lab::process::{Status, with_progress};
+use rflab_lab::process::Status;
 use rflab_pde::problem::Problem;
 use rflab_pde::solver::{Error, Options};
 
@@ -47,6 +48,9 @@ struct Common {
     /// The problem file
     #[arg(value_name = "PROBLEM.toml")]
     problem: PathBuf,
+    /// Replace a value under `[parameters]`; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = replacement)]
+    set: Vec<(String, String)>,
     /// The relative error to reach [default: the file's, or 1e-8]
     #[arg(long, value_name = "T")]
     tolerance: Option<f64>,
@@ -64,6 +68,11 @@ struct Common {
     vtk: vtk::Vtk,
 }
 
+fn replacement(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write a name, `=` and a value, such as contrast=100")?;
+    Ok((name.trim().to_owned(), value.to_owned()))
+}
+
 /// A problem file, with the command's options in place of its own.
 struct Task {
     file: ProblemFile,
@@ -74,7 +83,7 @@ struct Task {
 impl Common {
     fn read(&self) -> Result<Task> {
         let start = Instant::now();
-        let mut file = ProblemFile::read(&self.problem)?;
+        let mut file = ProblemFile::read_with(&self.problem, &self.set)?;
         let Options { tolerance, seed, plain, .. } = file.options;
         let (tolerance, seed) = (self.tolerance.unwrap_or(tolerance), self.seed.unwrap_or(seed));
         file.options = Options { tolerance, seed, plain, threads: Threads::All };
@@ -90,12 +99,9 @@ impl Common {
 
 impl Task {
     fn run<T>(&mut self, solver: impl FnOnce(&Problem, &Options) -> Result<T, Error>) -> Result<T> {
-        let result = with_progress("solving", |_| {
-            let start = Instant::now();
-            let result = solver(&self.file.problem, &self.file.options);
-            self.seconds += start.elapsed().as_secs_f64();
-            result
-        });
+        let start = Instant::now();
+        let result = solver(&self.file.problem, &self.file.options);
+        self.seconds += start.elapsed().as_secs_f64();
         Ok(result.map_err(|error| self.file.locate_failure(&error))?)
     }
 }

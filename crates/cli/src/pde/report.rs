@@ -21,6 +21,8 @@ pub struct Report {
     pub error: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mean_zero: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub counted: Option<bool>,
     features: usize,
     patches: usize,
     seed: u64,
@@ -43,6 +45,7 @@ impl Report {
             error_estimate: finite(estimate),
             error: None,
             mean_zero: None,
+            counted: None,
             features,
             patches,
             seed: task.file.options.seed,

@@ -3,20 +3,16 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use rflab_input::table::Table;
-use rflab_lab::files::shortest;
+
 use rflab_lab::process::{Status, say};
-use rflab_pde::geometry::{Domain, Point, describe, distance, point};
+use rflab_pde::geometry::Point;
 use rflab_pde::problem::{Field, Problem};
 use rflab_pde::solver::{Solution, solve};
 
-use super::Common;
 use super::grid::Grid;
 use super::picture::Picture;
 use super::report::Report;
-
-const MAX_POINTS: usize = 2_000_000;
-const AXES: [&str; 3] = ["x", "y", "z"];
+use super::{Common, points};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -25,22 +21,31 @@ pub struct Arguments {
     /// Give u at these points, in the columns `x[,y[,z]]` [default: a grid over the domain]
     #[arg(long, value_name = "POINTS.csv")]
     at: Option<PathBuf>,
+    /// Add the columns `ux[,uy[,uz]]`
+    #[arg(long)]
+    gradient: bool,
 }
 
 impl Arguments {
     pub fn run(self) -> Result<Status> {
-        let Self { common, at } = self;
+        let Self { common, at, gradient } = self;
         let mut task = common.read()?;
         let domain = task.file.problem.domain.clone();
-        let points = match at {
-            Some(path) => read_points(&Table::read(&path, &AXES[..domain.dim()], MAX_POINTS)?, &domain)?,
-            None => Grid::over(&domain, [201, 41, 17]).points_in(&domain),
-        };
+        let points = points::chosen(at.as_deref(), &domain)?;
         let solution = task.run(solve)?;
 
-        let rows = points.iter().zip(solution.evaluate(&points)?);
-        let rows = rows.map(|(x, u)| x[..domain.dim()].iter().copied().chain([u]).map(shortest));
-        common.output.write(&[&AXES[..domain.dim()], &["u"]].concat(), rows)?;
+        let mut columns = vec![("u".to_owned(), solution.evaluate(&points)?)];
+        if gradient {
+            let gradients = solution.gradient(&points)?;
+            let component = |axis: usize| gradients.iter().map(|own| own[axis]).collect();
+            columns
+                .extend((0..domain.dim()).map(|axis| (format!("u{}", points::AXES[axis]), component(axis))));
+            if gradients.iter().any(|own| own[0].is_nan()) {
+                say("the gradient is left empty at corners where it may be infinite");
+            }
+        }
+        let (header, rows) = points::table(&points, domain.dim(), &columns);
+        common.output.write(&header, rows)?;
         let functions = |points: &[Point]| Ok(vec![solution.evaluate(points)?]);
         let (accuracy, centres) = (solution.accuracy, solution.centres());
         let picture = Picture { task: &task, accuracy, functions: &functions, centres, signed: false };
@@ -56,24 +61,6 @@ impl Arguments {
             report.error = Some(true_error(&task.file.problem, &solution, exact, points)?);
         }
         report.finish(common.report.as_deref())
-    }
-}
-
-fn read_points(table: &Table, domain: &Domain) -> Result<Vec<Point>> {
-    let dim = domain.dim();
-    table.notes().iter().for_each(say);
-    if let Some(extra) = AXES[dim..].iter().find(|axis| table.has(axis)) {
-        return Err(table.cell_error(0, extra, format!("the problem's dimension is only {dim}")).into());
-    }
-    let points: Vec<_> = table.number_rows(&AXES[..dim])?.chunks(dim).map(point).collect();
-    match points.iter().position(|&x| !domain.contains(x)) {
-        Some(row) => {
-            let gap = distance(domain.nearest(points[row]).x, points[row]);
-            let cause =
-                format!("the point {} is outside the domain, by {gap:.1e}", describe(points[row], dim));
-            Err(table.row_error(row, cause).into())
-        }
-        None => Ok(points),
     }
 }
 

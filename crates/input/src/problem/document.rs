@@ -10,6 +10,8 @@ pub(super) struct Document<'a> {
     name: &'a str,
     text: &'a str,
     root: Spanned<DeValue<'a>>,
+    /// The names that every formula may use.
+    pub parameters: Vec<(String, Formula)>,
 }
 
 impl<'a> Document<'a> {
@@ -23,7 +25,12 @@ impl<'a> Document<'a> {
             line: error.span().map(|span| line_at(text, span.start)),
             cause: format!("this is not valid TOML: {}", error.message()),
         })?;
-        Ok(Self { name, text, root: Spanned::new(table.span(), DeValue::Table(table.into_inner())) })
+        Ok(Self {
+            name,
+            text,
+            root: Spanned::new(table.span(), DeValue::Table(table.into_inner())),
+            parameters: Vec::new(),
+        })
     }
 
     pub fn root(&self) -> Value<'_> {
@@ -38,7 +45,7 @@ fn line_at(text: &str, offset: usize) -> usize {
 #[derive(Clone, Copy)]
 pub(super) struct Value<'a> {
     document: &'a Document<'a>,
-    key: &'static str,
+    key: &'a str,
     toml: &'a Spanned<DeValue<'a>>,
 }
 
@@ -91,6 +98,16 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// The keys of a table with their values, in the order of the file.
+    pub fn entries(&self) -> Result<Vec<(&'a str, Self)>, Error> {
+        let table =
+            self.toml.get_ref().as_table().ok_or_else(|| self.must_be("a table of names and values"))?;
+        let mut entries: Vec<_> =
+            table.iter().map(|(key, toml)| Self { key: key.get_ref(), toml, ..*self }).collect();
+        entries.sort_by_key(|entry| entry.toml.span().start);
+        Ok(entries.into_iter().map(|entry| (entry.key, entry)).collect())
+    }
+
     /// The items, if this is an array.
     pub fn items(&self) -> Option<Vec<Self>> {
         Some(self.toml.get_ref().as_array()?.iter().map(|toml| Self { toml, ..*self }).collect())
@@ -131,8 +148,17 @@ impl<'a> Value<'a> {
 
     /// A number, or a formula in these variables.
     pub fn formula(&self, variables: &[Variable]) -> Result<Formula, Error> {
+        self.formula_with(variables, &self.document.parameters)
+    }
+
+    /// As [`Self::formula`], with other parameters than the document's.
+    pub fn formula_with(
+        &self,
+        variables: &[Variable],
+        parameters: &[(String, Formula)],
+    ) -> Result<Formula, Error> {
         let formula = match self.toml.get_ref() {
-            DeValue::String(text) => Formula::parse(text, variables)
+            DeValue::String(text) => Formula::parse_with(text, variables, parameters)
                 .map_err(|error| self.error(format!("`{}`, {error}", self.key)))?,
             DeValue::Integer(integer) if integer.radix() == 10 => {
                 integer.as_str().parse().unwrap_or(f64::NAN).into()

@@ -13,6 +13,7 @@ pub(super) struct Equation {
     diffusion: Vec<Formula>,
     advection: Vec<Formula>,
     reaction: Formula,
+    mass: Formula,
     source: Option<Formula>,
     pub exact: Option<Formula>,
 }
@@ -26,10 +27,12 @@ impl Equation {
         lines: &mut Vec<(Datum, usize)>,
     ) -> Result<Self, Error> {
         let coordinates = &Variable::COORDINATES[..dim];
-        let values @ [diffusion, advection, reaction, source] = table
-            .map_or(Ok([None; 4]), |table| table.keys(["diffusion", "advection", "reaction", "source"]))?;
+        let values @ [diffusion, advection, reaction, source, mass] = table
+            .map_or(Ok([None; 5]), |table| {
+                table.keys(["diffusion", "advection", "reaction", "source", "mass"])
+            })?;
         let exact = exact.map(|table| table.required(["u"])).transpose()?.map(|[u]| u);
-        let data = [Datum::Diffusion, Datum::Advection, Datum::Reaction, Datum::Source];
+        let data = [Datum::Diffusion, Datum::Advection, Datum::Reaction, Datum::Source, Datum::Mass];
         let placed = std::iter::once((Datum::Source, exact)).chain(data.into_iter().zip(values));
         lines.extend(placed.filter_map(|(datum, value)| Some((datum, value?.line()))));
 
@@ -54,6 +57,7 @@ impl Equation {
             advection: advection
                 .map_or(Ok(Vec::new()), |b| vector(b, &format!("a list of {dim} components")))?,
             reaction: reaction.map_or(Ok(0.0.into()), formula)?,
+            mass: mass.map_or(Ok(1.0.into()), formula)?,
             source: source.map(formula).transpose()?,
             exact: exact.map(formula).transpose()?,
         })
@@ -75,8 +79,9 @@ impl Equation {
             .with_diffusion(diffusion)
             .with_advection(self.advection.clone())
             .with_reaction(self.reaction.clone())
+            .with_mass(self.mass.clone())
             .with_source(source.unwrap_or_else(|| 0.0.into()));
-        let written = self.diffusion.iter().chain(&self.advection).chain([&self.reaction]);
+        let written = self.diffusion.iter().chain(&self.advection).chain([&self.reaction, &self.mass]);
         for formula in written.chain(self.source.as_ref().or(self.exact.as_ref())) {
             problem.landmarks.extend(formula.landmarks(dim, |s| (bounds.at(s), [0.0; 3])));
         }

@@ -5,11 +5,13 @@ mod document;
 mod domain;
 mod equation;
 mod method;
+mod parameters;
 
 use std::path::Path;
 
 use document::{Document, Value};
 use equation::Equation;
+pub use parameters::MAX_PARAMETERS;
 use rflab_pde::problem::{self, Datum, Field, Problem};
 use rflab_pde::solver::{self, Options};
 
@@ -44,17 +46,28 @@ pub struct ProblemFile {
 impl ProblemFile {
     /// Reads and checks a file. The path `-` names standard input.
     pub fn read(path: &Path) -> Result<Self, Error> {
+        Self::read_with(path, &[])
+    }
+
+    /// As [`Self::read`], where each of these parameters has this formula in place of the file's.
+    pub fn read_with(path: &Path, replacements: &[(String, String)]) -> Result<Self, Error> {
         let located = |rflab_text::Error { file, line, cause }| Error { file, line, cause };
         let text = rflab_text::Text::read(path, MAX_BYTES as u64).map_err(located)?;
-        Self::parse(&text.name.clone(), &text.whole().map_err(located)?)
+        Self::parse_with(&text.name.clone(), &text.whole().map_err(located)?, replacements)
     }
 
     /// Checks the text of a file. `name` stands for it in messages.
     pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
-        let document = Document::parse(name, text)?;
-        let root = document.root();
-        let [version, domain, equation, boundary, exact, method] =
-            root.keys(["version", "domain", "equation", "boundary", "exact", "method"])?;
+        Self::parse_with(name, text, &[])
+    }
+
+    fn parse_with(name: &str, text: &str, replacements: &[(String, String)]) -> Result<Self, Error> {
+        const KEYS: [&str; 7] =
+            ["version", "parameters", "domain", "equation", "boundary", "exact", "method"];
+        let mut document = Document::parse(name, text)?;
+        let [_, parameters, ..] = document.root().keys(KEYS)?;
+        document.parameters = parameters::read(name, parameters, replacements)?;
+        let [version, _, domain, equation, boundary, exact, method] = document.root().keys(KEYS)?;
         if let Some(version) = version.filter(|version| version.number().ok() != Some(1.0)) {
             return Err(version.error("this program reads version 1"));
         }
@@ -75,6 +88,7 @@ impl ProblemFile {
         let datum = match error {
             problem::Error::NotFinite { datum, .. } => Some(*datum),
             problem::Error::NotElliptic { .. } => Some(Datum::Diffusion),
+            problem::Error::MassNotPositive { .. } => Some(Datum::Mass),
             _ => None,
         };
         let line = self.lines.iter().rev().find(|(own, _)| Some(*own) == datum).map(|(_, line)| *line);

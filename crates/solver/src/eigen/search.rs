@@ -1,259 +1,237 @@
-//! One level's eigenpairs, and their errors.
+//! One level's eigenpairs by shift-invert, and their errors.
 
 use rflab_core::Threads;
-use rflab_core::dense::{Mat, MatRef, least_squares, product, solve_lower};
+use rflab_core::dense::{Mat, MatRef, least_squares, product};
 use rflab_core::fourier::Complex;
-use rflab_core::multifrontal::{self, Functionals};
 use rflab_core::random::Stream;
 
 use super::arnoldi::{Arnoldi, Ritz};
-use super::modes::{Mode, modes};
-use crate::assemble::{Patch, Setup, Site};
-use crate::check::{Jump, add_jumps, column_norm, residuals};
+use super::inverse::{Bases, Inverse, Misfits};
+use super::select::Rule;
+use crate::assemble::Setup;
 use crate::factor::Node;
-use crate::functional::Kind;
-use crate::norms::{norm, relative};
+use crate::norms::relative;
 use crate::outcome::Error;
 use crate::refine::{Level, Outlook, Study, Target};
+
+/// By dimension, the first block of Arnoldi's method: more than the usual multiplicities of a square and of a cube.
+const BLOCK: [usize; 3] = [2, 4, 7];
+/// With more eigenvalues, the block has a vector for each this many. Wider products run faster.
+const EIGENVALUES_PER_VECTOR: usize = 6;
+/// Eigenvalues within this relative distance may hide each other from a block that they fill.
+const CLUSTER: f64 = 1e-4;
+/// The iteration's residual: this fraction of the tolerance, and no more than the second number. A loose
+/// tolerance must not end the iteration before a close neighbour has had time to show.
+const ITERATION_RESIDUAL: (f64, f64) = (1e-3, 1e-9);
+/// The levels in a row on which the iteration may run out of steps. The first may be too coarse to judge by.
+const MOST_FAILURES: usize = 2;
+/// The margin on the first-order bound of an eigenvalue's error, and the rounding units that are added to it.
+const SAFETY: f64 = 2.0;
+const ROUNDING_UNITS: f64 = 50.0;
+/// An eigenvalue that its error covers is zero if that is under this fraction of the slice.
+const ZERO: f64 = 1e-10;
+/// An eigenvalue past those wanted only needs an error under this fraction of its distances from them and from the next.
+const APART: f64 = 0.2;
+/// With an estimate under this, a level's eigenvalues replace the guess at the highest.
+const BELIEVED: f64 = 0.1;
+/// At a corner with a larger angle, an eigenfunction gains only about a digit in three degrees. The first patch
+/// gets those, up to the second number.
+const REENTRANT: (f64, usize) = (4.0, 30);
+/// The most patches on a line. Their work is in iterating, which the limit on factoring does not see.
+const MOST_LINE_PATCHES: usize = 600;
+
+/// An eigenvalue of the problem.
+#[derive(Clone, Copy, Debug)]
+pub struct Mode {
+    pub value: Complex,
+    pub error: f64,
+    /// What the error is divided by.
+    pub unit: f64,
+}
+
+/// What one level found.
+#[derive(Clone, Debug)]
+pub struct Modes {
+    /// By ascending real part. Those past the number wanted are rough.
+    pub list: Vec<Mode>,
+    /// Roughly the next real part.
+    pub next: f64,
+}
+
+/// What is sought from one shift.
+#[derive(Clone, Copy, Debug)]
+pub struct Quest {
+    pub wanted: usize,
+    pub rule: Rule,
+    /// A guess at the highest eigenvalue, less the shift.
+    pub top: f64,
+    /// How many of the first eigenvalues are known to be zero.
+    pub zeros: usize,
+    /// The first eigenvalue that is not zero, if an earlier slice had it.
+    pub unit: Option<f64>,
+    /// The least block.
+    pub block: usize,
+}
 
 pub struct Search<'a> {
     setup: Setup<'a>,
     target: Target,
-    count: usize,
-    block: usize,
+    quest: Quest,
     /// The levels in a row on which the iteration ran out of steps.
     failures: usize,
-}
-
-impl Study for Search<'_> {
-    type Found = Vec<Mode>;
-    fn target(&self) -> Target {
-        self.target
-    }
-    fn solve(&mut self, tree: &Node) -> Result<Level<Vec<Mode>>, Error> {
-        self.level(tree)
-    }
+    bases: Bases,
 }
 
 impl<'a> Search<'a> {
-    pub fn new(setup: Setup<'a>, count: usize, tolerance: f64, top: f64) -> Self {
-        let (dim, mut target) =
-            (setup.equation.dim(), Target { highest_eigenvalue: top, ..Target::new(tolerance) });
-        // At a re-entrant corner, an eigenfunction dual_norms only about a digit in three degrees.
-        if setup.survey.corners.iter().any(|corner| corner.angle > 4.0) {
-            target.first_degree = (3 * target.digits() + 2).min(30);
+    pub fn new(setup: Setup<'a>, mut quest: Quest, tolerance: f64) -> Self {
+        let (dim, mut target) = (setup.equation.dim(), Target::new(tolerance));
+        target.highest_eigenvalue = quest.top;
+        if setup.survey.corners.iter().any(|corner| corner.angle > REENTRANT.0) {
+            target.first_degree = (3 * target.digits() + 2).min(REENTRANT.1);
         }
         if dim == 1 {
-            target.most_patches = 150;
+            target.most_patches = MOST_LINE_PATCHES;
         }
-        Self { setup, target, count, block: [2, 4, 6][dim - 1].max(count / 6).min(count + 1), failures: 0 }
+        quest.block =
+            quest.block.max(BLOCK[dim - 1].max(quest.wanted / EIGENVALUES_PER_VECTOR).min(quest.wanted + 1));
+        Self { setup, target, quest, failures: 0, bases: Bases::default() }
     }
 
     /// Whether the iteration is what fails, so that a richer space would not help.
     pub fn has_given_up(&self) -> bool {
-        self.failures >= 2
-    }
-
-    /// One more mode than wanted is found, to show that none lies lower than the last.
-    fn level(&mut self, tree: &Node) -> Result<Level<Vec<Mode>>, Error> {
-        let (patches, threads) = (tree.patches(), self.setup.threads);
-        if patches.iter().map(|patch| patch.columns()).sum::<usize>() < self.count + 2 {
-            return Err(Error::TooFewFeatures);
-        }
-        let vectors = Vectors(patches.iter().map(|patch| root_volumes(self.setup, patch)).collect());
-        let respond = |x: MatRef<f64>| {
-            let sources = vectors.split(x, -1);
-            let right = |site: Site, j| {
-                if site.kind() == Kind::Equation { sources[site.patch][(site.index, j)] } else { 0.0 }
-            };
-            tree.solve(x.ncols(), right, threads)
-        };
-        let values_of =
-            |i: usize| patches[i].space.matrix(&patches[i].interior.values().collect::<Vec<_>>(), 0, threads);
-        // Φ R⁻¹. Solving with R at each step of the iteration would add new rounding each time, and lose most of the digits.
-        let fronts = multifrontal::leaves(tree);
-        let bases = threads.map(patches.len(), |i| {
-            let mut values = values_of(i);
-            solve_lower(fronts[i].diagonal().transpose(), values.transpose_mut(), Threads::One);
-            values
-        });
-        let operator = |x: MatRef<f64>| {
-            let reduced = respond(x).reduced;
-            vectors.join(
-                &threads.map(bases.len(), |i| product(bases[i].as_ref(), reduced[i].as_ref(), Threads::One)),
-            )
-        };
-        let Ritz { values, right, left, action, converged } = self.iterate(vectors.size(), operator)?;
-        self.failures = if converged { 0 } else { self.failures + 1 };
-        let shifted =
-            least_squares(action, Mat::identity(values.len(), values.len()).as_ref(), 0.0, Threads::One)?;
-        let coefficients =
-            tree.coefficients(respond(product(right.as_ref(), shifted.as_ref(), threads).as_ref()));
-        let misfits = misfits(self.setup, tree, &coefficients, shifted.as_ref())?;
-
-        // If ℓ is a left eigenvector with ℓ(u) = 1, the relative error of the shifted eigenvalue is ℓ
-        // of the error in solving for u. That is at most the dual norm of ℓ times the residual.
-        let left = vectors.split(left.as_ref(), 1);
-        let functional = |i: usize| Functionals {
-            first: 0,
-            columns: product(values_of(i).transpose(), left[i].as_ref(), threads),
-        };
-        let dual_norms = multifrontal::dual_norms(tree, threads.map(patches.len(), functional));
-        let errors = dual_norms
-            .iter()
-            .enumerate()
-            .map(|(k, stability)| 2.0 * stability * residual(&misfits, k) + 50.0 * f64::EPSILON);
-        let modes =
-            modes(self.setup.equation, self.target, self.count, values.iter().map(Complex::inv).zip(errors));
-
-        let mut level = self.rank(modes, &misfits, &coefficients);
-        if values.iter().any(|value| value.re < 0.0) {
-            // The shift was too small, so a lower eigenvalue may have been missed.
-            level.estimate = f64::INFINITY;
-        }
-        if level.estimate < 0.1 {
-            self.target.highest_eigenvalue = level.found[self.count - 1].value + self.setup.equation.shift;
-        }
-        Ok(level)
-    }
-
-    /// Sorts and scales the wanted modes. Each patch gets the residual of the mode that it harms most.
-    fn rank(&self, modes: Vec<Mode>, misfits: &[Vec<Misfit>], coefficients: &[Mat<f64>]) -> Level<Vec<Mode>> {
-        let larger = |peak: f64, value: f64| if value.abs() > peak.abs() { value } else { peak };
-        let peak = |k: usize| misfits.iter().flat_map(|own| [own[k].peak]).fold(0.0, larger);
-        let estimates: Vec<_> = modes.iter().map(|mode| relative(mode.error, mode.unit)).collect();
-        let harms: Vec<_> = (0..modes.len()).map(|k| relative(estimates[k], residual(misfits, k))).collect();
-        let stability = (0..modes.len()).map(|k| harms[k] * peak(k).abs()).fold(f64::MIN_POSITIVE, f64::max);
-        let worst = |own: &Vec<Misfit>| {
-            own.iter().zip(&harms).map(|(own, harm)| relative(own.norm * harm, stability)).fold(0.0, f64::max)
-        };
-        let estimate = estimates.iter().copied().fold(0.0, f64::max);
-
-        let mut order: Vec<_> = (0..self.count).map(|k| (k, peak(k))).collect();
-        order.sort_by(|a, b| modes[a.0].value.total_cmp(&modes[b.0].value));
-        let scaled =
-            |own: &Mat<f64>| Mat::from_fn(own.nrows(), self.count, |i, j| own[(i, order[j].0)] / order[j].1);
-        let found: Vec<_> = order.iter().map(|&(k, _)| modes[k]).collect();
-        Level {
-            coefficients: coefficients.iter().map(scaled).collect(),
-            residuals: misfits.iter().map(worst).collect(),
-            scale: 1.0,
-            stability,
-            estimate,
-            outlook: if self.has_given_up()
-                || estimate < 1e-4 && found.iter().any(|mode| mode.imaginary > 100.0 * mode.error)
-            {
-                Outlook::Final
-            } else {
-                Outlook::Open
-            },
-            found,
-        }
+        self.failures >= MOST_FAILURES
     }
 
     /// A block of b vectors finds at most b copies of an eigenvalue, so it grows until it finds fewer.
-    fn iterate(&mut self, size: usize, operator: impl Fn(MatRef<f64>) -> Mat<f64>) -> Result<Ritz, Error> {
-        let (Setup { seed, threads, .. }, tolerance, count) =
-            (self.setup, self.target.tolerance, self.count + 1);
+    fn iterate(&mut self, inverse: &Inverse) -> Result<Ritz, Error> {
+        let (Setup { seed, threads, .. }, Quest { wanted, rule, .. }) = (self.setup, self.quest);
+        let tolerance = (ITERATION_RESIDUAL.0 * self.target.tolerance).min(ITERATION_RESIDUAL.1);
         loop {
-            // A loose tolerance must not end the iteration before a neighbour has had time to show.
-            let arnoldi =
-                Arnoldi { size, count, block: self.block, tolerance: (1e-3 * tolerance).min(1e-9), threads };
-            let ritz = arnoldi.run(&operator, &mut Stream::new(seed, &["start"]))?;
-            if ritz.values.len() < count {
-                return Err(Error::TooFewFeatures);
+            let (size, block) = (inverse.size(), self.quest.block);
+            let ritz = Arnoldi { size, count: wanted + 1, block, threads }.run(
+                |vectors| inverse.apply(vectors),
+                |values| rule.requests(values, wanted, tolerance),
+                &mut Stream::new(seed, &["start"]),
+            )?;
+            let copies = |own: &Complex| {
+                ritz.values.iter().filter(|other| (*other - own).norm() < CLUSTER * own.norm()).count()
+            };
+            if ritz.values.iter().all(|own| copies(own) < block) || 4 * block > size {
+                return if ritz.values.len() < wanted { Err(Error::TooFewFeatures) } else { Ok(ritz) };
             }
-            let is_cluster = |run: &[Complex]| run[run.len() - 1].norm() > (1.0 - 1e-4) * run[0].norm();
-            if !ritz.values[..self.count - 1].windows(self.block).any(is_cluster) || 4 * self.block > size {
-                return Ok(ritz);
-            }
-            self.block = (2 * self.block).min(count);
+            self.quest.block = 2 * block;
         }
     }
-}
 
-/// The norm of one mode's residual, over all patches.
-fn residual(misfits: &[Vec<Misfit>], mode: usize) -> f64 {
-    norm(misfits.iter().map(|own| own[mode].norm))
-}
+    /// The problem's eigenvalues, from the shifted ones and their errors, with their order.
+    fn modes(&self, shifted: &[Complex], errors: &[f64], others: &[Complex]) -> (Modes, Vec<usize>) {
+        let (shift, Quest { wanted, zeros, unit, .. }) = (self.setup.equation.shift, self.quest);
+        let mut order: Vec<_> = (0..shifted.len()).collect();
+        order.sort_by(|&a, &b| {
+            shifted[a].re.total_cmp(&shifted[b].re).then(shifted[b].im.total_cmp(&shifted[a].im))
+        });
+        let highest = shifted[order[order.len() - 1]].re;
+        let beyond = others.iter().map(|inverse| inverse.inv().re).filter(|real| *real >= highest);
+        let next = beyond.reduce(f64::min).unwrap_or(highest + highest.abs());
 
-/// Values at all patches' points as one vector, weighted so that its norm is close to that of L².
-struct Vectors(Vec<Vec<f64>>);
-
-impl Vectors {
-    fn size(&self) -> usize {
-        self.0.iter().map(Vec::len).sum()
-    }
-
-    /// The patches' parts, times this power of the weights.
-    fn split(&self, mut vectors: MatRef<f64>, power: i32) -> Vec<Mat<f64>> {
-        let part = |weights: &Vec<f64>| {
-            let own;
-            (own, vectors) = vectors.split_at_row(weights.len());
-            Mat::from_fn(weights.len(), own.ncols(), |i, j| {
-                if power < 0 { own[(i, j)] / weights[i] } else { own[(i, j)] * weights[i] }
-            })
+        let mode = |(place, &k): (usize, &usize)| {
+            let (mut value, mut error) =
+                (shifted[k] - shift, relative(errors[k] + f64::EPSILON * shift.abs(), 1.0));
+            // Two equal real eigenvalues may come as a pair.
+            if value.im.abs() <= error || matches!(self.quest.rule, Rule::UpToGap { .. }) {
+                (value.im, error) = (0.0, error + value.im.abs());
+            }
+            if value.norm() <= error && (place < zeros || error < ZERO * next.abs()) {
+                (value, error) = (Complex::ZERO, error + value.norm());
+            }
+            Mode { value, error, unit: value.norm() }
         };
-        self.0.iter().map(part).collect()
-    }
+        let mut list: Vec<_> = order.iter().enumerate().map(mode).collect();
+        let first = unit
+            .or_else(|| list.iter().map(|mode| mode.unit).find(|unit| *unit != 0.0))
+            .unwrap_or((next - shift).abs());
+        list.iter_mut().filter(|mode| mode.unit == 0.0).for_each(|mode| mode.unit = first);
 
-    fn join(&self, parts: &[Mat<f64>]) -> Mat<f64> {
-        let mut vectors = Mat::zeros(self.size(), parts[0].ncols());
-        for j in 0..vectors.ncols() {
-            let entries = parts
-                .iter()
-                .zip(&self.0)
-                .flat_map(|(part, weights)| part.col_as_slice(j).iter().zip(weights));
-            vectors
-                .col_as_slice_mut(j)
-                .iter_mut()
-                .zip(entries)
-                .for_each(|(entry, (value, weight))| *entry = value * weight);
+        let last = list[wanted - 1].value;
+        for mode in &mut list[wanted..] {
+            let distance = match self.quest.rule {
+                Rule::UpToGap { .. } => (mode.value.re - last.re).min(next - shift - mode.value.re),
+                Rule::WithinDisc(_) => mode.value.re - last.re,
+            };
+            mode.unit = mode.unit.max(APART * distance / self.target.tolerance);
         }
-        vectors
+        (Modes { list, next: next - shift }, order)
     }
 }
 
-/// The root of the volume for which each interior point of the fit stands.
-fn root_volumes(Setup { equation, .. }: Setup, patch: &Patch) -> Vec<f64> {
-    let half = patch.region.bounds.half_widths();
-    let volume: f64 = half[..equation.dim()].iter().map(|half| half / equation.radius()).product();
-    patch.interior.root_fractions.iter().map(|root| root * volume.sqrt()).collect()
-}
+impl Study for Search<'_> {
+    type Found = Modes;
 
-struct Misfit {
-    norm: f64,
-    peak: f64,
-}
+    fn target(&self) -> Target {
+        self.target
+    }
 
-fn misfits(
-    setup: Setup,
-    tree: &Node,
-    coefficients: &[Mat<f64>],
-    eigenvalues: MatRef<f64>,
-) -> Result<Vec<Vec<Misfit>>, Error> {
-    let (patches, threads) = (tree.patches(), setup.threads);
-    let own = |i: usize| {
-        let (rows, coefficients) = (patches[i].fresh_rows(setup)?, coefficients[i].as_ref());
-        let values = patches[i].space.apply(&rows[0].values().collect::<Vec<_>>(), coefficients, threads);
-        let sources = product(values.as_ref(), eigenvalues, Threads::One);
-        let right =
-            |site: Site, j| if site.kind() == Kind::Equation { sources[(site.index, j)] } else { 0.0 };
-        let residuals =
-            rows.each_ref().map(|rows| residuals((i, patches[i]), rows, coefficients, right, threads));
-        let peak = |j: usize| {
-            values.col_as_slice(j).iter().copied().max_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or(0.0)
+    fn solve(&mut self, tree: &Node) -> Result<Level<Modes>, Error> {
+        if tree.patches().iter().map(|patch| patch.columns()).sum::<usize>() < self.quest.wanted + 2 {
+            return Err(Error::TooFewFeatures);
+        }
+        let inverse = Inverse::new(self.setup, tree, std::mem::take(&mut self.bases))?;
+        let Ritz { values, right, left, action, others, converged } = self.iterate(&inverse)?;
+        self.failures = if converged { 0 } else { self.failures + 1 };
+        let shifted: Vec<_> = values.iter().map(Complex::inv).collect();
+        let matrix =
+            least_squares(action, Mat::identity(values.len(), values.len()).as_ref(), 0.0, Threads::One)?;
+        let coefficients =
+            inverse.coefficients(product(right.as_ref(), matrix.as_ref(), self.setup.threads).as_ref());
+        let misfits = inverse.misfits(&coefficients, matrix.as_ref())?;
+
+        // If ℓ is a left eigenvector with ℓ(u) = 1, the relative error of the shifted eigenvalue is ℓ of the
+        // error in solving for u. That is at most the dual norm of ℓ times the residual. A pair shares both errors.
+        let norms = inverse.dual_norms(left.as_ref());
+        let own = |k: usize| SAFETY * norms[k] * misfits.residual(k) + ROUNDING_UNITS * f64::EPSILON;
+        let error = |k: usize| {
+            shifted[k].norm() * partner(matrix.as_ref(), k).map_or(own(k), |other| own(k).max(own(other)))
         };
-        Ok((0..values.ncols()).map(|j| (column_norm(&residuals, j), peak(j))).unzip())
-    };
-    let (mut norms, peaks): (Vec<Vec<f64>>, Vec<Vec<f64>>) =
-        threads.map(patches.len(), own).into_iter().collect::<Result<_, Error>>()?;
-    add_jumps(&mut norms, &Jump::all(setup, tree, coefficients)?);
-    Ok(norms
-        .into_iter()
-        .zip(peaks)
-        .map(|(norms, peaks)| {
-            norms.into_iter().zip(peaks).map(|(norm, peak)| Misfit { norm, peak }).collect()
+        let (found, order) = self.modes(&shifted, &(0..values.len()).map(error).collect::<Vec<_>>(), &others);
+        self.bases = inverse.into_bases();
+
+        let estimates: Vec<_> = found.list.iter().map(|mode| relative(mode.error, mode.unit)).collect();
+        let estimate = estimates.iter().copied().fold(0.0, f64::max);
+        if estimate < BELIEVED {
+            self.target.highest_eigenvalue =
+                (found.list[self.quest.wanted - 1].value.re + self.setup.equation.shift).abs();
+        }
+        let (stability, residuals) = misfits.marking(order.iter().copied().zip(estimates));
+        let factors = normalisation(&found.list, &order, matrix.as_ref(), &misfits);
+        let scaled =
+            |own: &Mat<f64>| Mat::from_fn(own.nrows(), order.len(), |i, j| own[(i, order[j])] * factors[j]);
+        Ok(Level {
+            coefficients: coefficients.iter().map(scaled).collect(),
+            residuals,
+            scale: 1.0,
+            stability,
+            // Until the iteration has converged, a lower eigenvalue may be still to come.
+            estimate: if converged || matches!(self.quest.rule, Rule::UpToGap { .. }) {
+                estimate
+            } else {
+                estimate.max(1.0)
+            },
+            outlook: if self.has_given_up() { Outlook::Final } else { Outlook::Open },
+            found,
         })
-        .collect())
+    }
+}
+
+/// The other column of a conjugate pair.
+fn partner(matrix: MatRef<f64>, k: usize) -> Option<usize> {
+    (0..matrix.ncols()).find(|&other| other.abs_diff(k) == 1 && matrix[(k, other)] != 0.0)
+}
+
+/// Factors that bring each peak to +1. The second of a complex pair becomes the imaginary part of the first's function.
+fn normalisation(modes: &[Mode], order: &[usize], matrix: MatRef<f64>, misfits: &Misfits) -> Vec<f64> {
+    let factor = |(mode, &k): (&Mode, &usize)| match partner(matrix, k) {
+        Some(first) if mode.value.im < 0.0 => -mode.value.im / matrix[(first, k)] / misfits.peak(first),
+        _ => 1.0 / misfits.peak(k),
+    };
+    modes.iter().zip(order).map(factor).collect()
 }

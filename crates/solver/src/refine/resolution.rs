@@ -33,6 +33,8 @@ const LEAST_ACCURACY: f64 = 1e-15;
 pub struct Frequencies {
     /// That of the operator's own waves, which the solution is sure to have.
     pub wavenumber: f64,
+    /// Its mean over the region, in the sense that counts features.
+    mean_wavenumber: f64,
     /// The root mean square of the source's.
     source: f64,
     /// Whether the source is confined to a small part of the region.
@@ -46,10 +48,12 @@ impl Frequencies {
         let points = region.even_points(equation, count, &mut Stream::new(0, &["frequencies"]));
         let (half, dim) = (region.bounds.half_widths(), equation.dim());
         let (mut wavenumber, mut values, mut slopes) = (0.0f64, Vec::new(), Vec::new());
+        let mut density = 0.0;
         for x in points {
             let Row { value, hessian, .. } = equation.operator(x)?;
             let reach = (0..dim).map(|i| half[i] * half[i] / -hessian[i][i]).fold(0.0, f64::max);
-            wavenumber = wavenumber.max(((top - value) * reach).sqrt());
+            let own = ((top * equation.problem.mass_at(equation.global(x))? - value).max(0.0) * reach).sqrt();
+            (wavenumber, density) = (wavenumber.max(own), density + own.powi(dim as i32));
             let source = equation.source(x)?;
             for axis in 0..dim {
                 let near: Point =
@@ -58,16 +62,25 @@ impl Frequencies {
             }
             values.push(source);
         }
+        for well in equation.wells.iter().filter(|well| well.bounds.gap(&region.bounds) == 0.0) {
+            wavenumber = wavenumber.max(well.wavenumber * region.bounds.radius());
+        }
+        let mean_wavenumber = (density / values.len() as f64).powf(1.0 / dim as f64);
         let (size, mean) = (norm(values.iter().copied()), values.iter().sum::<f64>() / values.len() as f64);
         values.iter_mut().for_each(|value| *value -= mean);
         let spread = norm(values.iter().copied()).max(LEAST_VARIATION * size).max(f64::MIN_POSITIVE);
         let peaked = values.iter().any(|value| value.abs() > PEAKED * spread);
-        Ok(Self { wavenumber, source: norm(slopes) / spread, peaked })
+        Ok(Self { wavenumber, mean_wavenumber, source: norm(slopes) / spread, peaked })
     }
 
     /// The frequency to start with.
     pub fn expected(&self) -> f64 {
         self.wavenumber.max(if self.peaked || self.source > NOISE { 0.0 } else { self.source })
+    }
+
+    /// As [`Self::expected`], where a narrow well counts only by its size.
+    pub fn mean(&self) -> f64 {
+        Self { wavenumber: self.mean_wavenumber, ..*self }.expected()
     }
 
     /// In the tail of a peak the source is negligible but its frequency is high, so that is capped.

@@ -59,7 +59,8 @@ impl Refiner<'_> {
         let (region, dim) = (survey.whole(equation), equation.dim());
         let frequencies = Frequencies::of(equation, &region, target.highest_eigenvalue)?;
         let frequency = frequencies.expected();
-        let along = |half: &f64| (FEATURES_PER_FREQUENCY * frequency * half / equation.radius()).max(1.0);
+        let along =
+            |half: &f64| (FEATURES_PER_FREQUENCY * frequencies.mean() * half / equation.radius()).max(1.0);
         if region.bounds.half_widths()[..dim].iter().map(along).product::<f64>() > MAX_FEATURES as f64 {
             return Err(Error::TooLarge);
         }

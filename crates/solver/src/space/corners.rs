@@ -88,9 +88,19 @@ impl CornerFunctions {
         }
     }
 
+    /// Whether a point is the tip, to rounding.
+    pub fn is_tip(&self, x: Point) -> bool {
+        distance(x, self.corner.at) <= self.rounding
+    }
+
+    /// Whether a function's gradient grows like a power of the distance from the tip.
+    pub fn has_infinite_gradient(&self) -> bool {
+        self.families.iter().any(|family| family.base < 1.0 && family.terms.iter().any(|term| term.0 == 0))
+    }
+
     /// ζ and log ζ, on the branch that is continuous over the patch.
     fn place(&self, functional: &Functional) -> (Complex, Complex) {
-        if distance(functional.x, self.corner.at) <= self.rounding {
+        if self.is_tip(functional.x) {
             let log = Complex::new(LOG_AT_TIP, self.corner.angle / 2.0);
             return (log.exp(), log);
         }

@@ -2,8 +2,8 @@
 
 use std::f64::consts::PI;
 
-use crate::common::{BALL, DISC, L_SHAPE, SQUARE, file};
-use rflab_solver::{Options, Shortfall, eigen};
+use crate::common::{BALL, DISC, L_SHAPE, ROD, SQUARE, file};
+use rflab_solver::{Options, eigen};
 
 const ZERO: &str = "dirichlet = 0";
 
@@ -120,10 +120,91 @@ fn reaction_advection_and_robin_conditions_move_the_spectrum() {
 }
 
 #[test]
-fn a_complex_eigenvalue_is_not_passed_off_as_real() {
-    let rotating = file(DISC, "advection = ['-3*y', '3*x']", ZERO, "").problem;
-    let shortfall = eigen(&rotating, 3, &Options::default()).unwrap().accuracy.shortfall;
+fn no_well_is_passed_over() {
+    let interval = |low: f64, high: f64| format!("box = {{ min = [{low}], max = [{high}] }}");
+    // Morse's levels are −(3 − n − ½)², on any long interval.
+    assert_spectrum(
+        [&interval(-3.0, 2000.0), "reaction = '9*(exp(-2*x) - 2*exp(-x))'", ZERO],
+        &[-6.25, -2.25, -0.25],
+        0.0,
+        1e-8,
+    );
+    assert_spectrum(
+        [&interval(-1e3, 1e3), "diffusion = 0.5;reaction = 'x^2/2'", ZERO],
+        &[0.5, 1.5, 2.5],
+        0.0,
+        1e-8,
+    );
+    // The first is that of the sech² well, with x² as a perturbation.
+    let far_well = "reaction = 'x^2 - 2e6*sech((x - 8)/1e-3)^2'";
+    assert_spectrum(
+        [&interval(-10.0, 10.0), far_well, ZERO],
+        &[-999_935.999_999_177_5, 1.0, 3.0],
+        1e-12,
+        1e-6,
+    );
+    let hydrogen: Vec<_> = (1..=8).map(|n| -1.0 / f64::from(n * n)).collect();
+    assert_spectrum([&interval(0.0, 2000.0), "reaction = '-2/x'", ZERO], &hydrogen, 0.0, 1e-8);
+    let plane = "box = { min = [-300, -200], max = [500, 400] }";
+    assert_spectrum([plane, "reaction = 'x^2 + y^2'", ZERO], &[2.0, 4.0, 4.0], 0.0, 1e-5);
+}
+
+#[test]
+fn a_strong_drift_is_symmetrised() {
+    let waves = [1.0, 4.0, 9.0].map(|k| k * PI * PI);
+    assert_spectrum([ROD, "advection = [500]", ZERO], &waves.map(|k| 62_500.0 + k / 4.0), 0.0, 1e-10);
+    assert_spectrum([ROD, "advection = [80]", "neumann = 0"], &[0.0, 1600.0 + waves[0] / 4.0], 0.0, 1e-8);
+    let moved: Vec<_> = of_box(&[1.0, 1.0], 3).iter().map(|value| value + 2500.0).collect();
+    assert_spectrum([SQUARE, "advection = [60, -80]", ZERO], &moved, 0.0, 1e-9);
+    // Ornstein and Uhlenbeck's process.
+    assert_spectrum([ROD, "advection = ['400*x']", "neumann = 0"], &[0.0, 400.0, 800.0], 0.0, 1e-8);
+}
+
+#[test]
+fn a_singular_drift_is_counted_as_it_stands() {
+    // The disc's radial modes: the squares of the zeros of J₀.
+    let boundary = "dirichlet = 0|on = 'domain.x_min';neumann = 0";
+    let radial = [5.783_185_962_946_784, 30.471_262_343_662_087];
+    assert_spectrum(["box = { min = [0], max = [1] }", "advection = ['-1/x']", boundary], &radial, 0.0, 1e-8);
+}
+
+#[test]
+fn a_varying_mass_weights_the_eigenvalue() {
+    // Euler's equation −u″ = λu/x² on (1, e) has λ = ¼ + (kπ)².
+    let right = [1.0, 4.0, 9.0].map(|k| 0.25 + k * PI * PI);
+    assert_spectrum(["box = { min = [1], max = ['e'] }", "mass = '1/x^2'", ZERO], &right, 0.0, 1e-10);
+}
+
+#[test]
+fn complex_eigenvalues_are_found_by_their_real_parts() {
+    // A rigid rotation adds i m ω to the disc's eigenvalue with the angular order m.
+    let disc = [
+        (5.783_185_962_946_784, 0.0),
+        (14.681_970_642_123_893, 1.0),
+        (14.681_970_642_123_893, -1.0),
+        (26.374_616_427_163_39, 2.0),
+    ];
+    for rate in [3.0, 60.0] {
+        let rotating = file(DISC, &format!("advection = ['-{rate}*y', '{rate}*x']"), ZERO, "").problem;
+        let spectrum = eigen(&rotating, 4, &Options::default()).unwrap();
+        assert_eq!((spectrum.accuracy.shortfall, spectrum.is_counted), (None, false));
+        for (found, (real, order)) in spectrum.eigenvalues.iter().zip(disc) {
+            let error = (found.value - real).hypot(found.imaginary - order * rate);
+            assert!(
+                error <= found.estimate * f64::hypot(real, order * rate) && found.estimate <= 1e-8,
+                "{found:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_vortex_with_no_curl_is_not_taken_for_a_gradient() {
+    // The angular velocity 3/r² gives the first pair of the annulus an imaginary part between 3/4 and 3.
+    let annulus = "ball = { center = [0, 0], radius = 2 }|ball = { center = [0, 0], radius = 1 }";
+    let vortex = file(annulus, "advection = ['-3*y/(x^2 + y^2)', '3*x/(x^2 + y^2)']", ZERO, "").problem;
+    let spectrum = eigen(&vortex, 2, &Options::with_tolerance(1e-3)).unwrap();
     assert!(
-        matches!(shortfall, Some(Shortfall::Complex { number: 2, imaginary }) if (imaginary - 3.0).abs() < 1e-6)
+        spectrum.accuracy.shortfall.is_none() && (0.75..3.0).contains(&spectrum.eigenvalues[1].imaginary)
     );
 }

@@ -2,6 +2,8 @@
 
 mod closures;
 mod common;
+mod eigenfunctions;
 mod eigenvalues;
+mod hostile_spectra;
 mod random_problems;
 mod solutions;

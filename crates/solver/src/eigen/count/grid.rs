@@ -1,0 +1,287 @@
+//! The eigenvalue problem by cell-centred finite volumes, on a tensor grid.
+//!
+//! A cell is kept if its centre is in the domain. Where a line of centres leaves the domain, the condition is imposed
+//! at the true distance (Gibou, Fedkiw, Cheng and Kang, J. Comput. Phys. 176, 2002), so the eigenvalues are of
+//! second order, except at a curved flux boundary. On a line, advection is taken by Scharfetter and Gummel's flux.
+
+use rflab_problem::geometry::{BoundaryPoint, Point};
+use rflab_problem::{Error, Matrix};
+
+use super::inertia::Stencil;
+use crate::equation::Equation;
+
+/// A centre counts as at least this fraction of its cell from the boundary, so that the matrix stays finite.
+const NEAREST: f64 = 1e-6;
+/// A group of cells with no link to the others is dropped if it has under this fraction of all. It is a fragment
+/// of a sharp corner, which under a flux condition would add a false eigenvalue.
+const FRAGMENT: f64 = 0.03;
+
+struct Cell {
+    place: [usize; 3],
+    center: Point,
+    widths: Point,
+    diffusion: Matrix,
+    /// For each axis, what lies below and above.
+    links: [[Link; 2]; 3],
+}
+
+#[derive(Clone, Copy)]
+enum Link {
+    None,
+    Cell(usize),
+    /// The boundary, at this distance, with the flux through a unit of the cell's face for u = 1 at its centre.
+    Boundary {
+        distance: f64,
+        conductance: f64,
+    },
+}
+
+/// K − λM, where M is diagonal.
+pub struct Grid {
+    masses: Vec<f64>,
+    stiffness: Stiffness,
+}
+
+enum Stiffness {
+    /// For each cell: its row's sum, and its entries for the cells below and above, with their signs changed.
+    Line(Vec<[f64; 3]>),
+    Sparse {
+        diagonal: Vec<f64>,
+        stencil: Stencil,
+    },
+}
+
+impl Grid {
+    /// `edges` has an entry for each of the three axes: [−½, ½] for one that the domain lacks.
+    pub fn new(equation: &Equation, edges: &[Vec<f64>; 3]) -> Result<Self, Error> {
+        let cells = cells(equation, edges)?;
+        let (mut reactions, mut masses) = (Vec::new(), Vec::new());
+        for cell in &cells {
+            let (x, volume) = (equation.global(cell.center), cell.widths.iter().product::<f64>());
+            // A centre may hit a singular point.
+            reactions.push(
+                Some(volume * equation.problem.reaction.at(x)).filter(|c| c.is_finite()).unwrap_or(0.0),
+            );
+            masses.push(volume * equation.problem.mass_at(x)?);
+        }
+        let stiffness =
+            if equation.dim() == 1 { line(equation, &cells, &reactions) } else { sparse(&cells, reactions) };
+        Ok(Self { masses, stiffness })
+    }
+
+    /// The number of eigenvalues under a level, and the operations that it took.
+    pub fn count(&self, level: f64) -> (usize, f64) {
+        match &self.stiffness {
+            Stiffness::Sparse { diagonal, stencil } => {
+                let shifted: Vec<_> =
+                    diagonal.iter().zip(&self.masses).map(|(own, mass)| own - level * mass).collect();
+                stencil.negative_pivots(&shifted)
+            }
+            Stiffness::Line(rows) => {
+                // Sturm's sequence, on the rows' sums: the entries of tiny cells would cancel.
+                let (mut count, mut carried) = (0, 0.0);
+                for ([sum, below, above], mass) in rows.iter().zip(&self.masses) {
+                    let sum = sum - level * mass + below * carried;
+                    count += usize::from(sum + above < 0.0);
+                    carried = if sum + above == 0.0 { -1.0 / f64::EPSILON } else { sum / (sum + above) };
+                }
+                (count, rows.len() as f64)
+            }
+        }
+    }
+}
+
+/// The cells whose centres are in the domain, with their links.
+fn cells(equation: &Equation, edges: &[Vec<f64>; 3]) -> Result<Vec<Cell>, Error> {
+    let centers = edges
+        .each_ref()
+        .map(|edges| edges.windows(2).map(|pair| (pair[0] + pair[1]) / 2.0).collect::<Vec<_>>());
+    let [nx, ny, nz] = centers.each_ref().map(Vec::len);
+    let (mut cells, mut numbers) = (Vec::<Cell>::new(), vec![None::<u32>; nx * ny * nz]);
+    let center = |place: [usize; 3]| [0, 1, 2].map(|axis| centers[axis][place[axis]]);
+    for axis in 0..equation.dim() {
+        let (u, v) = ((axis + 1) % 3, (axis + 2) % 3);
+        for line in 0..centers[u].len() * centers[v].len() {
+            let mut place = [0; 3];
+            (place[u], place[v]) = (line % centers[u].len(), line / centers[u].len());
+            for chord in equation.domain.chords(axis, center(place)) {
+                let ([first, end], mut run) =
+                    (chord.map(|end| centers[axis].partition_point(|x| *x < end)), Vec::new());
+                for index in first..end {
+                    place[axis] = index;
+                    let number = &mut numbers[place[0] + nx * (place[1] + ny * place[2])];
+                    if axis == 0 {
+                        *number = Some(cells.len() as u32);
+                        cells.push(Cell {
+                            place,
+                            center: center(place),
+                            widths: [0, 1, 2]
+                                .map(|axis| edges[axis][place[axis] + 1] - edges[axis][place[axis]]),
+                            diffusion: equation.problem.diffusion_at(equation.global(center(place)))?,
+                            links: [[Link::None; 2]; 3],
+                        });
+                    }
+                    run.extend(number.map(|number| number as usize));
+                }
+                for pair in run.windows(2) {
+                    if cells[pair[0]].place[axis] + 1 == cells[pair[1]].place[axis] {
+                        cells[pair[0]].links[axis][1] = Link::Cell(pair[1]);
+                        cells[pair[1]].links[axis][0] = Link::Cell(pair[0]);
+                    }
+                }
+                for (side, &cell) in [run.first(), run.last()].into_iter().flatten().enumerate() {
+                    cells[cell].links[axis][side] = boundary(equation, &cells[cell], axis, chord[side]);
+                }
+            }
+        }
+    }
+    Ok(if equation.dim() == 1 { cells } else { without_fragments(cells) })
+}
+
+/// The link from a cell to the boundary at this level along an axis.
+fn boundary(equation: &Equation, cell: &Cell, axis: usize, level: f64) -> Link {
+    let distance = (level - cell.center[axis]).abs().max(NEAREST * cell.widths[axis]);
+    let conductance = cell.diffusion[axis][axis] / distance;
+    if (0..equation.domain.pieces().len()).all(|piece| equation.is_dirichlet(piece)) {
+        return Link::Boundary { distance, conductance };
+    }
+    let point @ BoundaryPoint { piece, normal, .. } =
+        equation.domain.nearest(std::array::from_fn(|i| if i == axis { level } else { cell.center[i] }));
+    if equation.is_dirichlet(piece) {
+        return Link::Boundary { distance, conductance };
+    }
+    // The faces across all axes share the boundary's area, each by its component of the normal.
+    let alpha = equation.condition(point).map_or(0.0, |condition| condition.0.row.value) * normal[axis].abs();
+    // In series with the diffusion. A negative α is limited to what the cell resolves.
+    Link::Boundary { distance, conductance: alpha / (1.0 + alpha / conductance).max(0.5) }
+}
+
+fn without_fragments(mut cells: Vec<Cell>) -> Vec<Cell> {
+    let (mut is_seen, mut is_kept) = (vec![false; cells.len()], vec![true; cells.len()]);
+    for start in 0..cells.len() {
+        let (mut group, mut next) = (Vec::from_iter((!is_seen[start]).then_some(start)), 0);
+        is_seen[start] = true;
+        while let Some(&cell) = group.get(next) {
+            for link in cells[cell].links.as_flattened() {
+                if let Link::Cell(other) = *link
+                    && !std::mem::replace(&mut is_seen[other], true)
+                {
+                    group.push(other);
+                }
+            }
+            next += 1;
+        }
+        let is_loose = |&cell: &usize| {
+            cells[cell]
+                .links
+                .as_flattened()
+                .iter()
+                .all(|link| !matches!(link, Link::Boundary { conductance, .. } if *conductance > 0.0))
+        };
+        if (group.len() as f64) < FRAGMENT * cells.len() as f64 && group.iter().any(is_loose) {
+            group.into_iter().for_each(|cell| is_kept[cell] = false);
+        }
+    }
+    let numbers: Vec<_> = is_kept
+        .iter()
+        .scan(0, |count, &kept| Some(std::mem::replace(count, *count + usize::from(kept))))
+        .collect();
+    let mut kept = is_kept.into_iter();
+    cells.retain(|_| kept.next() == Some(true));
+    for link in cells.iter_mut().flat_map(|cell| cell.links.as_flattened_mut()) {
+        if let Link::Cell(other) = link {
+            *other = numbers[*other];
+        }
+    }
+    cells
+}
+
+/// The flux from a cell along a link, through a unit of its face, for u = 1 in the cell and 0 beyond.
+fn conductance(cells: &[Cell], cell: &Cell, axis: usize, link: Link) -> f64 {
+    let resistance = |cell: &Cell| cell.widths[axis] / (2.0 * cell.diffusion[axis][axis]);
+    match link {
+        Link::None => 0.0,
+        Link::Cell(other) => 1.0 / (resistance(cell) + resistance(&cells[other])),
+        Link::Boundary { conductance, .. } => conductance,
+    }
+}
+
+fn line(equation: &Equation, cells: &[Cell], reactions: &[f64]) -> Stiffness {
+    // Bernoulli's function of the Péclet number towards the neighbour.
+    let upwind = |peclet: f64| if peclet == 0.0 { 1.0 } else { peclet / peclet.exp_m1() };
+    let row = |(cell, &reaction): (&Cell, &f64)| {
+        let mut row = [reaction, 0.0, 0.0];
+        for (side, link) in cell.links[0].into_iter().enumerate() {
+            let (sign, plain) = (2.0 * side as f64 - 1.0, conductance(cells, cell, 0, link));
+            // Just within the cell, as the advection may jump at its face or be infinite at the boundary.
+            let within = equation.global([cell.center[0] + sign * cell.widths[0] / 4.0, 0.0, 0.0]);
+            let half = |cell: &Cell, x: Point| {
+                equation.problem.advection[0].at(x) * cell.widths[0] / (2.0 * cell.diffusion[0][0])
+            };
+            match link {
+                Link::Cell(other) => {
+                    let beyond = equation.global([
+                        cells[other].center[0] - sign * cells[other].widths[0] / 4.0,
+                        0.0,
+                        0.0,
+                    ]);
+                    row[1 + side] = plain * upwind(sign * (half(cell, within) + half(&cells[other], beyond)));
+                }
+                _ => row[0] += plain * upwind(sign * half(cell, within)),
+            }
+        }
+        row
+    };
+    Stiffness::Line(cells.iter().zip(reactions).map(row).collect())
+}
+
+fn sparse(cells: &[Cell], mut diagonal: Vec<f64>) -> Stiffness {
+    let mut entries = vec![Vec::new(); cells.len()];
+    for (number, cell) in cells.iter().enumerate() {
+        let volume: f64 = cell.widths.iter().product();
+        for (axis, link) in (0..3).flat_map(|axis| cell.links[axis].map(|link| (axis, link))) {
+            let entry = conductance(cells, cell, axis, link) * volume / cell.widths[axis];
+            diagonal[number] += entry;
+            if let Link::Cell(other) = link {
+                entries[number].push((other, -entry));
+            }
+        }
+        // The mixed derivatives, from the one-sided differences in each quadrant about the centre.
+        for (i, j) in [(0, 1), (0, 2), (1, 2)]
+            .into_iter()
+            .filter(|&(i, j)| cell.diffusion[i][j] + cell.diffusion[j][i] != 0.0)
+        {
+            // A difference, times the length for which it stands: its factors of this cell and of another.
+            let difference = |axis: usize, side: usize| {
+                let sign = 2.0 * side as f64 - 1.0;
+                match cell.links[axis][side] {
+                    Link::None => vec![],
+                    Link::Cell(other) => {
+                        let factor =
+                            sign * cell.widths[axis] / (cell.widths[axis] + cells[other].widths[axis]);
+                        vec![(number, -factor), (other, factor)]
+                    }
+                    Link::Boundary { distance, conductance } => {
+                        vec![(number, -sign * distance * conductance / cell.diffusion[axis][axis])]
+                    }
+                }
+            };
+            let weight = (cell.diffusion[i][j] + cell.diffusion[j][i]) / 2.0 * cell.widths[3 - i - j];
+            let [first, second] = [i, j].map(|axis| [difference(axis, 0), difference(axis, 1)].concat());
+            for (&(a, p), &(b, q)) in
+                first.iter().flat_map(|one| second.iter().map(move |other| (one, other)))
+            {
+                if a == b {
+                    diagonal[a] += 2.0 * weight * p * q;
+                } else {
+                    entries[a].push((b, weight * p * q));
+                    entries[b].push((a, weight * p * q));
+                }
+            }
+        }
+    }
+    Stiffness::Sparse {
+        diagonal,
+        stencil: Stencil { places: cells.iter().map(|cell| cell.place).collect(), entries },
+    }
+}

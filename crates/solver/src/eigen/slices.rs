@@ -1,0 +1,143 @@
+//! Spectrum slicing: which eigenvalues to seek from one shift, by a coarse grid's counts.
+//!
+//! Shift-invert converges if the eigenvalues past those wanted are well apart, as seen from the shift. A spectrum
+//! such as −10⁶, 1, 3 therefore needs a shift for each group. Most need only one.
+
+use rflab_problem::{Error, Interval};
+
+use super::count::{Counter, Grid, OFF_CENTRE, least_reaction};
+use crate::equation::Equation;
+
+/// By dimension, the cells' width over the local length. At 1 the eigenvalues are up to 8% too low.
+const FINENESS: [f64; 3] = [0.2, 1.0, 1.0];
+/// The factor by which a step grows, while a level is being bracketed.
+const GROWTH: f64 = 4.0;
+/// The steps of such a search. They span the range of doubles, or its digits.
+const MOST_STEPS: usize = 600;
+const MOST_BISECTIONS: usize = 70;
+/// The top level may have twice the eigenvalues wanted, and this many more.
+const SPARE: usize = 8;
+/// Eigenvalues are located to this fraction of the slice.
+const ACCURACY: f64 = 0.04;
+/// The shift lies this fraction of the slice under its first eigenvalue. Nearer, that one would swamp the others' digits.
+const MARGIN: f64 = 0.2;
+/// A slice is crowded if this fraction of it, just above, holds `CROWD` eigenvalues more than half as many as itself.
+const JUST_ABOVE: f64 = 0.1;
+const CROWD: usize = 10;
+/// A crowded slice is cut at this fraction.
+const CUT: f64 = 0.75;
+
+/// One group of eigenvalues.
+#[derive(Clone, Copy, Debug)]
+pub struct Slice {
+    /// A level a little under the first.
+    pub shift: f64,
+    /// About the last.
+    pub top: f64,
+    /// The number of eigenvalues up to the last, with those of the slices before.
+    pub end: usize,
+}
+
+/// A grid that resolves all the eigenvalues wanted and one more, with the counts that have been taken on it.
+pub struct Slicer {
+    grid: Grid,
+    /// Ascending levels, with their counts. The first has none under it, and the last more than are wanted.
+    counts: Vec<(f64, usize)>,
+    wanted: usize,
+    /// A lower bound on the spectrum from the maximum principle, or −∞.
+    bound: f64,
+    /// a/L², for a domain of radius L.
+    unit: f64,
+}
+
+/// The spacing of the lowest eigenvalues, if the diffusion were alone.
+pub fn unit(equation: &Equation) -> f64 {
+    let x = equation.global(equation.domain.bounds().at(OFF_CENTRE));
+    let a = equation.problem.diffusion.at(x, equation.dim())[0][0] / equation.problem.mass.at(x);
+    (if a.is_normal() { a.abs() } else { 1.0 }) / equation.radius().powi(2)
+}
+
+impl Slicer {
+    /// `None` if no grid within the limits resolves the coefficients.
+    pub fn new(counter: &Counter, wanted: usize) -> Result<Option<Self>, Error> {
+        let (equation, least) = (counter.equation, least_reaction(counter.equation));
+        let (unit, fineness) = (unit(equation), FINENESS[equation.dim() - 1]);
+        let (mut low, mut high, mut best) = (f64::NEG_INFINITY, f64::INFINITY, None);
+        let (mut step, mut bisections) = (GROWTH * unit.max(f64::EPSILON * least.high.abs()), 0);
+        let mut level = least.high + step;
+        for _ in 0..MOST_STEPS {
+            let grid =
+                counter.scales(level).map(|scales| counter.grid(&scales, fineness)).transpose()?.flatten();
+            match grid.map(|grid| (grid.count(level).0, grid)) {
+                Some((count, _)) if count <= wanted => low = level,
+                Some((count, grid)) => {
+                    (high, best) = (level, Some((level, count, grid)));
+                    if count <= 2 * wanted + SPARE {
+                        break;
+                    }
+                }
+                None => high = level,
+            }
+            step *= GROWTH;
+            level = match (low.is_finite(), high.is_finite()) {
+                (true, true) => (low + high) / 2.0,
+                (true, false) => least.high + step,
+                _ => high - step.max(high.abs()),
+            };
+            bisections += usize::from((high - low).is_finite());
+            if bisections > MOST_BISECTIONS || !(low < level && level < high) {
+                break;
+            }
+        }
+        let Some((top, count, grid)) = best else { return Ok(None) };
+        let under =
+            std::iter::successors(Some(unit.max((top - least.high).abs())), |step| Some(GROWTH * step));
+        let bottom = under
+            .take(MOST_STEPS)
+            .map(|step| top.min(least.high) - step / GROWTH)
+            .find(|&level| grid.count(level).0 == 0);
+        let bound = if counter.robin.is_empty() { least.low } else { f64::NEG_INFINITY };
+        Ok(bottom.map(|bottom| Self { grid, counts: vec![(bottom, 0), (top, count)], wanted, bound, unit }))
+    }
+
+    /// The slice that follows `found` eigenvalues, which lie under `floor`.
+    pub fn next(&mut self, found: usize, floor: f64) -> Slice {
+        let first = self.locate(found + 1, |own, top| ACCURACY * (top - own.high));
+        let width = ACCURACY * (self.top() - first.low);
+        let beyond = self.locate(self.wanted + 1, |_, _| width).high;
+        let mut shift = first.low - MARGIN * (beyond - first.low);
+        // The bound itself may be an eigenvalue, as that of the constants is.
+        shift = shift
+            .max(floor)
+            .max(self.bound - if first.low - self.bound > self.unit { 0.0 } else { self.unit });
+        let last = self.locate(self.wanted, |_, _| width).high;
+        if self.count(last + JUST_ABOVE * (last - shift)) <= self.wanted + CROWD + (self.wanted - found) / 2 {
+            return Slice { shift, top: beyond.min(2.0 * last - shift), end: self.wanted };
+        }
+        let end = self.count(first.low + CUT * (beyond - first.low)).clamp(found + 1, self.wanted);
+        Slice { shift, top: self.locate(end, |_, _| width).high, end }
+    }
+
+    fn top(&self) -> f64 {
+        self.counts[self.counts.len() - 1].0
+    }
+
+    fn count(&self, level: f64) -> usize {
+        self.grid.count(level).0
+    }
+
+    /// Brackets the grid's eigenvalue with this number, from 1, to a width that may depend on the bracket and the top.
+    fn locate(&mut self, number: usize, width: impl Fn(Interval, f64) -> f64) -> Interval {
+        let mut bisections = 0;
+        loop {
+            let above = self.counts.partition_point(|own| own.1 < number).clamp(1, self.counts.len() - 1);
+            let bracket = Interval { low: self.counts[above - 1].0, high: self.counts[above].0 };
+            if bracket.width() <= width(bracket, self.top()) || bisections == MOST_BISECTIONS {
+                return bracket;
+            }
+            let middle = (bracket.low + bracket.high) / 2.0;
+            self.counts.insert(above, (middle, self.count(middle)));
+            bisections += 1;
+        }
+    }
+}
