@@ -74,7 +74,7 @@ impl Picture<'_> {
                 let missed =
                     (value - high).max(low - value).max(samples.prominence(function, (x, value))? / 4.0);
                 if missed > (NARROW * (most - least)).max(self.accuracy.estimate.min(TRUSTED) * value.abs()) {
-                    field = field.peak((x[0], x[1]), value);
+                    field = field.peak((x[0], x[1]), to_digits(value, self.accuracy.estimate));
                 }
             }
             figure = figure.field(field);
@@ -153,10 +153,15 @@ fn range(values: impl Iterator<Item = f64>) -> (f64, f64) {
     values.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), value| (low.min(value), high.max(value)))
 }
 
-/// A number for a label, to the digits that its relative error leaves.
-pub fn rounded(value: f64, error: f64) -> String {
+/// A number to the digits that its relative error leaves.
+fn to_digits(value: f64, error: f64) -> f64 {
     let decimals = (-error.log10()).clamp(1.0, LABEL_DIGITS) as usize - 1;
-    shortest(format!("{value:.decimals$e}").parse().unwrap_or(value))
+    format!("{value:.decimals$e}").parse().unwrap_or(value)
+}
+
+/// A number with this relative error, for a label.
+pub fn rounded(value: f64, error: f64) -> String {
+    shortest(to_digits(value, error))
 }
 
 /// A line for each stretch between holes, where there is no value.
