@@ -54,7 +54,7 @@ fn commands() -> clap::Command {
     let widen = |option: Arg| {
         if takes_one_value(&option) && !is_path(&option) { option.allow_hyphen_values(true) } else { option }
     };
-    Arguments::command().mut_subcommands(|command| command.mut_args(widen))
+    Arguments::command().mut_args(widen).mut_subcommands(|command| command.mut_args(widen))
 }
 
 fn main() -> ExitCode {

@@ -7,9 +7,9 @@ use std::process::Stdio;
 
 use common::{Scratch, files_under};
 
-const ONE: &str = "reproduce krr-lemma-2 --profile quick";
+const ONE: &str = "reproduce rfm-lemma-3-1 --profile quick";
 const OTHER: &str = "reproduce rfm-lemma-b-9 --profile quick";
-const BOTH: &str = "reproduce krr-lemma-2 rfm-lemma-b-9 --profile quick";
+const BOTH: &str = "reproduce rfm-lemma-3-1 rfm-lemma-b-9 --profile quick";
 
 #[test]
 fn checkpoints_of_other_runs_stay_and_changed_ones_are_not_used() {
@@ -42,20 +42,22 @@ fn checkpoints_of_other_runs_stay_and_changed_ones_are_not_used() {
 #[test]
 fn larger_results_and_pictures_are_not_lost_in_silence() {
     // The results of release 0.1.0 have no checksum, so their profile can be changed here.
-    let scratch = Scratch::with("crates/cli/tests/data/released/run", ".");
-    for (name, profile) in [("krr-lemma-2", "\"full\""), ("rfm-lemma-b-9", "\"standard\"")] {
-        let path = format!("results/{name}/run.json");
-        scratch.write(&path, scratch.read(&path).replace("\"quick\"", profile));
-    }
+    let stored_as = |profile: &str| {
+        let (scratch, path) =
+            (Scratch::with("crates/cli/tests/data/released/run", "."), "results/rfm-lemma-b-9/run.json");
+        scratch.write(path, scratch.read(path).replace("\"quick\"", &format!("{profile:?}")));
+        scratch
+    };
+    stored_as("standard").run(OTHER).ends(0, &["replace the standard ones"]);
+    let scratch = stored_as("full");
     let before = files_under(&scratch.path(""));
-    scratch.run(BOTH).ends(2, &["full results of krr-lemma-2", "--force"]);
+    scratch.run(BOTH).ends(2, &["full results of rfm-lemma-b-9", "--force"]);
     assert!(files_under(&scratch.path("")) == before);
-    scratch.run(OTHER).ends(0, &["replace the standard ones"]);
-    scratch.run(&format!("{ONE} --force --png --seed 2")).done();
+    scratch.run(&format!("{OTHER} --force --png --seed 2")).done();
 
-    scratch.run(ONE).done();
-    scratch.run(&format!("{BOTH} --png --out fresh")).done();
-    let picture = |out: &str| std::fs::read(scratch.path(out).join("figures/krr-lemma-2.png")).unwrap();
+    scratch.run(OTHER).done();
+    scratch.run(&format!("{OTHER} --png --out fresh")).done();
+    let picture = |out: &str| std::fs::read(scratch.path(out).join("figures/rfm-lemma-b-9.png")).unwrap();
     assert!(picture(".") == picture("fresh"));
 }
 
@@ -65,8 +67,8 @@ fn a_changed_file_is_refused_before_any_work() {
     scratch.write("results/mystudy/run.json", "{\"version\": 7, \"experiment\": \"mystudy\"}");
     scratch.run(BOTH).done();
     for (path, command) in [
-        ("results/krr-lemma-2/claims.csv", OTHER),
-        ("results/krr-lemma-2/run.json", OTHER),
+        ("results/rfm-lemma-3-1/claims.csv", OTHER),
+        ("results/rfm-lemma-3-1/run.json", OTHER),
         ("figures/rfm-lemma-b-9.svg", BOTH),
         ("results/README.md", BOTH),
     ] {

@@ -53,10 +53,16 @@ impl Column {
     fn survey(&mut self) -> Evidence {
         let mut seen = Evidence::default();
         let read = |(row, cell): (usize, &str)| {
+            // Once the point is known to be decimal, a plain number shows nothing new.
+            if seen.decimal[POINT].is_some()
+                && let Some(value) = cell.parse().ok().filter(|x: &f64| x.is_finite())
+            {
+                seen.numbers += 1;
+                return value;
+            }
             let point = number::read(cell, POINT);
             let has = MARKS.map(|mark| cell.bytes().any(|byte| byte == mark as u8));
-            let is_as_before = point.is_some() && !has[COMMA] && seen.decimal[POINT].is_some();
-            let comma = if is_as_before { None } else { number::read(cell, COMMA) };
+            let comma = number::read(cell, COMMA);
             let Some(value) = point.or(comma) else { return f64::NAN };
             seen.numbers += 1;
             seen.unmarked[usize::from(value.abs() >= 1000.0)] |= has == [false; 2];
