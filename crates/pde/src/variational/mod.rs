@@ -2,7 +2,8 @@
 //!
 //! A [`Grid`] integrates over a domain and its boundary. On it, [`StrongForm`] minimises the loss
 //! (4.2), and [`WeakForm`] solves (4.6) and the eigenvalue problem (4.8), in any space of
-//! [`Functions`]. [`remedies`] has the cures for ill-conditioning that Section 5 names.
+//! [`Functions`]. [`radial`] does the same for many Fourier features on a disc or a ball, and
+//! [`remedies`] has the cures for ill-conditioning that Section 5 names.
 //!
 //! ```
 //! use rflab_core::random::Stream;
@@ -35,6 +36,7 @@ mod galerkin;
 mod grid;
 mod independent;
 mod polynomials;
+pub mod radial;
 pub mod remedies;
 mod strong;
 mod weak;

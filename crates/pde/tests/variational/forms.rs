@@ -18,7 +18,8 @@ fn variable(domain: Domain) -> Problem {
         vec![0.0.into(), 0.0.into(), 1.0.into()],
     ];
     let mixed = if domain.dim() > 1 { 0.25 } else { 0.0 };
-    let divergence = vec![Field::new(move |[x, ..]| x.cos() + mixed * x), Field::new(|[_, y, _]| 2.25 * y)];
+    let divergence =
+        vec![Field::new(move |[x, ..]| x.cos() + mixed * x), Field::new(|[_, y, _]| 2.25 * y), 0.0.into()];
     Problem::new(domain)
         .with_diffusion(Diffusion::matrix(rows, divergence))
         .with_advection([Field::new(|[_, y, _]| 0.5 + y)])

@@ -2,6 +2,7 @@
 
 mod forms;
 mod grids;
+mod radial;
 mod remedies;
 
 use rflab_core::random::Stream;
