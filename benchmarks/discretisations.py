@@ -73,10 +73,11 @@ class Disc:
         if condition == "neumann":
             inside, trace = -uxx - uyy, c * gx + n * gy
         else:
-            inside = (1 + x * x) * u + y * ux - x * uy - (2 + np.sin(x * y)) * uxx - x * y * uxy - (1 + y * y / 2) * uyy
+            inside = (1 + x * x) * u + y * ux - x * uy - (2 + np.sin(x * y)) * (uxx + uyy)
+            inside -= (y * y * uxx + x * x * uyy) / 2 - x * y * uxy
             trace = g
         if condition == "robin":
-            trace = g + (c * (2 + np.sin(c * n)) + n * c * n / 2) * gx + (c * c * n / 2 + n * (1 + n * n / 2)) * gy
+            trace = g + (2 + np.sin(c * n)) * (c * gx + n * gy)
         symbol = (1.0 + np.arange(len(g) // 2 + 1) ** 2)[:, None] ** (s / 2) * np.sqrt(2 * np.pi / len(g))
         return np.vstack([inside, np.fft.irfft(symbol * np.fft.rfft(trace, axis=0), len(g), axis=0)])
 
@@ -136,13 +137,13 @@ class Square:
     def load(self, a: Callable[[Array, Array], Array], source: Array) -> tuple[Array, Array]:
         """The interior and the boundary term of F, on the polynomials."""
         inside = self.values.T @ (self.weights * source).reshape(len(self.line), -1) @ self.values
-        wall = np.zeros_like(inside)
+        boundary = np.zeros_like(inside)
         for side in (-1.0, 1.0):
             end, fixed = side * self.scale * side ** np.arange(len(self.scale)), np.full(len(self.line), side)
             flux = a(fixed, self.line) * self.line_weights
-            wall += np.outer(end, self.values.T @ (flux * exact(fixed, self.line, 1, 0)))
-            wall += np.outer(self.values.T @ (flux * exact(self.line, fixed, 0, 1)), end)
-        return inside.ravel(), wall.ravel()
+            boundary += np.outer(end, self.values.T @ (flux * exact(fixed, self.line, 1, 0)))
+            boundary += np.outer(self.values.T @ (flux * exact(self.line, fixed, 0, 1)), end)
+        return inside.ravel(), boundary.ravel()
 
 
 def orthonormal(features: Array) -> Array:
@@ -164,7 +165,10 @@ def weak() -> float:
     x, y = square.x, square.y
     a, c = 2 + np.sin(x + y), 1 + x * x
     u, ux, uy, uxx, _, uyy = (exact(x, y, *axes) for axes in PARTIALS)
-    inside, wall = square.load(lambda x, y: 2 + np.sin(x + y), c * u - a * (uxx + uyy) - np.cos(x + y) * (ux + uy))
+    loads = [
+        np.add(*square.load(lambda x, y: 2 + np.sin(x + y), k * u - a * (uxx + uyy) - np.cos(x + y) * (ux + uy)))
+        for k in (c, 1e-8)
+    ]
     roots, target = np.sqrt([c, a, a])[..., None], (np.array([u, ux, uy]) * np.sqrt(square.weights))[..., None]
     errors: list[float] = []
     for count in WEAK_COUNTS:
@@ -174,12 +178,13 @@ def weak() -> float:
             q = orthonormal(raw)
             jets, raw_jets = square.jets(q), square.jets(raw)
             energy, raw_energy = stacked(jets, roots), stacked(raw_jets, roots)
-            found = jets @ linalg.solve(energy.T @ energy, q.T @ np.c_[inside + wall, inside], assume_a="pos") - target
-            errors.append(float(np.linalg.norm(found, axis=(0, 1))[0]))
+            found = jets @ linalg.solve(energy.T @ energy, q.T @ loads[0], assume_a="pos") - target[..., 0]
+            errors.append(float(np.linalg.norm(found)))
             errors += [remainder(stacked(jets), stacked(target)), remainder(energy, stacked(target, roots)) / 2]
-            np.linalg.norm(
-                raw_jets @ least_squares(raw_energy.T @ raw_energy, raw.T @ (inside + wall)) - target[..., 0]
-            )
+            # The controls: almost no coercivity, and raw features.
+            weak_energy = stacked(jets, np.sqrt([np.full_like(a, 1e-8), a, a])[..., None])
+            np.linalg.norm(jets @ np.linalg.solve(weak_energy.T @ weak_energy, q.T @ loads[1]) - target[..., 0])
+            np.linalg.norm(raw_jets @ least_squares(raw_energy.T @ raw_energy, raw.T @ loads[0]) - target[..., 0])
     return max(errors)
 
 
@@ -209,8 +214,8 @@ def eigenvalues() -> float:
                 energy = stacked(jets, roots)
                 found, vectors = second_eigenspace(energy, multiplicity)
                 errors.append(float(np.max(np.abs(found / value - 1))))
-                remainder(energy, space)
-                remainder(vectors, space)
+                remainder(stacked(jets), space / stacked(roots))
+                remainder(vectors / stacked(roots), space / stacked(roots))
     return max(errors)
 
 
@@ -223,10 +228,11 @@ def check(table: Path, column: str, allowed: float, _: str, theirs: float) -> No
 
 def cases(scratch: Path) -> Iterator[Case]:
     def spaces(band: float, counts: list[int]) -> str:
-        return f'seeds = {SEEDS}\nspaces = [{{ form = "cos-sin", band = {band}, counts = {counts} }}]\n'
+        return f'{balls}seeds = {SEEDS}\nspaces = [{{ form = "cos-sin", band = {band}, counts = {counts} }}]\n'
 
-    # This experiment cannot leave out its other parts. They are made small, and count against us.
-    others = f"stability_counts = {STABILITY_COUNTS}\nstability_seeds = 1\ndegree = 12\n"
+    # The experiments cannot leave out their other parts. These are made small, and count against us.
+    balls = "balls = [{ dim = 2, cut_off = 24.0, sizes = [1, 2, 3] }]\nball_seeds = 1\n"
+    others = f"stability_counts = {STABILITY_COUNTS}\nstability_seeds = 1\ndegree = 12\nradial_degree = 16\n"
     others += 'classes = [{ name = "band", dim = 1, measure = { measure = "uniform", band = 4.0 }, '
     others += "cut_off = 4.0, sizes = [2, 3, 4, 6, 8], seeds = [1, 16] }]"
     work = (

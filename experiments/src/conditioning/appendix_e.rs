@@ -10,17 +10,21 @@
 //! products of waves and boundary layers, with s = 1, 2, 3 and p = 1, 2, ∞; for E.2, frequencies up to
 //! the corner of the band, and several biases; for E.3 and E.4, frequencies up to the lemma's limit,
 //! along an axis and along the diagonal. Where a proof gives its constant, that is the allowed bound.
+//!
+//! Each lemma has a control: a window that vanishes on the boundary (E.1), a weight that reaches past the
+//! poles of tanh (E.2), frequencies up to twice the limit (E.3), and tanh(2z), whose poles are nearer (E.4).
 
 mod division;
+mod remainders;
 mod taylor;
 mod transform;
+mod windows;
 
-use anyhow::{Result, ensure};
-use rflab_figures::Figure;
-use rflab_lab::old::{Findings, Lab};
-use serde::Deserialize;
+use rflab_lab::prelude::*;
 
-rflab_lab::experiment!(old "rfm-appendix-e", "appendix_e");
+use remainders::MOST_DEGREE;
+
+experiment!("rfm-appendix-e", "appendix_e");
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -31,20 +35,22 @@ struct Settings {
     degree: usize,
 }
 
-fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
+fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
     let Settings { dims, rates, bands, degree } = settings;
     ensure!(dims.iter().all(|&dim| dim <= 3), "`dims` may hold 1, 2 and 3");
     ensure!(rates.iter().all(|rate| (0.0..=1e4).contains(rate)), "`rates` must lie between 0 and 10000");
     ensure!(bands.iter().all(|band| (0.01..=1e3).contains(band)), "`bands` must lie between 0.01 and 1000");
-    ensure!((10..=110).contains(degree), "`degree` must lie between 10 and 110");
+    ensure!((10..=MOST_DEGREE).contains(degree), "`degree` must lie between 10 and {MOST_DEGREE}");
 
-    let divisions = division::trials(dims, rates, lab);
-    let transforms = transform::trials(dims, bands, lab);
-    let remainders = taylor::trials(dims, *degree, lab);
+    let divisions = division::trials(lab, dims, rates)?;
+    let transforms = transform::trials(lab, dims, bands)?;
+    let remainders = taylor::trials(lab, dims, *degree)?;
 
-    let (findings, first) = division::reduce(Findings::new(), &divisions.flat()?.concat());
-    let (findings, second) = transform::reduce(findings, dims, &transforms.flat()?);
-    let (findings, [third, fourth]) = taylor::reduce(findings, dims, &remainders.flat()?.concat());
-    let figure = Figure::new("RFM Lemmas E.1 to E.4").panel(first).panel(second).panel(third).panel(fourth);
-    Ok(findings.figure("The worst left side of each lemma, against its right side.", figure.columns(2)))
+    let (first, second) = (division::claim(lab, &divisions), transform::claim(lab, &transforms));
+    let [third, fourth] = taylor::claim(lab, &remainders);
+    lab.figure(
+        "The worst left side of each lemma, against its right side.",
+        panels([first, second, third, fourth]),
+    );
+    Ok(())
 }

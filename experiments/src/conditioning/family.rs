@@ -1,18 +1,18 @@
-//! The random matrices of Theorems 5.1 and 5.2.
+//! The random matrices of Section 5.
 
-use anyhow::{Result, ensure};
-use rflab_core::random::Stream;
-use rflab_core::statistics::{largest, median, smallest};
+use std::f64::consts::{FRAC_PI_2, PI};
+use std::fmt;
+
+use rflab_core::dense::Mat;
 use rflab_core::{Threads, Wide};
 use rflab_features::{Features, Form};
-use rflab_figures::Series;
-use rflab_lab::TableBuilder;
-use rflab_pde::collocation::laws::Law;
+use rflab_lab::prelude::*;
 use rflab_pde::collocation::{Collocation, FeatureMatrix, model_problem};
-use serde::{Deserialize, Serialize};
 
-pub const DIGITS: u8 = 12;
+/// The digits of each singular value.
+const DIGITS: usize = 12;
 
+/// An activation, as settings and tables spell it.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Activation {
@@ -20,77 +20,109 @@ pub enum Activation {
     Tanh,
 }
 
-impl Activation {
-    pub fn name(self) -> &'static str {
-        if self == Self::Fourier { "fourier" } else { "tanh" }
-    }
-
-    pub fn title(self) -> &'static str {
-        if self == Self::Fourier { "Fourier" } else { "tanh" }
+impl fmt::Display for Activation {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(f)
     }
 }
 
-/// Matrices of −Δu + u on (−1, 1)^d with Dirichlet rows, for frequencies uniform on (−S, S)^d.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+/// How the frequencies are chosen.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Frequencies {
+    /// Uniformly in the cube.
+    #[default]
+    Uniform,
+    /// With each coordinate S cos t, for a uniform t. They crowd like Chebyshev's points.
+    Arcsine,
+    /// The control kⱼ = (j − ½)π in one dimension, which lies in no fixed cube.
+    #[serde(skip_deserializing)]
+    Growing,
+}
+
+impl fmt::Display for Frequencies {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// Matrices of −Δu + u on (−1, 1)^d with Dirichlet rows.
+#[derive(Clone, Copy, PartialEq, Record)]
 pub struct Family {
+    /// The activation: fourier or tanh.
     pub activation: Activation,
+    /// The dimension d.
     pub dim: usize,
+    /// The frequencies: uniform or arcsine in (−S, S)^d, or the control's, whose band grows with N.
+    pub frequencies: Frequencies,
+    /// The band S, which also bounds the biases; for the control, the step between frequencies.
     pub band: f64,
-    pub columns: usize,
 }
 
 impl Family {
-    pub fn law(&self) -> Law {
-        let form = if self.activation == Activation::Fourier { Form::CosSin } else { Form::Tanh };
-        Law { form, dim: self.dim, band: self.band }
+    pub const CONTROL: Self =
+        Self { activation: Activation::Fourier, dim: 1, frequencies: Frequencies::Growing, band: PI };
+
+    /// The features of this many columns. A larger count from the same stream begins with the same ones.
+    pub fn features(&self, columns: usize, stream: &mut Stream) -> Result<Features> {
+        let &Self { activation, dim, frequencies, band } = self;
+        ensure!(dim <= 3 && (1e-3..=1e3).contains(&band), "`dim` is at most 3, and a band 0.001 to 1000");
+        ensure!(columns.is_multiple_of(2), "`columns` must be even");
+        let (form, count) = if activation == Activation::Fourier {
+            (Form::CosSin, columns / 2)
+        } else {
+            (Form::Tanh, columns)
+        };
+        let uniform = Features::uniform(form, dim, band, count, stream);
+        let frequency = |j: usize, axis: usize| match frequencies {
+            Frequencies::Uniform => uniform.frequencies()[(j, axis)],
+            Frequencies::Arcsine => band * libm::sin(FRAC_PI_2 * uniform.frequencies()[(j, axis)] / band),
+            Frequencies::Growing => (j as f64 + 0.5) * band,
+        };
+        Ok(Features::new(uniform.form(), Mat::from_fn(count, dim, frequency), uniform.biases().to_vec()))
     }
 
-    pub fn draw(&self, stream: &mut Stream) -> Result<(Collocation, Features)> {
-        ensure!(
-            self.dim <= 3 && (1e-3..=1e3).contains(&self.band),
-            "`dim` is at most 3, and a band 0.001 to 1000"
-        );
-        ensure!(
-            self.columns >= 16 && self.columns.is_multiple_of(2),
-            "`columns` must be even, and at least 16"
-        );
-        let count = if self.activation == Activation::Fourier { self.columns / 2 } else { self.columns };
-        let features = Features::uniform(self.law().form, self.dim, self.band, count, stream);
-        Ok((Collocation::draw(&model_problem(self.dim)?, 2 * self.columns, stream)?, features))
+    /// Those features, with two interior points for each column.
+    pub fn draw(&self, columns: usize, stream: &Stream) -> Result<(Collocation, Features)> {
+        ensure!(columns >= 16, "`columns` must be at least 16");
+        let mut stream = stream.clone();
+        let features = self.features(columns, &mut stream)?;
+        Ok((Collocation::draw(&model_problem(self.dim)?, 2 * columns, &mut stream)?, features))
     }
 
-    /// A part of a claim's name, and the start of its statement.
-    pub fn labels(&self) -> (String, String) {
-        let Self { activation, dim, .. } = self;
-        (format!("{}-d{dim}", activation.name()), format!("{} features, d = {dim}", activation.title()))
+    /// The activation and the dimension, for a claim's name.
+    pub fn name(&self) -> String {
+        format!("{}-d{}", self.activation, self.dim)
+    }
+
+    /// The same in words.
+    pub fn title(&self) -> String {
+        format!("{}, d = {}", features_title(self.activation), self.dim)
+    }
+
+    /// The same for a panel.
+    pub fn panel(&self, x: Axis, y: Axis) -> Panel {
+        Panel::new(format!("{}, $d = {}$", features_title(self.activation), self.dim), x, y)
+    }
+
+    /// The frequencies, for a legend.
+    pub fn label(&self) -> String {
+        match self.frequencies {
+            Frequencies::Uniform => format!("$S = {}$", self.band),
+            Frequencies::Arcsine => format!("$S = {}$, arcsine", self.band),
+            Frequencies::Growing => "control: growing band".into(),
+        }
     }
 }
 
-/// Every singular value, to all of [`DIGITS`].
+pub fn features_title(activation: Activation) -> &'static str {
+    if activation == Activation::Fourier { "Fourier features" } else { "tanh features" }
+}
+
+/// Every singular value, to 12 digits.
 pub fn singular_values(matrix: &FeatureMatrix) -> Result<Vec<Wide>> {
-    let spectrum = matrix.singular_values(DIGITS.into(), Threads::One)?;
+    let spectrum = matrix.singular_values(DIGITS, Threads::One)?;
     ensure!(spectrum.rank == spectrum.values.len(), "the matrix is exactly singular");
-    ensure!(
-        spectrum.digits.iter().all(|&digits| digits == usize::from(DIGITS)),
-        "the matrix needs too high a precision"
-    );
+    ensure!(spectrum.digits.iter().all(|&digits| digits == DIGITS), "the matrix needs too high a precision");
     Ok(spectrum.values)
-}
-
-/// A line through the medians of the samples at each x, in a band over their range.
-pub fn over_seeds(label: String, samples: impl Iterator<Item = (f64, Vec<f64>)>) -> Series {
-    let samples: Vec<_> = samples.collect();
-    let band = samples
-        .iter()
-        .map(|(x, values)| (*x, smallest(values.iter().copied()), largest(values.iter().copied())));
-    Series::line(label, samples.iter().map(|(x, values)| (*x, median(values)))).band(band)
-}
-
-/// The columns that say which family a row is of.
-pub fn describe<Row>(table: TableBuilder<Row>, family: fn(&Row) -> Family) -> TableBuilder<Row> {
-    table
-        .exact("activation", "fourier or tanh", |row| family(row).activation.name())
-        .exact("dim", "the dimension d", |row| family(row).dim)
-        .exact("band", "the S of frequencies in (-S, S)^d", |row| family(row).band)
-        .exact("columns", "the number of columns, 2N", |row| family(row).columns)
 }

@@ -1,37 +1,39 @@
-//! Theorem 5.2: the condition number grows exponentially with the number of features.
+//! Theorem 5.2: the condition number grows at least exponentially in N^(1/d), up to logarithms.
 //!
-//! **Statement.** Take an elliptic operator with c ≥ 0, 2N columns with frequencies in `[−S, S]^d`, and
-//! 3M ln(15M) = 2N − 1. Up to a constant and a power of N, σ₁/σ₂N is at least exp(a_F M^(1/d) ln M) for
-//! Fourier features, and exp(ã_T M^(1/d)) for tanh features. The paper adds that dimension slows this.
+//! **Statement.** Take an elliptic operator with c ≥ 0, 2N columns with frequencies in `[−S, S]^d` at n points,
+//! and 3M ln(15M) = 2N − 1. Up to a constant, σ₁/σ₂N is at least (2√n₁ + √n₂)/√(nN) · exp(a_F M^(1/d) ln M) for
+//! Fourier features, and exp(ã_T M^(1/d))/√(nN) for tanh features. These factors are for −Δu + u with n₁
+//! interior and n₂ Dirichlet rows.
 //!
-//! **Set-up.** The matrices are those of Theorem 5.1, with S fixed as N grows. The claim is on the
-//! rate: the slope of ln cond against the paper's function of M. That bound is so weak at these sizes
-//! that polynomial growth meets it too. So a second fit takes the power of N in the rise of ln cond,
-//! which is 1/d or more for exponential growth and 0 for polynomial growth. The control lets the band
-//! grow with N, by k = (j − ½)π, which breaks the hypothesis.
+//! **Set-up.** The matrices are those of Theorem 5.1, with S fixed as N grows. The control lets the band
+//! grow, by kⱼ = (j − ½)π.
+//!
+//! *The printed rates* are compared with the slope of ln cond, less the logarithm of the factor in front, against
+//! the paper's function of M. At these sizes the whole bound falls as N grows, so it says nothing.
+//!
+//! *The form of the law* can be tested. If ln cond grows like N^γ, so does the local power d ln cond/d ln N, which
+//! is fitted on the first and on the second half of the sizes. Up to logarithms the theorem has γ ≥ 1/d, and
+//! polynomial growth has γ = 0. The claim is that γ is nearer to the first. The paper also remarks that the
+//! growth is slower in more dimensions, which does not follow from a lower bound.
 
-use std::f64::consts::PI;
-
-use anyhow::{Result, ensure};
 use rflab_core::Wide;
-use rflab_core::dense::Mat;
-use rflab_core::random::Stream;
-use rflab_core::statistics::{Estimate, largest, slope};
-use rflab_features::{Features, Form};
-use rflab_figures::{Axis, Figure, Panel, Series};
-use rflab_lab::old::{Claim, Findings, Lab, Table};
+use rflab_core::statistics::slope;
+use rflab_lab::prelude::*;
 use rflab_pde::collocation::FeatureMatrix;
-use serde::{Deserialize, Serialize};
 
-use super::family::{Activation, DIGITS, Family, describe, over_seeds, singular_values};
+use super::family::{Activation, Family, Frequencies, features_title, singular_values};
 
-rflab_lab::experiment!(old "rfm-theorem-5-2", "theorem_5_2");
+experiment!("rfm-theorem-5-2", "theorem_5_2");
+
+/// The power of N in the stand-in for the printed rates. Finite elements have 2 in one dimension.
+const POLYNOMIAL: f64 = 2.0;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Settings {
     seeds: usize,
     bands: Bands,
+    frequencies: Vec<Frequencies>,
     sizes: Vec<Sizes>,
 }
 
@@ -42,189 +44,238 @@ struct Bands {
     tanh: f64,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Sizes {
     dim: usize,
     columns: Vec<usize>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Matrix {
+#[derive(Record)]
+struct Case<'a> {
+    #[column(flatten)]
     family: Family,
+    #[column(skip)]
+    sizes: &'a [usize],
+}
+
+/// One row for each matrix.
+#[derive(Record, Serialize, Deserialize)]
+struct Matrix {
+    /// The number 2N of columns.
+    columns: usize,
+    /// The condition number.
+    #[column(digits = 11)]
     condition: Wide,
-    /// Σ σ² over the ‖Ψ‖_F² of (E.4), for Fourier features.
+    /// The factor in front of the paper's exponential.
+    #[column(digits = 6)]
+    factor: f64,
+    /// The paper's lower bound, without its constant.
+    #[column(digits = 6)]
+    bound: f64,
+    /// For Fourier features, the sum of the squared singular values over the right side of (E.4).
+    #[column(decimals = 10)]
     frobenius: Option<f64>,
 }
 
-/// One seed's matrices, in ascending size.
-type Ladder = Vec<Matrix>;
-
-fn measure(family: Family, is_control: bool, stream: &mut Stream) -> Result<Matrix> {
-    let (points, mut features) = family.draw(stream)?;
-    let count = features.biases().len();
-    if is_control {
-        features = Features::new(
-            Form::CosSin,
-            Mat::from_fn(count, 1, |j, _| (j as f64 + 0.5) * PI),
-            vec![0.0; count],
-        );
-    }
+fn measure(family: &Family, columns: usize, stream: &Stream) -> Result<Matrix> {
+    let (points, features) = family.draw(columns, stream)?;
     let values = singular_values(&FeatureMatrix::new(&points, &features))?;
-    let (interior, boundary) = points.counts();
-    let pair = |j| {
-        interior as f64 * (1.0 + features.frequencies().row(j).squared_norm_l2()).powi(2) + boundary as f64
-    };
+    let (interior, boundary) = (points.counts().0 as f64, points.counts().1 as f64);
+    let is_fourier = family.activation == Activation::Fourier;
+    let numerator = if is_fourier { 2.0 * interior.sqrt() + boundary.sqrt() } else { 1.0 };
+    let factor = numerator / ((interior + boundary) * columns as f64 / 2.0).sqrt();
+    let pairs =
+        features.frequencies().row_iter().map(|k| interior * (1.0 + k.squared_norm_l2()).powi(2) + boundary);
     let squares = values.iter().map(|&value| value * value).sum::<Wide>().to_f64();
-    let frobenius =
-        (family.activation == Activation::Fourier).then(|| squares / (0..count).map(pair).sum::<f64>());
-    let band = if is_control { count as f64 * PI } else { family.band };
     Ok(Matrix {
-        family: Family { band, ..family },
-        condition: values[0] / values[values.len() - 1],
-        frobenius,
+        columns,
+        condition: values[0] / values[columns - 1],
+        factor,
+        bound: factor * (family.condition_rate() * family.growth(columns as f64)).exp(),
+        frobenius: is_fourier.then(|| squares / pairs.sum::<f64>()),
     })
 }
 
-/// The γ in d(ln cond)/d(ln N) ∝ N^γ, from the first and the second half of the sizes; 0 if cond falls in one.
-fn power(ladders: &[&Ladder]) -> f64 {
-    let (middle, last) = (ladders[0].len() / 2, ladders[0].len() - 1);
-    let rise = |from: usize, to: usize| {
-        let size = |matrix: &Matrix| (matrix.family.columns as f64).ln();
-        let points =
-            ladders.iter().flat_map(|ladder| &ladder[from..=to]).map(|m| (size(m), m.condition.ln()));
-        ((size(&ladders[0][from]) + size(&ladders[0][to])) / 2.0, slope(points).ln())
-    };
-    Some(slope([rise(0, middle), rise(middle, last)])).filter(|power| power.is_finite()).unwrap_or(0.0)
+fn conditions(rows: &Rows<Case, Matrix>) -> Curve {
+    rows.curve_of_logs(|row| row.columns as f64, |row| row.condition.ln())
 }
 
-fn claims(ladders: &[Ladder]) -> [Claim; 2] {
-    let family = ladders[0][0].family;
-    let ((name, title), law) = (family.labels(), family.law());
-    let rate =
-        |ladder: &Ladder| slope(ladder.iter().map(|m| (law.growth(m.family.columns), m.condition.ln())));
-    let ratios: Vec<f64> = ladders.iter().map(|ladder| rate(ladder) / law.condition_rate()).collect();
-    let statement = format!("{title}: for every seed, the measured rate over the paper's is at least 1");
-    [
-        Claim::paper(format!("rate-{name}"), statement, Estimate::range(&ratios)).at_least(1.0),
-        Claim::sharper(format!("power-{name}"), exponential(&title), Estimate::bootstrap(ladders, power))
-            .at_least(0.5 / family.dim as f64)
-            .predicted(1.0 / family.dim as f64),
-    ]
+/// The same scatter about the power law that fits best.
+fn as_power(curve: &Curve) -> Curve {
+    let power = curve.power().value;
+    curve.following(|size| power * size.ln())
 }
 
-fn exponential(title: &str) -> String {
-    format!("{title}: ln cond rises like a power of N that is nearer to 1/d than to 0")
+/// The local power d ln cond/d ln N on the first and the second half of the sizes, each at its middle size.
+fn local_powers(points: &[(f64, f64)]) -> [(f64, f64); 2] {
+    [&points[..=points.len() / 2], &points[points.len() / 2..]].map(|half| {
+        ((half[0].0 * half[half.len() - 1].0).sqrt(), slope(half.iter().map(|&(size, ln)| (size.ln(), ln))))
+    })
 }
 
-/// ln cond in one dimension more, over that in this one, at the largest size that both have.
-fn slowing(lower: &[Ladder], higher: &[Ladder]) -> Option<Claim> {
-    let at = |ladder: &Ladder, columns| {
-        ladder.iter().find(|m| m.family.columns == columns).map(|m| m.condition.ln())
-    };
-    let columns =
-        lower[0].iter().rev().map(|m| m.family.columns).find(|&columns| at(&higher[0], columns).is_some())?;
-    let ratios: Option<Vec<f64>> =
-        lower.iter().zip(higher).map(|(a, b)| Some(at(b, columns)? / at(a, columns)?)).collect();
-    let ((name, title), dim) = (higher[0][0].family.labels(), lower[0][0].family.dim);
-    let statement = format!("{title}: with {columns} columns, ln cond over that of d = {dim} is at most 1");
-    Some(Claim::paper(format!("slower-{name}"), statement, Estimate::mean(&ratios?)).at_most(1.0))
+/// The γ in d ln cond/d ln N ∝ N^γ. It is taken as 0 if cond falls in a half.
+fn gamma(curve: &Curve) -> Estimate {
+    curve.estimate(|points| {
+        let gamma = slope(local_powers(points).map(|(size, power)| (size.ln(), power.ln())));
+        if gamma.is_finite() { gamma } else { 0.0 }
+    })
 }
 
-fn run(Settings { seeds, bands, sizes }: &Settings, lab: &Lab) -> Result<Findings> {
+fn run(Settings { seeds, bands, frequencies, sizes }: &Settings, lab: &mut Lab) -> Result<()> {
     ensure!(
         sizes.is_sorted_by(|a, b| a.dim < b.dim) && sizes[0].dim == 1,
         "`sizes` must ascend in `dim`, from 1"
     );
-    let is_ladder = |sizes: &Sizes| sizes.columns.len() >= 3 && sizes.columns.is_sorted_by(|a, b| a < b);
-    ensure!(sizes.iter().all(is_ladder), "`columns` needs three or more sizes, ascending");
+    let ascends = |sizes: &Sizes| sizes.columns.len() >= 3 && sizes.columns.is_sorted_by(|a, b| a < b);
+    ensure!(sizes.iter().all(ascends), "`columns` needs three or more sizes, ascending");
     let kinds = [(Activation::Fourier, bands.fourier), (Activation::Tanh, bands.tanh)];
-    let mut cases: Vec<_> =
-        kinds.iter().flat_map(|&kind| sizes.iter().map(move |sizes| (kind, sizes, false))).collect();
-    cases.push((kinds[0], &sizes[0], true));
-    let trials = lab.trials("ladders", &cases, *seeds, |&((activation, band), sizes, is_control), stream| {
-        let family = |&columns| Family { activation, dim: sizes.dim, band, columns };
-        sizes
-            .columns
-            .iter()
-            .map(|columns| measure(family(columns), is_control, &mut stream.clone()))
-            .collect::<Result<Ladder>>()
+    let cases = iproduct!(kinds, sizes, frequencies).map(|((activation, band), sizes, &frequencies)| Case {
+        family: Family { activation, dim: sizes.dim, frequencies, band },
+        sizes: &sizes.columns,
     });
-    let records = trials.records()?;
-    let (control, families) = records.split_last().expect("the control was run");
+    let cases = cases.chain([Case { family: Family::CONTROL, sizes: &sizes[0].columns }]);
+    let all = lab.trials("condition-numbers", cases, *seeds, |case, stream| {
+        case.sizes.iter().map(|&columns| measure(&case.family, columns, stream)).collect::<Result<Vec<_>>>()
+    })?;
+    let [rows, control] =
+        [false, true].map(|is_control| all.filter(|row| (row.case.family == Family::CONTROL) == is_control));
 
-    let rows: Vec<_> = (records.iter().zip(&cases))
-        .flat_map(|(ladders, case)| {
-            ladders
-                .iter()
-                .enumerate()
-                .flat_map(move |(seed, ladder)| ladder.iter().map(move |m| (m, seed, case.2)))
-        })
-        .collect();
-    let table =
-        describe(Table::of("condition-numbers", "One row for each matrix.", &rows), |row| row.0.family)
-            .exact("is_control", "whether the band grows with N", |row| row.2)
-            .exact("repetition", "the seed's number, from 0", |row| row.1)
-            .wide("condition", "the condition number", DIGITS - 1, |row| row.0.condition)
-            .wide("bound", "the paper's exponential factor", 6, |row| bound(row.0.family));
-    let identity = largest(rows.iter().filter_map(|row| row.0.frobenius).map(|ratio| (ratio - 1.0).abs()));
-    let worst = rows
-        .iter()
-        .map(|row| row.0)
-        .max_by(|a, b| a.condition.total_cmp(&b.condition))
-        .expect("there are rows");
+    for rows in rows.group_by(|row| row.case.family.activation) {
+        let rates = |ln_condition: &dyn Fn(&Matrix) -> f64| -> Measured {
+            let rate = |trial: &Rows<Case, Matrix>| {
+                let family = trial.case().family;
+                let points = trial
+                    .iter()
+                    .map(|row| (family.growth(row.columns as f64), ln_condition(row) - row.factor.ln()));
+                slope(points) / family.condition_rate()
+            };
+            rows.by_trial().iter().map(rate).collect()
+        };
+        let activation = rows.case().family.activation;
+        let title = features_title(activation);
+        lab.paper(
+            format!("rate-{activation}"),
+            format!("{title}: in every draw, the measured rate over the printed one"),
+            rates(&|row| row.condition.ln()),
+        )
+        .at_least(1.0)
+        .stand_in("cond = N²", rates(&|row| POLYNOMIAL * (row.columns as f64).ln()));
 
-    let by_kind = || families.chunks(sizes.len());
-    let figure = by_kind()
-        .map(|kind| panel(kind, control))
-        .fold(Figure::new("RFM Theorem 5.2: condition numbers"), Figure::panel);
-    let growing = Claim::control(
+        let ratios = |ratio: fn(f64, f64) -> f64| -> Measured {
+            let by_dim =
+                rows.group_by(|row| row.case.family.frequencies).into_iter().map(|rows| rows.by_case());
+            by_dim
+                .flat_map(|by_dim| {
+                    by_dim
+                        .windows(2)
+                        .filter_map(|pair| at_common_size(&pair[0], &pair[1], ratio))
+                        .collect_vec()
+                })
+                .collect()
+        };
+        let slowing = ratios(|lower, higher| higher / lower);
+        if slowing.hull().value.is_finite() {
+            let statement =
+                format!("{title}: ln cond over that in one dimension less, at the largest common size");
+            lab.sharper(format!("slower-{activation}"), statement, slowing)
+                .at_most(0.9)
+                .stand_in("no effect of d", ratios(|_, _| 1.0));
+        }
+    }
+    for rows in rows.group_by(|row| row.case.family.name()) {
+        let family = rows.case().family;
+        let statement = format!("{}: for each kind of frequencies, the γ in ln cond ∝ N^γ", family.title());
+        lab.paper(
+            format!("power-{}", family.name()),
+            statement,
+            rows.in_each_case(|rows| gamma(&conditions(rows))),
+        )
+        .predicted(1.0 / family.dim as f64)
+        .at_least(0.5 / family.dim as f64)
+        .stand_in(
+            "the power of N that fits best",
+            rows.in_each_case(|rows| gamma(&as_power(&conditions(rows)))),
+        );
+    }
+    lab.control(
         "growing-band",
-        exponential("A band that grows with N, d = 1"),
-        Estimate::bootstrap(control, power),
+        "for kⱼ = (j − ½)π in d = 1, the γ in ln cond ∝ N^γ",
+        gamma(&conditions(&control)),
+    )
+    .at_least(0.5);
+    let identity: Measured =
+        all.iter().filter_map(|row| row.frobenius).map(|ratio| (ratio - 1.0).abs()).collect();
+    lab.paper(
+        "frobenius",
+        "the relative error in the proof's identity (E.4), Σ σ² = n₁ Σ (1 + |k|²)² + n₂ N",
+        identity,
+    )
+    .at_most(1e-11);
+
+    let powers = rows
+        .in_each_case(|rows| gamma(&conditions(rows)).map(|gamma| gamma * rows.case().family.dim as f64))
+        .span(2);
+    let worst = rows.largest(|row| row.condition.log10());
+    lab.summary(format!(
+        "ln cond grows like N^γ with dγ = {powers}, where the theorem has at least 1. The printed bound says nothing at \
+         these sizes: without its constant it is at most {}, while cond reaches 1e{worst:.0}.",
+        rounded(rows.largest(|row| row.bound), 2),
+    ));
+    lab.overview(
+        format!("cond to 1e{worst:.0}; d ≤ {}", sizes[sizes.len() - 1].dim),
+        "ln cond ≳ N^γ, dγ = 1",
+        format!("dγ = {powers}"),
     );
-    let frobenius = "(E.4): Σ σ² is n₁ Σ (1 + |k|²)² + n₂ N, to a relative 1e-11";
-    Ok(Findings::new()
-        .table(table)
-        .figure(
-            "The median of log₁₀ cond, in its range over the seeds. The dashed line is the paper's exponent.",
-            figure.columns(2),
-        )
-        .claims(families.iter().flat_map(|ladders| claims(ladders)))
-        .claims(by_kind().flat_map(|kind| kind.windows(2).filter_map(|pair| slowing(&pair[0], &pair[1]))))
-        .claim(Claim::paper("frobenius", frobenius, Estimate::exact(identity)).at_most(1e-11))
-        .claim(growing.at_least(0.5))
-        .remark(format!(
-            "The largest condition number is {}, with {} columns. The paper's factor there is {:.2}.",
-            worst.condition.to_digits(2),
-            worst.family.columns,
-            bound(worst.family).to_f64(),
-        )))
+    let caption = "Condition numbers on an axis of (2N)^(1/d): medians with their ranges. The paper's bound lacks its constant.";
+    lab.figure(caption, panels(all.group_by(|row| row.case.family.name()).iter().map(growth_panel)));
+    let caption = "The local power of N in the condition number, on each half of the sizes. Its slope here is γ, and polynomial \
+                   growth is level.";
+    lab.further_figure(
+        "powers",
+        caption,
+        panels(all.group_by(|row| row.case.family.activation).iter().map(power_panel)),
+    );
+    Ok(())
 }
 
-fn bound(family: Family) -> Wide {
-    Wide::exp(family.law().condition_rate() * family.law().growth(family.columns))
+/// A function of ln cond in two families, at the largest size that both have.
+fn at_common_size(
+    first: &Rows<Case, Matrix>,
+    second: &Rows<Case, Matrix>,
+    f: fn(f64, f64) -> f64,
+) -> Option<Estimate> {
+    let &columns = first.case().sizes.iter().rfind(|size| second.case().sizes.contains(size))?;
+    let [first, second] = [first, second]
+        .map(|rows| rows.filter(|row| row.columns == columns).values(|row| row.condition.ln()));
+    Some(Estimate::mean(&first.iter().zip(second).map(|(&a, b)| f(a, b)).collect_vec()))
 }
 
-fn panel(by_dim: &[Vec<Ladder>], control: &[Ladder]) -> Panel {
-    let first = by_dim[0][0][0].family;
-    let series = |label: String, ladders: &[Ladder]| {
-        let logarithms = |step: usize| ladders.iter().map(|ladder| ladder[step].condition.log10()).collect();
-        over_seeds(
-            label,
-            ladders[0].iter().enumerate().map(|(step, m)| (m.family.columns as f64, logarithms(step))),
-        )
-    };
-    let title = format!("{} features, S = {}", first.activation.title(), first.band);
-    let mut panel = Panel::new(title, Axis::log("columns, 2N"), Axis::log("decades of the condition number"));
-    for ladders in by_dim {
-        panel = panel.series(series(format!("d = {}", ladders[0][0].family.dim), ladders));
+fn growth_panel(rows: &Rows<Case, Matrix>) -> Panel {
+    let (family, columns) = (rows.case().family, |row: &Row<Case, Matrix>| row.columns as f64);
+    let panel = family
+        .panel(Axis::power("columns $2N$", 1.0 / family.dim as f64), Axis::log10(r"$\sigma_1/\sigma_{2N}$"));
+    rows.plot(panel, |row| row.case.family.label(), columns, |row| row.condition.log10()).series(
+        Series::bound("Theorem 5.2", rows.by_trial()[0].iter().map(|row| (columns(row), row.bound.log10()))),
+    )
+}
+
+fn power_panel(rows: &Rows<Case, Matrix>) -> Panel {
+    let title = features_title(rows.case().family.activation);
+    let mut panel = Panel::new(
+        title,
+        Axis::log("columns $2N$"),
+        Axis::log(r"$\mathrm{d} \ln \mathrm{cond} / \mathrm{d} \ln N$"),
+    );
+    let mut dims = Vec::new();
+    for (colour, rows) in rows.by_case().iter().enumerate() {
+        let Family { dim, .. } = rows.case().family;
+        let label = format!("$d = {dim}$, {}", rows.case().family.label());
+        panel = panel.series(Series::dots(label, local_powers(&conditions(rows).points())).colour(colour));
+        if !dims.contains(&dim) {
+            dims.push(dim);
+            panel = panel.series(Series::slope("slope $1/d$", 1.0 / dim as f64).colour(colour));
+        }
     }
-    if first.activation == Activation::Fourier {
-        panel = panel.series(series("growing band, d = 1".into(), control));
-    }
-    panel.series(Series::law(
-        "paper, d = 1",
-        by_dim[0][0].iter().map(|m| (m.family.columns as f64, bound(m.family).log10())),
-    ))
+    panel
 }

@@ -1,5 +1,6 @@
 //! RFM Section 4: boundary value and eigenvalue problems, and the remedies that close Section 5.
 
+mod balls;
 mod models;
 pub mod remedies;
 mod spaces;

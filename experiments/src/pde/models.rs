@@ -30,14 +30,15 @@ pub fn solution() -> Known {
     })
 }
 
-/// L = −(2 + sin xy) ∂xx − xy ∂xy − (1 + y²/2) ∂yy + y ∂x − x ∂y + 1 + x², in the plane.
+/// L = −A:∇² + y ∂x − x ∂y + 1 + x² in the plane, with A = (2 + sin xy) I + ττᵀ/2 and τ = (−y, x).
+///
+/// On the unit circle A n is a multiple of n, so the flux is the g₁ ∂u/∂n of RFM (4.1).
 pub fn general_operator(domain: Domain) -> Problem {
-    let mixed = Field::new(|[x, y, _]| x * y / 2.0);
-    let rows = vec![
-        vec![Field::new(|[x, y, _]| 2.0 + (x * y).sin()), mixed.clone()],
-        vec![mixed, Field::new(|[_, y, _]| 1.0 + y * y / 2.0)],
-    ];
-    let divergence = |[x, y, _]: [f64; 3]| [y * (x * y).cos() + x / 2.0, 1.5 * y];
+    let entry = |i: usize, j: usize| {
+        Field::new(move |[x, y, _]| f64::from(i == j) * (2.0 + (x * y).sin()) + [-y, x][i] * [-y, x][j] / 2.0)
+    };
+    let rows = vec![vec![entry(0, 0), entry(0, 1)], vec![entry(1, 0), entry(1, 1)]];
+    let divergence = |[x, y, _]: [f64; 3]| [y * (x * y).cos() - x / 2.0, x * (x * y).cos() - y / 2.0];
     let components = [0, 1].map(|k| Field::new(move |at| divergence(at)[k]));
     Problem::new(domain)
         .with_diffusion(Diffusion::matrix(rows, components.into()))

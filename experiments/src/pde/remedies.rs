@@ -1,8 +1,8 @@
 //! The remedies for ill-conditioning.
 //!
-//! **Statement.** Section 5 closes with four remedies from the literature. A partition of unity slows
-//! the decay of the singular values, and filtering features locally helps further. An overlapping
-//! Schwarz preconditioner and a right preconditioner from a random sketch help too.
+//! **Statement.** Section 5 closes with remedies from the literature, and proves nothing about them. A
+//! partition of unity slows the decay of the singular values, and filtering features locally helps
+//! further. An overlapping Schwarz preconditioner and a right preconditioner from a random sketch help too.
 //!
 //! **Set-up.** One Dirichlet problem on (−1, 1)², with the operator and the solution of Theorem 4.2's
 //! experiment, collocated at evenly spaced points. The *plain* method has Fourier features on the whole
@@ -10,30 +10,26 @@
 //! add up to 1. *Filtering* then keeps the columns of each patch that a pivoted QR finds independent,
 //! and *local QR* also makes them orthonormal. *Schwarz* preconditions the partition's system by solves
 //! on overlapping blocks of 2 × 2 patches. *Sketch* preconditions the plain system by the pivoted QR of
-//! a sparse random sketch. Each remedy is compared with the system that it is applied to, and LSQR has
-//! the same budget of steps on each. The control takes its preconditioner from the sketch of another
-//! draw of features. Singular values under 1e-14 of the largest are rounding noise, so a condition
-//! number of 1e14 is a lower bound.
+//! a sparse random sketch. The control takes its preconditioner from the sketch of other features.
+//!
+//! Each remedy is compared with the system that it is applied to, in the decay of the singular values,
+//! in LSQR's steps and error under one budget, and in the error of a direct solve. The decay is σ₁/σₘ at
+//! the last m that doubles resolve in both systems, so that dropping columns gains nothing by itself. A
+//! ratio within 5% of 1 is a tie, as rounding moves LSQR's path by that much. The claims are on the decay,
+//! which is what the paper speaks of. Dropping columns can raise no singular value, so filtering is
+//! claimed with its local QR, and shown without it too.
 
-mod findings;
+mod methods;
 
-use anyhow::{Result, ensure};
-use rflab_core::dense::{Mat, apply};
-use rflab_core::random::Stream;
-use rflab_features::{Features, Form};
-use rflab_lab::old::{Findings, Lab};
-use rflab_pde::problem::{Condition, Problem};
-use rflab_pde::variational::remedies::{Patches, System};
-use rflab_pde::variational::{Functions, Grid, MOST_FUNCTIONS};
-use serde::{Deserialize, Serialize};
+use rflab_core::statistics::{largest, smallest};
+use rflab_lab::prelude::*;
 
-use super::models::{general_operator, solution, square};
-use Method::{Filtering, LocalQr, Partition, Plain, Schwarz, Sketch, WrongSketch};
+use methods::{Method, Outcome};
 
-rflab_lab::experiment!(old "rfm-remedies", "remedies");
+experiment!("rfm-remedies", "remedies");
 
-/// Singular values under this share of the largest are not trusted.
-const FLOOR: f64 = 1e-14;
+/// Ratios nearer to 1 than this are ties.
+const TIE: f64 = 0.05;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -52,115 +48,151 @@ struct Settings {
     seeds: usize,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-enum Method {
-    Plain,
-    Partition,
-    Filtering,
-    LocalQr,
-    Schwarz,
-    Sketch,
-    WrongSketch,
+/// A quantity's name, and its ratio between a remedy and its base. Under 1, the remedy is better.
+type Quantity = (&'static str, fn(&Outcome, &Outcome) -> f64);
+
+const DECAY: Quantity = ("decay", |remedy, base| {
+    let last = remedy.rank.min(base.rank) - 1;
+    base.singular_values[last] / remedy.singular_values[last]
+});
+const QUANTITIES: [Quantity; 4] = [
+    DECAY,
+    ("LSQR steps", |remedy, base| remedy.steps as f64 / base.steps as f64),
+    ("LSQR error", |remedy, base| remedy.lsqr_error / base.lsqr_error),
+    ("direct error", |remedy, base| remedy.direct_error / base.direct_error),
+];
+
+/// One row for each remedy and quantity.
+#[derive(Record)]
+struct Comparison {
+    /// The remedy.
+    remedy: Method,
+    /// The system that it is applied to.
+    base: Method,
+    /// What is compared.
+    quantity: &'static str,
+    /// The remedy's value over the base's: the median and the range over the seeds.
+    #[column(digits = 1)]
+    ratio: Estimate,
+    /// A win or a loss if it is one in every seed, and otherwise a tie.
+    outcome: &'static str,
 }
 
-impl Method {
-    fn name(self) -> &'static str {
-        ["plain", "partition", "filtering", "local-qr", "schwarz", "sketch", "wrong-sketch"][self as usize]
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-struct Outcome {
-    method: Method,
-    columns: usize,
-    /// Those above the floor, over the largest.
-    singular_values: Vec<f64>,
-    direct_error: f64,
-    /// LSQR's steps, each with its error.
-    history: Vec<(usize, f64)>,
-    converged: bool,
-}
-
-impl Outcome {
-    fn condition(&self) -> f64 {
-        1.0 / self.singular_values.get(self.columns - 1).unwrap_or(&FLOOR)
-    }
-
-    fn steps(&self) -> f64 {
-        self.history[self.history.len() - 1].0 as f64
-    }
-
-    fn error(&self) -> f64 {
-        self.history[self.history.len() - 1].1
-    }
-}
-
-fn trial(settings: &Settings, problem: &Problem, grid: &Grid, stream: &mut Stream) -> Result<Vec<Outcome>> {
-    let &Settings { band, cells, features_per_patch: each, preconditioner_cut_off: cut_off, .. } = settings;
-    let draw = |count, stream: &mut Stream| Features::uniform(Form::CosSin, 2, band, count, stream);
-    let mut same = stream.clone();
-    let patches = Patches::new(&problem.domain, cells, settings.window_width, || draw(each, &mut same))?;
-    let (global, other) = (draw(cells * cells * each, stream), draw(cells * cells * each, stream));
-    let collocate =
-        |space: &dyn Functions| System::collocate(problem, space, settings.points_per_side, settings.penalty);
-    let (plain, local) = (collocate(&global)?, collocate(&patches)?);
-    let sketch_rows = settings.sketch_rows_per_column * global.size();
-
-    let exact = solution().values(grid.points());
-    let outcome = |method, system: &System, values: &Mat<f64>| {
-        let error = |c: &[f64]| grid.relative_distance(&apply(values.as_ref(), c), exact.col_as_slice(0));
-        let ((sigma, direct), descent) =
-            (system.factorise()?, system.descend(settings.tolerance, settings.most_steps));
-        anyhow::Ok(Outcome {
-            method,
-            columns: sigma.len(),
-            singular_values: sigma
-                .iter()
-                .map(|value| value / sigma[0])
-                .filter(|&value| value > FLOOR)
-                .collect(),
-            direct_error: error(&direct),
-            history: descent.iterates.iter().map(|(step, c)| (*step, error(c))).collect(),
-            converged: descent.converged,
-        })
+fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
+    let rows = methods::trials(lab, settings)?;
+    let ratios = |remedy: Method, (_, ratio): Quantity| {
+        rows.by_trial()
+            .iter()
+            .map(|trial| ratio(&trial[remedy as usize], &trial[remedy.base() as usize]))
+            .collect_vec()
     };
-    let (waves, windowed) = (global.values(grid.points()), patches.values(grid.points()));
-    let (single, filter_cut_off) = (patches.groups(1), settings.filter_cut_off);
-    let on_patches = |method, p| outcome(method, &local.preconditioned(p), &windowed);
-    let mut sketched = |method, source: &System| {
-        outcome(method, &plain.preconditioned(source.sketch(sketch_rows, cut_off, stream)?), &waves)
-    };
-    Ok(vec![
-        outcome(Plain, &plain, &waves)?,
-        outcome(Partition, &local, &windowed)?,
-        on_patches(Filtering, local.filter(&single, filter_cut_off)?)?,
-        on_patches(LocalQr, local.schwarz(&single, filter_cut_off)?)?,
-        on_patches(Schwarz, local.schwarz(&patches.groups(2), cut_off)?)?,
-        sketched(Sketch, &plain)?,
-        sketched(WrongSketch, &collocate(&other)?)?,
-    ])
-}
 
-fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
-    ensure!(settings.band > 0.0 && settings.band <= 50.0, "`band` must be positive, and at most 50");
-    let functions = 2 * settings.cells.pow(2) * settings.features_per_patch;
-    ensure!(
-        functions <= MOST_FUNCTIONS,
-        "the patches hold {functions} functions, and the limit is {MOST_FUNCTIONS}"
+    use Method::{Filtering, LocalQr, Partition, Schwarz, Sketch, WrongSketch};
+    for remedy in [Partition, LocalQr, Schwarz, Sketch, WrongSketch] {
+        let statement =
+            format!("in every draw, σ₁/σₘ for {} over that for {}", remedy.title(), remedy.base().title());
+        let (name, measured) = (format!("{remedy}-decay"), Measured::from_iter(ratios(remedy, DECAY)));
+        if remedy == WrongSketch {
+            lab.control(name, statement, measured).at_most(1.0 - TIE);
+        } else {
+            let unchanged = Estimate::exact(DECAY.1(&rows[0], &rows[0]));
+            lab.paper(name, statement, measured).at_most(1.0 - TIE).stand_in("no remedy", unchanged);
+        }
+    }
+
+    let compare = |(remedy, quantity): (Method, Quantity)| {
+        let ratios = ratios(remedy, quantity);
+        let outcome = match (smallest(ratios.clone()), largest(ratios.clone())) {
+            (_, most) if most < 1.0 - TIE => "win",
+            (least, _) if least > 1.0 + TIE => "loss",
+            _ => "tie",
+        };
+        Comparison {
+            remedy,
+            base: remedy.base(),
+            quantity: quantity.0,
+            ratio: Estimate::range(&ratios),
+            outcome,
+        }
+    };
+    let table =
+        iproduct!([Partition, Filtering, LocalQr, Schwarz, Sketch], QUANTITIES).map(compare).collect_vec();
+    let with = |outcome: &'static str| table.iter().filter(move |row| row.outcome == outcome);
+    lab.summary(format!(
+        "The four remedies slow the decay of the singular values, but need not lower the error: of {} comparisons, {} are \
+         wins, {} ties and {} losses.",
+        table.len(),
+        with("win").count(),
+        with("tie").count(),
+        with("loss").count(),
+    ));
+    for (outcome, heading) in [("win", "Wins"), ("tie", "Ties"), ("loss", "Losses")] {
+        let cell = |row: &Comparison| format!("{} ({})", row.quantity, rounded(row.ratio.value, 1));
+        let by_remedy = with(outcome).chunk_by(|row| row.remedy);
+        let list = by_remedy
+            .into_iter()
+            .map(|(remedy, own)| format!("{} in {}", remedy.title(), own.map(cell).join(", ")))
+            .join("; ");
+        if !list.is_empty() {
+            lab.remark(format!("{heading}, with their median ratios: {list}."));
+        }
+    }
+    lab.table("comparisons", table);
+
+    let first = rows.filter(|row| row.repetition == 0);
+    let spectra = first.iter().flat_map(|row| {
+        (1..).zip(&row.singular_values).map(|(m, &sigma)| Sigma { method: row.method, m, sigma })
+    });
+    lab.table("singular-values", spectra);
+    lab.table(
+        "lsqr",
+        first.iter().flat_map(|row| {
+            row.history.iter().map(|&(step, error)| Step { method: row.method, step, error })
+        }),
     );
-    ensure!(settings.sketch_rows_per_column <= 8, "`sketch_rows_per_column` may reach 8");
-    for (name, value) in [
-        ("filter_cut_off", settings.filter_cut_off),
-        ("preconditioner_cut_off", settings.preconditioner_cut_off),
-        ("tolerance", settings.tolerance),
-    ] {
-        ensure!((1e-15..1.0).contains(&value), "`{name}` must be at least 1e-15, and below 1");
+    let mut spectra =
+        Panel::new("Singular values", Axis::linear("index $m$"), Axis::log(r"$\sigma_m/\sigma_1$"));
+    let mut descents = Panel::new("LSQR", Axis::log("steps"), Axis::log(r"$\|u - u_N\|_{L^2}/\|u\|_{L^2}$"));
+    for row in first.iter() {
+        spectra = spectra
+            .series(Series::line(row.method.title(), (1..).map(f64::from).zip(row.singular_values.clone())));
+        descents = descents.series(Series::line(
+            row.method.title(),
+            row.history.iter().map(|&(step, error)| (step as f64, error)),
+        ));
     }
-    let problem =
-        solution().solving(&general_operator(square()?).with_boundary(Condition::dirichlet(0.0)))?;
-    let grid = Grid::new(&problem.domain, &[settings.points_per_side.min(100); 2])?;
-    let runs = lab
-        .trials("remedies", &[()], settings.seeds, |(), stream| trial(settings, &problem, &grid, stream))
-        .flat()?;
-    Ok(findings::reduce(&runs, lab.profile()))
+    let caption = format!(
+        "The first draw, with S = {}, {cells} × {cells} patches and {} columns. Singular values under 1e-14 of the first \
+         are rounding noise, and left out.",
+        settings.band,
+        rows[0].columns,
+        cells = settings.cells,
+    );
+    lab.figure(caption, panels([spectra, descents]));
+    Ok(())
+}
+
+/// One row for each method and singular value, in the first draw.
+#[derive(Record)]
+struct Sigma {
+    /// The method.
+    method: Method,
+    /// The index, from 1.
+    m: usize,
+    /// The singular value over the largest.
+    #[column(digits = 2, floor = 1e-14)]
+    sigma: f64,
+}
+
+/// One row for each method and watched step of LSQR, in the first draw.
+#[derive(Record)]
+struct Step {
+    /// The method.
+    method: Method,
+    /// The number of steps.
+    #[column(digits = 2)]
+    step: usize,
+    /// The relative L² error.
+    #[column(digits = 1, floor = 1e-10)]
+    error: f64,
 }

@@ -5,35 +5,40 @@
 //! space, modulo the null space. C is the product of two constants: the root of the loss bounds the
 //! H^r norm (Proposition D.1), and the H² norm bounds the root of the loss (Lemma D.2).
 //!
-//! **Set-up.** The unit disc, γ = 1, and L = −(2 + sin xy) ∂xx − xy ∂xy − (1 + y²/2) ∂yy + y ∂x − x ∂y +
-//! 1 + x², with Dirichlet data or Robin data for the conormal derivative; and −Δ with Neumann data.
-//! The two constants are suprema over all polynomials of a growing degree. Each half order that a
-//! boundary norm lacks makes one grow by at least the root of the degree, so "bounded" is read as a
-//! growth exponent that is 0 to the nearest half. Their product is the C that Fourier and tanh
-//! features are held to, for u = e^(x/2) sin(2x + y) + 1/(3 + x + y/2), wherever the best error is
-//! above 1e-8 and so clear of rounding. For a half-integer r, the error is bounded above by the
-//! geometric mean of its two neighbouring norms.
+//! **Set-up.** On the unit disc, with γ = 1, L = −A:∇² + y ∂x − x ∂y + 1 + x². Here A = a I + ττᵀ/2, with
+//! a = 2 + sin xy and τ = (−y, x). B is the trace or a ∂/∂n + 1; a third problem is −Δ with Neumann data.
 //!
-//! For the rates, the solution of −div((2 + sin(x + y)) ∇u) + (1 + x²) u = f on (−1, 1) or the disc,
-//! with Dirichlet data, ranges over the whole unit ball of each class, and the worst H² error is taken.
-//! Features are drawn as in Theorem 3.2, with θ = 1/2 and δ = 0.1. At that theorem's N, the bound is C
-//! times 16√λ times the norm of the embedding of ℋ^θ in H². So many features are dependent in doubles,
-//! and on the smoothest classes reach rounding at once. The law is therefore fitted to draws of only M
-//! features, whose span is smaller, and M stops before rounding flattens their errors too.
+//! *The constants.* The paper gives no values, so both are measured as suprema over polynomials. Half an
+//! order too little in the boundary norm makes D.1's grow like the root of the degree, and the claim is
+//! that the power of the degree is nearer to 0 than to 1/2. No finite degree shows more than that. For
+//! L = 1 − Δ, higher degrees are within reach.
+//!
+//! *Quasi-optimality.* Fourier and tanh features are held to the product C of those measured constants,
+//! for u = e^(x/2) sin(2x + y) + 1/(3 + x + y/2). A best error under 1e-8 counts as 1e-8, since rounding
+//! sets it. For a half-integer r, the error is the geometric mean of its two neighbouring norms.
+//!
+//! *The rate.* On the unit disc and ball, 1 − Δ with Dirichlet data in H^(3/2) is solved with the N
+//! leverage features of Theorem 3.2 (1). The worst H² error over the unit ball of H⁴ should have the order
+//! p = 2 in L_N^(−p/d). The claim allows a quarter less, which is half way to its stand-in. Doubles keep only
+//! some of so many features, so the error is found from all of them and from those alone.
+//!
+//! *The other classes.* −div((2 + sin(x + y)) ∇u) + (1 + x²) u has Dirichlet data on (−1, 1) or the disc,
+//! and u ranges over each class's unit ball, with θ = 1/2. Theorem 3.2's N features reach rounding at once on
+//! the smoothest classes, so no rate can be fitted to them. Their errors are compared with the theorems'
+//! bound, and with the width: the error of the best space of dimension M. Rates are fitted to draws of
+//! only M features, which the theorems do not cover.
 
 mod classes;
 mod conditions;
 mod constants;
 mod solutions;
 
-use anyhow::Result;
-use rflab_figures::Figure;
-use rflab_lab::old::{Findings, Lab};
-use serde::Deserialize;
+use rflab_lab::prelude::*;
 
+use super::balls::{self, Ball, Projection, Rate};
 use super::spaces::Family;
 
-rflab_lab::experiment!(old "rfm-theorem-4-2", "theorem_4_2");
+experiment!("rfm-theorem-4-2", "theorem_4_2");
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -41,32 +46,46 @@ struct Settings {
     spaces: Vec<Family>,
     seeds: usize,
     degree: usize,
+    radial_degree: usize,
     stability_counts: Vec<usize>,
     stability_seeds: usize,
+    balls: Vec<Ball>,
+    ball_seeds: usize,
     classes: Vec<classes::Class>,
 }
 
-fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
-    let solutions = solutions::trials(&settings.spaces, settings.seeds, lab)?;
-    let on_polynomials = constants::on_polynomials(settings.degree, lab)?;
-    let on_features = constants::on_features(&settings.stability_counts, settings.stability_seeds, lab)?;
-    let classes = settings.classes.iter().map(|class| classes::trials(class, lab)).collect::<Result<_>>()?;
+fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
+    let on_polynomials = constants::on_polynomials(lab, settings.degree, settings.radial_degree)?;
+    let on_features = constants::on_features(lab, &settings.stability_counts, settings.stability_seeds)?;
+    let pointwise = constants::pointwise(lab, &settings.spaces)?;
+    let solutions = solutions::trials(lab, &settings.spaces, settings.seeds)?;
+    let on_balls = balls::trials(
+        lab,
+        (&settings.balls, settings.ball_seeds),
+        |basis| Ok(Projection::new(basis, basis.loss([0.0, 1.0], 1.5), 2)),
+        Projection::worst_errors,
+    )?;
+    let classes: Vec<_> = settings.classes.iter().map(|class| classes::trials(lab, class)).try_collect()?;
 
-    let (on_polynomials, on_features) = (on_polynomials.flat()?.concat(), on_features.flat()?.concat());
-    let (findings, [first, second]) = constants::reduce(Findings::new(), &on_polynomials, &on_features);
-    let (findings, panels) =
-        solutions::reduce(findings, &settings.spaces, &solutions.records()?, &on_polynomials, lab)?;
-    let figure = panels.into_iter().fold(Figure::new("RFM Theorem 4.2"), Figure::panel);
-    let findings = findings
-        .figure(
-            "The errors of the strong form, and their ratios to the best H² error. Rounding sets those \
-             under 1e-8.",
-            figure.columns(2),
-        )
-        .further_figure(
-            "stability",
-            "The constant of Proposition D.1. It grows when the boundary norm is too weak.",
-            Figure::new("RFM Proposition D.1").panel(first).panel(second),
-        );
-    classes::reduce(findings, &settings.classes, classes, lab)
+    let ratio = solutions::claim(lab, &solutions, &on_polynomials);
+    let rate = Rate {
+        error: ["the worst H² error over H⁴", r"worst $\|u - u_N\|_{H^2}$"],
+        order: |_| 2.0,
+        half_derivative: 0.5,
+        control: "solutions in H³",
+    };
+    let [predicted, found] = rate.claim(lab, &on_balls, |errors| errors);
+    classes::claim(lab, &settings.classes, &classes);
+    lab.summary(format!(
+        "The error is at most {ratio} times the best H² error, and with Theorem 3.2's features its order over H⁴ is \
+         {found}, for {predicted}. The bounds for whole classes say nothing at these sizes."
+    ));
+    lab.overview(
+        "Strong form; disc, ball; H⁴",
+        format!("error ≲ best; H² orders {predicted}"),
+        format!("≤ {ratio} × best; orders {found}"),
+    );
+
+    constants::claim(lab, &on_polynomials, &on_features, &pointwise);
+    Ok(())
 }

@@ -6,25 +6,30 @@
 //! **Set-up.** The Neumann problem (4.5) with A = (2 + sin(x + y)) I and c = 1 + x², so M/α = 3, on the
 //! square (−1, 1)² and inside the curve r = 0.9 + 0.1 cos 3t. The solution is
 //! e^(x/2) sin(2x + y) + 1/(3 + x + y/2), and the load is built from f and g alone. Fourier and tanh
-//! features are drawn uniformly, and orthonormalised. One control leaves the boundary term out of the
-//! load. The other assembles the system from the raw features, which loses half the digits.
+//! features are drawn uniformly, and orthonormalised. A best error under 1e-8 counts as 1e-8, since
+//! rounding sets it. One control takes c = 1e-8, which all but ends the coercivity. The other
+//! assembles the system from the raw features, which loses half the digits.
+//!
+//! *The rate.* On the unit disc and ball, A = (1 + 2|x|²) I and c = 2 − |x|², with the N leverage features
+//! of Theorem 3.2 (1). The worst H¹ error over the unit ball of H⁴ should have the order p = 3 in
+//! L_N^(−p/d). The claim allows a quarter less, which is half way to its stand-in. Doubles keep only some of
+//! so many features, so the error is found from all of them and from those alone.
 
-use anyhow::{Result, ensure};
-use rflab_core::random::Stream;
-use rflab_figures::{Axis, Figure, Panel};
-use rflab_lab::old::{Accuracy, Claim, Findings, Lab, Profile, Table};
-use rflab_pde::geometry::{Curve, Domain, Shape};
+use std::fmt;
+
+use rflab_lab::prelude::*;
+use rflab_pde::geometry::{self, Domain, Shape};
 use rflab_pde::problem::{Condition, Problem};
 use rflab_pde::variational::{Functions, Galerkin, Grid, WeakForm};
-use serde::{Deserialize, Serialize};
 
+use super::balls::{self, Ball, Projection, Rate};
 use super::models::{solution, square, symmetric_operator};
-use super::spaces::{self, Family, range, spread};
+use super::spaces::{self, Family, ROUNDING};
 
-rflab_lab::experiment!(old "rfm-theorem-4-3", "theorem_4_3");
+experiment!("rfm-theorem-4-3", "theorem_4_3");
 
 /// M/α, from 1 ≤ A ≤ 3 and 1 ≤ c ≤ 2.
-const CONSTANT: f64 = 3.0;
+const CEA: f64 = 3.0;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -32,6 +37,8 @@ struct Settings {
     domains: Vec<Region>,
     spaces: Vec<Family>,
     seeds: usize,
+    balls: Vec<Ball>,
+    ball_seeds: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,144 +48,178 @@ enum Region {
     Curve,
 }
 
-#[derive(Serialize)]
+impl fmt::Display for Region {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+#[derive(Record)]
 struct Case<'a> {
+    /// The square, or the inside of the curve.
+    #[column(name = "domain")]
     region: Region,
+    #[column(flatten)]
     family: &'a Family,
-    #[serde(skip)]
+    #[column(skip)]
     domain: Domain,
-    #[serde(skip)]
+    #[column(skip)]
     grid: Grid,
 }
 
-/// Errors in H¹, but for the ratio in the energy norm.
-#[derive(Serialize, Deserialize)]
+/// One row for each domain, form, seed and size.
+#[derive(Record, Serialize, Deserialize)]
 struct Errors {
-    count: usize,
+    /// The number N of features.
+    features: usize,
+    /// How many functions are independent in doubles.
+    #[column(digits = 2)]
     rank: usize,
-    galerkin: f64,
-    best: f64,
+    /// The Galerkin solution's error in H¹.
+    #[column(digits = 3, floor = 1e-7)]
+    error: f64,
+    /// The best approximation's error in H¹.
+    #[column(digits = 3, floor = 1e-7)]
+    best_error: f64,
+    /// The error over the best error, in the energy norm.
+    #[column(decimals = 2)]
     energy_ratio: f64,
-    no_boundary_term: f64,
+    /// The H¹ error for c = 1e-8.
+    #[column(digits = 2, floor = 1e-4)]
+    not_coercive: f64,
+    /// The H¹ error when the features are not orthonormalised.
+    #[column(digits = 3, floor = 1e-4)]
     raw_features: f64,
 }
 
-fn prepare(region: Region, family: &Family) -> Result<Case<'_>> {
+impl Errors {
+    fn best(&self) -> f64 {
+        self.best_error.max(ROUNDING)
+    }
+}
+
+fn prepare((region, family): (Region, &Family)) -> Result<Case<'_>> {
     let rim = |t: f64| [t.cos(), t.sin()].map(|x| x * (0.9 + 0.1 * (3.0 * t).cos()));
-    let domain =
-        if region == Region::Square { square()? } else { Domain::of(Shape::Curve(Curve::new(rim)?))? };
+    let domain = match region {
+        Region::Square => square()?,
+        Region::Curve => Domain::of(Shape::Curve(geometry::Curve::new(rim)?))?,
+    };
     Ok(Case { region, family, grid: family.grid(&domain, &[&solution()])?, domain })
 }
 
 fn trial(Case { family, domain, grid, .. }: &Case, stream: &mut Stream) -> Result<Vec<Errors>> {
-    let free = |problem: Problem| problem.with_boundary(Condition::neumann(0.0));
-    let problem = solution().solving(&free(symmetric_operator(domain.clone())))?;
-    let (form, wrong) = (WeakForm::new(&problem, grid)?, WeakForm::new(&free(problem.clone()), grid)?);
-    let sobolev = WeakForm::new(&free(Problem::new(domain.clone()).with_reaction(1.0)), grid)?;
+    let weak_form = |operator: Problem| {
+        anyhow::Ok(WeakForm::new(
+            &solution().solving(&operator.with_boundary(Condition::neumann(0.0)))?,
+            grid,
+        )?)
+    };
+    let form = weak_form(symmetric_operator(domain.clone()))?;
+    let not_coercive = weak_form(symmetric_operator(domain.clone()).with_reaction(1e-8))?;
+    let h1 = weak_form(Problem::new(domain.clone()).with_reaction(1.0))?;
     let exact = solution().values(grid.points());
+    let error = |system: &Galerkin| anyhow::Ok(&exact - system.functions(&system.solve()?));
     let errors = |(count, features)| {
         let basis = grid.orthonormalise(&features)?.values;
-        let error = |system: &Galerkin, load: &WeakForm| {
-            anyhow::Ok(&exact - system.functions(&system.solve_for(load)?))
-        };
         let (system, raw) = (form.on(&basis), Functions::values(&features, grid.points()));
-        let found = error(&system, &form)?;
+        let found = error(&system)?;
         Ok(Errors {
-            count,
+            features: count,
             rank: basis.ncols(),
-            galerkin: sobolev.energy_norm(&found)?,
-            best: sobolev.energy_norm(&sobolev.on(&basis).remainders(&exact)?)?,
-            energy_ratio: form.energy_norm(&found)? / form.energy_norm(&system.remainders(&exact)?)?,
-            no_boundary_term: sobolev.energy_norm(&error(&system, &wrong)?)?,
-            raw_features: sobolev.energy_norm(&error(&form.on(&raw), &form)?)?,
+            error: h1.energy_norm(&found)?,
+            best_error: h1.energy_norm(&h1.on(&basis).remainders(&exact)?)?,
+            energy_ratio: form.energy_norm(&found)?
+                / form.energy_norm(&system.remainders(&exact)?)?.max(ROUNDING),
+            not_coercive: h1.energy_norm(&error(&not_coercive.on(&basis))?)?,
+            raw_features: h1.energy_norm(&error(&form.on(&raw))?)?,
         })
     };
     family.draw(stream).map(errors).collect()
 }
 
-fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
+fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
     spaces::check(&settings.spaces)?;
-    let pairs = settings
-        .domains
-        .iter()
-        .flat_map(|&region| settings.spaces.iter().map(move |family| (region, family)));
-    let cases: Vec<Case> = pairs.map(|(region, family)| prepare(region, family)).collect::<Result<_>>()?;
-    let records = lab.trials("weak", &cases, settings.seeds, trial).records()?;
-    let rows = spaces::rows(&cases, &records);
+    let cases = lab.prepare(iproduct!(settings.domains.iter().copied(), &settings.spaces), prepare)?;
+    let rows = lab.trials("errors", cases, settings.seeds, trial)?;
+    let on_balls = balls::trials(
+        lab,
+        (&settings.balls, settings.ball_seeds),
+        |basis| Ok(Projection::new(basis, basis.energy_norm(|r| 1.0 + 2.0 * r * r, |r| 2.0 - r * r), 1)),
+        Projection::worst_errors,
+    )?;
 
-    let all = |value: fn(&Errors) -> f64| range(rows.iter().map(|row| value(row.2)));
-    let last =
-        |value: fn(&Errors) -> f64| range(records.iter().flatten().filter_map(|run| run.last()).map(value));
-    let ratio = all(|e| e.galerkin / e.best);
-    ensure!(all(|e| e.best).high > 1e-9, "`counts` needs a smaller space, whose error is above 1e-9");
-    let energy = range(rows.iter().filter(|row| row.2.best > 1e-9).map(|row| row.2.energy_ratio));
-    let mut findings = Findings::new().claims([
-        Claim::paper("cea", "H¹ error / best H¹ error is at most M/α, in every space", ratio)
-            .at_most(CONSTANT),
-        Claim::sharper("symmetric", "the form is symmetric, so that ratio is at most √(M/α)", ratio)
-            .at_most(CONSTANT.sqrt()),
-        Claim::sharper(
-            "energy",
-            "in the energy norm, error / best error is 1, for errors above 1e-9",
-            energy,
-        )
-        .near(1.0, 1e-4),
-        Claim::control(
-            "no-boundary-term",
-            "without g in the load, error / best error is at most M/α in the largest spaces",
-            last(|e| e.no_boundary_term / e.best),
-        )
-        .at_most(CONSTANT),
-    ]);
-    if lab.profile() != Profile::Quick {
-        findings = findings.claims([
-            Claim::sharper("accuracy", "the largest spaces reach an H¹ error of 1e-9", last(|e| e.galerkin))
-                .at_most(1e-9),
-            Claim::control(
-                "raw-features",
-                "assembled from raw features, error / best error is at most M/α in the largest spaces",
-                last(|e| e.raw_features / e.best),
-            )
-            .at_most(CONSTANT),
-        ]);
-    }
+    let over_best = |error: fn(&Errors) -> f64| rows.every(|row| error(row) / row.best());
+    let (half_the_digits, rival) = ("half the best error's digits", over_best(|row| row.best_error.sqrt()));
+    lab.paper(
+        "cea",
+        "in every space, the H¹ error / the best H¹ error, against M/α",
+        over_best(|row| row.error),
+    )
+    .at_most(CEA)
+    .stand_in(half_the_digits, &rival);
+    lab.sharper(
+        "symmetric",
+        "the same ratio, against the √(M/α) of a symmetric form",
+        over_best(|row| row.error),
+    )
+    .at_most(CEA.sqrt())
+    .stand_in(half_the_digits, &rival);
+    lab.sharper(
+        "energy",
+        "in the energy norm, the error / the best error",
+        rows.every(|row| row.energy_ratio),
+    )
+    .at_most(1.0 + 1e-4)
+    .bound();
+    lab.control(
+        "not-coercive",
+        "the H¹ error / the best H¹ error, for c = 1e-8",
+        over_best(|row| row.not_coercive),
+    )
+    .at_most(CEA);
+    lab.control(
+        "raw-features",
+        "the same ratio, for a system of raw features",
+        over_best(|row| row.raw_features),
+    )
+    .at_most(CEA)
+    .needs(Standard);
 
-    let error = Accuracy::DigitsAbove(3, 1e-7);
-    let table = Table::of("errors", "One row for each domain, form, seed and size.", &rows)
-        .exact("domain", "square or curve", |row| format!("{:?}", row.0.region).to_lowercase())
-        .exact("form", "the form of the features", |row| row.0.family.name())
-        .exact("repetition", "which draw", |row| row.1)
-        .exact("features", "the number N of features", |row| row.2.count)
-        .number("rank", "how many functions are independent in doubles", Accuracy::Digits(2), |row| {
-            row.2.rank as f64
-        })
-        .number("error", "the Galerkin solution's error in H¹", error, |row| row.2.galerkin)
-        .number("best_error", "the best approximation's error in H¹", error, |row| row.2.best)
-        .number("energy_ratio", "error / best error, in the energy norm", Accuracy::Decimals(2), |row| {
-            row.2.energy_ratio
-        })
-        .number("no_boundary_term", "the H¹ error without g in the load", error, |row| {
-            row.2.no_boundary_term
-        })
-        .number("raw_features", "the H¹ error from raw features", Accuracy::DigitsAbove(3, 1e-4), |row| {
-            row.2.raw_features
-        });
-    let mut figure = Figure::new("RFM Theorem 4.3");
-    for (case, runs) in cases.iter().zip(&records) {
-        let series = |label, value: fn(&Errors) -> f64| {
-            spread(label, runs.iter().flatten().map(|e| (e.count, value(e))))
-        };
-        let title = format!("{:?}, {} features", case.region, case.family.name());
-        let panel = Panel::new(title, Axis::log("features N"), Axis::log("error in H¹"))
-            .series(series("Galerkin", |e| e.galerkin))
-            .series(series("M/α × best", |e| CONSTANT * e.best))
-            .series(series("raw features", |e| e.raw_features))
-            .series(series("no boundary term", |e| e.no_boundary_term));
-        figure = figure.panel(panel);
-    }
-    let remark = format!(
-        "The error is {:.2} to {:.2} times the best, where the theorem allows 3.",
-        ratio.low, ratio.high
+    let panel = |rows: &Rows<Case, Errors>| {
+        let count = |row: &Row<Case, Errors>| row.features as f64;
+        let title = format!("{:?}; {}", rows.case().region, rows.case().family.title());
+        let sizes = rows.group_by(count);
+        Panel::new(title, Axis::log("features $N$"), Axis::log(r"$\|u - u_N\|_{H^1}$"))
+            .series(rows.series("Galerkin", count, |row| row.error))
+            .series(rows.series("control: $c = 1e-8$", count, |row| row.not_coercive))
+            .series(rows.series("control: raw features", count, |row| row.raw_features))
+            .series(Series::bound(
+                r"$M/\alpha \times$ best error",
+                sizes.iter().map(|same| (count(&same[0]), CEA * same.median(|row| row.best_error))),
+            ))
+    };
+    lab.figure("Medians over the seeds, with their ranges.", panels(rows.by_case().iter().map(panel)));
+
+    let ratio = rounded(over_best(|row| row.error).hull().high, 3);
+    lab.remark(format!(
+        "The largest spaces reach {} in H¹.",
+        rounded(rows.last_of_each_trial().largest(|row| row.error), 1)
+    ));
+    let rate = Rate {
+        error: ["the worst H¹ error over H⁴", r"worst $\|u - u_N\|_{H^1}$"],
+        order: |_| 3.0,
+        half_derivative: 0.5,
+        control: "solutions in H³",
+    };
+    let [predicted, found] = rate.claim(lab, &on_balls, |errors| errors);
+    lab.summary(format!(
+        "The error is at most {ratio} times the best, where the theorem allows {CEA}. With Theorem 3.2's features its \
+         order over H⁴ is {found}, for {predicted}."
+    ));
+    lab.overview(
+        "Weak form; disc, ball; H⁴",
+        format!("≤ {CEA} × best; H¹ orders {predicted}"),
+        format!("≤ {ratio} × best; orders {found}"),
     );
-    Ok(findings.table(table).remark(remark).figure("Medians over the seeds, with their ranges.", figure))
+    Ok(())
 }

@@ -54,5 +54,5 @@ pub const RFM: Paper = Paper {
         ("Lemma E.3", By("rfm-appendix-e")),
         ("Lemma E.4", By("rfm-appendix-e")),
     ],
-    studies: &[],
+    studies: &["rfm-conditioning-and-accuracy"],
 };

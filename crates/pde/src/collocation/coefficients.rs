@@ -61,10 +61,10 @@ impl Collocation {
     /// One coefficient of a site's row, to this many bits.
     pub(super) fn coefficient(&self, site: &Site, term: Term, bits: usize) -> Big {
         let (problem, zero) = (&self.problem, Big::new(0.0, bits));
-        let normal = site.wall.map_or([0.0; 3], |wall| wall.normal);
+        let normal = site.boundary.map_or([0.0; 3], |boundary| boundary.normal);
         let at = |field: &Field| field.precisely(site.x, normal, bits);
         let diffusion = |i, j| problem.diffusion.entry(i, j).map_or(zero.clone(), at);
-        match (site.wall.and_then(|wall| problem.condition(wall.piece).ok()), term) {
+        match (site.boundary.and_then(|boundary| problem.condition(boundary.piece).ok()), term) {
             (None, Term::Value) => at(&problem.reaction),
             (None, Term::First(i)) => {
                 at(&problem.advection[i]) - at(&problem.diffusion.divergence_fields()[i])

@@ -18,15 +18,15 @@
 
 mod coefficients;
 mod entries;
-pub mod laws;
+mod least_squares;
 mod points;
 mod predictors;
 mod rank;
-pub mod remainders;
 mod spectrum;
-pub mod windows;
 
+pub use least_squares::{Approximation, Target, Unsolved};
 pub use points::Collocation;
+pub(crate) use points::cells_of;
 pub use rank::Dependence;
 pub use spectrum::{MAX_COLUMNS, MAX_ROWS, Spectrum, TooLarge};
 

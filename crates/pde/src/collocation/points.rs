@@ -2,10 +2,10 @@
 
 use rflab_core::random::Stream;
 
-use crate::geometry::{BoundaryPoint, Bounds, Point, Surface, along, distance, dot};
+use crate::geometry::{BoundaryPoint, Bounds, Domain, Point, Surface, along, distance, dot};
 use crate::problem::{Error, Problem, Row};
 
-/// A drawn point lies within this share of its cell, around the middle.
+/// A drawn point lies within this fraction of its cell, around the middle.
 const JITTER: f64 = 0.5;
 
 /// Points of a domain and of its boundary, with a problem's operator at each.
@@ -21,7 +21,7 @@ pub(super) struct Site {
     pub x: Point,
     pub row: Row,
     /// The piece and the normal, for a point of the boundary.
-    pub wall: Option<BoundaryPoint>,
+    pub boundary: Option<BoundaryPoint>,
 }
 
 impl Collocation {
@@ -32,7 +32,7 @@ impl Collocation {
 
     /// Adds a row for the equation at x.
     pub fn push_interior(&mut self, x: Point) -> Result<(), Error> {
-        self.sites.push(Site { x, row: self.problem.interior_row(x)?, wall: None });
+        self.sites.push(Site { x, row: self.problem.interior_row(x)?, boundary: None });
         Ok(())
     }
 
@@ -41,7 +41,7 @@ impl Collocation {
         self.sites.push(Site {
             x,
             row: self.problem.boundary_row(x)?,
-            wall: Some(self.problem.domain.nearest(x)),
+            boundary: Some(self.problem.domain.nearest(x)),
         });
         Ok(())
     }
@@ -86,21 +86,31 @@ impl Collocation {
         Ok(points)
     }
 
+    /// Rows that take a function's values at these points.
+    pub fn values_at(domain: &Domain, points: &[Point]) -> Self {
+        let sites = points.iter().map(|&x| Site { x, row: Row::VALUE, boundary: None }).collect();
+        Self { sites, ..Self::new(&Problem::new(domain.clone())) }
+    }
+
     /// The numbers of interior and of boundary points.
     pub fn counts(&self) -> (usize, usize) {
-        let interior = self.sites.iter().filter(|site| site.wall.is_none()).count();
+        let interior = self.sites.iter().filter(|site| site.boundary.is_none()).count();
         (interior, self.sites.len() - interior)
     }
 }
 
+/// A place along a row of cells of total length 1.
 fn jittered(cell: usize, cells: usize, stream: &mut Stream) -> f64 {
     (cell as f64 + 0.5 + JITTER * (stream.uniform() - 0.5)) / cells as f64
 }
 
-/// A point in each cell, with `cells` of them along each axis that the box has a width on.
-fn grid(bounds: Bounds, cells: usize, stream: &mut Stream) -> impl Iterator<Item = Point> {
+/// The indices of a box's cells, with `cells` of them along each axis that it has a width on.
+pub(crate) fn cells_of(bounds: Bounds, cells: usize) -> impl Iterator<Item = [usize; 3]> {
     let [nx, ny, nz] = bounds.half_widths().map(|width| if width > 0.0 { cells } else { 1 });
-    (0..nx * ny * nz).map(move |index| {
-        bounds.at([index % nx, index / nx % ny, index / (nx * ny)].map(|cell| jittered(cell, cells, stream)))
-    })
+    (0..nx * ny * nz).map(move |index| [index % nx, index / nx % ny, index / (nx * ny)])
+}
+
+/// A point in each of those cells.
+fn grid(bounds: Bounds, cells: usize, stream: &mut Stream) -> impl Iterator<Item = Point> {
+    cells_of(bounds, cells).map(move |place| bounds.at(place.map(|cell| jittered(cell, cells, stream))))
 }

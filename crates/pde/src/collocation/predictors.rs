@@ -45,7 +45,7 @@ impl FeatureMatrix<'_> {
     /// σₚ₊₃ = hₚˣ hₚᵏ / p!, from the norms of the monic orthogonal polynomials on the interior points and
     /// on the frequencies ±k. The two boundary rows make the shift, and count as σ₁.
     fn by_orthogonal_polynomials(&self, first: Wide) -> Vec<Wide> {
-        let interior: Vec<&Site> = self.at.sites.iter().filter(|site| site.wall.is_none()).collect();
+        let interior: Vec<&Site> = self.at.sites.iter().filter(|site| site.boundary.is_none()).collect();
         let symbol = |k: Point| interior.first().map_or(1.0, |site| site.row.value - site.row.on_ridge(k)[2]);
         let on_points = monic_norms(interior.iter().map(|site| (site.x[0], 1.0)), self.columns() - 2);
         let nodes = self

@@ -40,12 +40,7 @@ impl<'a> Galerkin<'a> {
 
     /// The coordinates of the u with a(u, v) = F(v) for all v. Where a constant is free, its mean is zero.
     pub fn solve(&self) -> Result<Mat<f64>, Error> {
-        self.solve_for(self.form)
-    }
-
-    /// [`Self::solve`] for the load F of a form that differs from this one in its data alone.
-    pub fn solve_for(&self, other: &WeakForm) -> Result<Mat<f64>, Error> {
-        self.invert(other.load(&self.jets))
+        self.invert(self.form.load(&self.jets))
     }
 
     /// Each target less the u with a(u, v) = a(target, v) for all v. For a symmetric form that is the

@@ -2,11 +2,9 @@
 
 use rflab_core::Threads;
 use rflab_core::dense::{self, Mat, product};
-use rflab_core::statistics::largest;
 
 use super::columns::{beside, weighted};
 use super::factor::BLOCK;
-use super::functions::{partial, partials};
 use super::weak::leaves_a_constant;
 use super::{Error, Factor, Functions, Grid, Solution, require};
 use crate::geometry::Point;
@@ -105,25 +103,6 @@ impl<'a> StrongForm<'a> {
             solution.offset = -self.grid.mean(&solution.at(space, self.grid.points()));
         }
         solution
-    }
-
-    /// For each function, (sup |Lv| + sup |Bv|) / ‖v‖_{W²,∞}: the ratio of Lemma D.2 (2), on the nodes.
-    /// The norm is the largest modulus of any derivative.
-    pub fn pointwise_ratios(&self, functions: &dyn Functions) -> Vec<f64> {
-        let sup = |blocks: &[Block], rows: &dyn Fn(&Block) -> Vec<Row>| {
-            blocks.iter().fold(vec![0.0; functions.size()], |sups: Vec<f64>, block| {
-                let values = functions.rows(&block.points, &rows(block));
-                values.col_iter().zip(sups).map(|(column, sup)| column.norm_max().max(sup)).collect()
-            })
-        };
-        let sides = [&self.interior, &self.boundary];
-        let [inner, outer] = sides.map(|blocks| sup(blocks, &|block| block.rows.clone()));
-        let derivatives: Vec<Vec<f64>> = partials(self.grid.dim())
-            .flat_map(|axes| sides.map(|blocks| sup(blocks, &|block| vec![partial(axes); block.rows.len()])))
-            .collect();
-        (0..functions.size())
-            .map(|j| (inner[j] + outer[j]) / largest(derivatives.iter().map(|sups| sups[j])))
-            .collect()
     }
 
     fn factor(&self, size: usize, residuals: impl Fn(&Block) -> Mat<f64>) -> Factor {

@@ -3,92 +3,85 @@
 use std::f64::consts::FRAC_PI_2;
 
 use rflab_core::fourier::Complex;
-use rflab_core::statistics::{Estimate, largest};
-use rflab_figures::{Axis, Panel, Series};
-use rflab_lab::old::{Accuracy, Claim, Findings, Lab, Table, Trials};
-use rflab_pde::collocation::windows::{Window, product_norm};
-use serde::{Deserialize, Serialize};
+use rflab_core::statistics::largest;
+use rflab_lab::prelude::*;
 
-const WINDOWS: [(Window, &str); 3] =
-    [(Window::Sinc, "sinc"), (Window::Gaussian, "gaussian"), (Window::Bump, "bump")];
+use super::windows::{Window, product_norm};
 
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Division {
-    window: usize,
+#[derive(Record)]
+pub struct Case {
+    /// The window: sinc and gaussian are the paper's, and bump, (1 − x²)⁴, is the control.
+    window: Window,
+    /// The |z| of the test functions Re exp(z (x − 1)).
     rate: f64,
+}
+
+/// One row for each window, size of z and norm.
+#[derive(Record, Serialize, Deserialize)]
+pub struct Division {
+    /// The dimension d.
     dim: usize,
-    order: usize,
-    p: usize,
+    /// The order of the Sobolev norm.
+    s: usize,
+    /// Its exponent.
+    p: String,
+    /// The largest norm of v over that of the window times v.
+    #[column(digits = 2)]
     quotient: f64,
+    /// The bound from Leibniz's rule; the sinc's for the bump.
+    #[column(digits = 6)]
     constant: f64,
 }
 
-pub fn trials(dims: &[usize], rates: &[f64], lab: &Lab) -> Trials<Vec<Division>> {
-    let cases: Vec<_> =
-        (0..WINDOWS.len()).flat_map(|window| rates.iter().map(move |&rate| (window, rate))).collect();
-    lab.each("division", &cases, |&(window, rate)| {
-        let exponents: Vec<_> =
-            (0..=8).map(|turn| Complex::from_polar(rate, FRAC_PI_2 * f64::from(turn) / 8.0)).collect();
-        let norms = WINDOWS[window].0.derivative_norms(&exponents);
-        // The bump has no constant of its own, and is lent the larger of the other two.
-        let lender = if WINDOWS[window].0 == Window::Bump { Window::Sinc } else { WINDOWS[window].0 };
-        let indices =
-            dims.iter().flat_map(|&dim| (1..=3).flat_map(move |order| (0..3).map(move |p| (dim, order, p))));
-        let division = |(dim, order, p): (usize, usize, usize)| {
-            let quotients = norms.iter().map(|norms| norms[p].map(|factor| product_norm(factor, dim, order)));
-            let quotient = largest(quotients.map(|[plain, windowed]| plain / windowed));
-            Division {
-                window,
-                rate,
-                dim,
-                order,
-                p,
-                quotient,
-                constant: lender.leibniz_constant(order).powi(dim as i32),
-            }
+pub fn trials(lab: &mut Lab, dims: &[usize], rates: &[f64]) -> Result<Rows<Case, Division>> {
+    let cases = iproduct!([Window::Sinc, Window::Gaussian, Window::Bump], rates);
+    lab.each("division", cases.map(|(window, &rate)| Case { window, rate }), |&Case { window, rate }| {
+        let exponents =
+            (0..=8).map(|turn| Complex::from_polar(rate, FRAC_PI_2 * f64::from(turn) / 8.0)).collect_vec();
+        let norms = window.derivative_norms(&exponents);
+        // The bump has no constant of its own, and takes the larger of the other two.
+        let bounded = if window == Window::Bump { Window::Sinc } else { window };
+        let division = |(&dim, s, p): (&usize, usize, usize)| {
+            let pairs = norms.iter().map(|norms| norms[p].map(|factor| product_norm(factor, dim, s)));
+            let quotient = largest(pairs.map(|[plain, windowed]| plain / windowed));
+            let constant = bounded.leibniz_constant(s).powi(dim as i32);
+            Division { dim, s, p: ["1", "2", "infinity"][p].into(), quotient, constant }
         };
-        Ok(indices.map(division).collect())
+        Ok(iproduct!(dims, 1..=3, 0..3).map(division).collect_vec())
     })
 }
 
-pub fn reduce(mut findings: Findings, rows: &[Division]) -> (Findings, Panel) {
-    let table = Table::of("division", "One row for each window, size of z and norm.", rows)
-        .exact("window", "sinc and gaussian are the paper's; bump, (1 - x^2)^4, is the control", |r| {
-            WINDOWS[r.window].1
-        })
-        .exact("rate", "|z| of the test functions Re exp(z (x - 1))", |r| r.rate)
-        .exact("dim", "the dimension d", |r| r.dim)
-        .exact("s", "the order of the Sobolev norm", |r| r.order)
-        .exact("p", "its exponent", |r| ["1", "2", "infinity"][r.p])
-        .number(
-            "quotient",
-            "the largest norm of v over that of the window times v",
-            Accuracy::Digits(2),
-            |r| r.quotient,
-        )
-        .number(
-            "constant",
-            "the bound from Leibniz's rule; the sinc's for the bump",
-            Accuracy::Digits(6),
-            |r| r.constant,
-        );
-    findings = findings.table(table);
-
+pub fn claim(lab: &mut Lab, rows: &Rows<Case, Division>) -> Panel {
+    lab.about("Lemma E.1");
+    let worst = |rows: &Rows<Case, Division>| rows.largest(|row| row.quotient / row.constant);
     let mut panel = Panel::new(
         "E.1: dividing by a window",
-        Axis::log("|z|"),
-        Axis::log("‖v‖ / (C ‖ςv‖)").range(0.1, 1e3),
+        Axis::log("$|z|$"),
+        Axis::log(r"$\|v\| / (C \|ς v\|)$").range(0.1, 1e3),
     );
-    for (index, (window, name)) in WINDOWS.into_iter().enumerate() {
-        let own: Vec<_> = rows.iter().filter(|row| row.window == index).collect();
-        let worst = |rows: &[&Division]| largest(rows.iter().map(|row| row.quotient / row.constant));
-        let measured = Estimate::relative(worst(&own), 1e-2);
-        let statement =
-            format!("E.1, {name} window: ‖v‖ / ‖ςv‖ over the constant of Leibniz's rule is at most 1");
-        let role = if window == Window::Bump { Claim::control } else { Claim::paper };
-        findings = findings.claim(role(format!("e1-{name}"), statement, measured).at_most(1.0));
-        let points = own.chunk_by(|a, b| a.rate == b.rate).map(|rows| (rows[0].rate, worst(rows)));
-        panel = panel.series(Series::dots(name, points));
+    for rows in rows.group_by(|row| row.case.window) {
+        let (window, measured) = (rows.case().window, Estimate::relative(worst(&rows), 1e-2));
+        let (name, statement) = (
+            format!("e1-{window}"),
+            format!("for the {window} window, the largest ‖v‖/‖ςv‖ over the constant of Leibniz's rule"),
+        );
+        let label = if window == Window::Bump {
+            lab.control(name, statement, measured).at_most(1.0);
+            format!("control: {window}")
+        } else {
+            lab.paper(name, statement, measured).at_most(1.0).bound();
+            window.to_string()
+        };
+        panel = panel
+            .series(Series::dots(label, rows.by_case().iter().map(|rows| (rows.case().rate, worst(rows)))));
     }
-    (findings, panel.series(Series::law("bound", rows.iter().map(|row| (row.rate, 1.0)))))
+    let reached = worst(&rows.filter(|row| row.case.window != Window::Bump));
+    lab.summary(format!(
+        "The quotient reaches {} of the constant that Leibniz's rule gives.",
+        rounded(reached, 2)
+    ));
+    panel.series(Series::bound(
+        "Lemma E.1",
+        rows.iter().map(|row| (row.case.rate, 1.0)).dedup().take(rows.group_by(|row| row.case.rate).len()),
+    ))
 }

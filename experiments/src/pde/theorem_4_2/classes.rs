@@ -1,20 +1,18 @@
-//! The paper's conclusion: with the features of Theorem 3.2, the error of the PDE follows Table 1.
+//! The worst error of the strong form over each class of Table 1.
 
-use anyhow::{Context, Result, ensure};
-use rflab_core::dense::Mat;
-use rflab_core::statistics::{Estimate, largest, smallest};
-use rflab_features::{Form, Law, Sampler};
-use rflab_figures::{Axis, Figure, Panel};
-use rflab_lab::old::{Accuracy, Claim, Findings, Lab, Profile, Table, Trials};
+use anyhow::Context;
+use rflab_core::dense::{Mat, singular_values};
+use rflab_core::statistics::slope;
+use rflab_features::{Form, Sampler};
+use rflab_figures::verbatim;
+use rflab_lab::prelude::*;
 use rflab_pde::problem::{Condition, Problem};
 use rflab_pde::variational::{Factor, Functions, Grid, Polynomials, StrongForm, Sums};
 use rflab_spectra::operator::{KernelOperator, Resolution};
 use rflab_spectra::{Kernel, Measure};
-use serde::{Deserialize, Serialize};
 
-use crate::approximation::curve::Curve;
 use crate::pde::models::{ball, symmetric_operator};
-use crate::pde::spaces::{Family, range};
+use crate::pde::spaces::{Family, ROUNDING};
 
 const THETA: f64 = 0.5;
 const DELTA: f64 = 0.1;
@@ -32,17 +30,51 @@ pub struct Class {
     seeds: [usize; 2],
 }
 
-/// The worst H² error over the class, from one draw.
-#[derive(Serialize, Deserialize)]
-pub struct Draw {
-    count: usize,
-    error: f64,
-    /// What the theorems promise for Theorem 3.2's number of features.
+#[derive(Record)]
+pub struct Case {
+    /// The class of the solutions.
+    target_class: String,
+    /// The dimension d.
+    dim: usize,
+    /// The effective dimension M.
+    m: usize,
+    /// The number of features: Theorem 3.2's N, or M.
+    features: usize,
+    /// The least worst H² error that any space of dimension M has.
+    #[column(digits = 2, floor = 1e-8)]
+    width: f64,
+    /// What the theorems promise for N features: C × 16√λ × the norm of ℋ^θ → H².
+    #[column(digits = 3)]
     bound: f64,
+    #[column(skip)]
+    place: usize,
 }
 
-/// One class's draws of Theorem 3.2's N features, and those of M features.
-pub type Draws = [Trials<Draw>; 2];
+/// One row for each class, size, number of features and seed.
+#[derive(Record)]
+struct Listed<'a> {
+    #[column(flatten)]
+    case: &'a Case,
+    /// The repetition of the case, from 0.
+    repetition: usize,
+    /// The worst H² error over the class.
+    #[column(digits = 2, floor = 1e-6)]
+    error: f64,
+}
+
+/// What keys the random streams of a case: its settings, and no computed number.
+#[derive(Record)]
+pub struct Key {
+    /// The effective dimension M.
+    m: usize,
+    #[column(skip)]
+    case: Case,
+}
+
+type Errors = Rows<Key, f64>;
+
+/// The worst errors of one class, from Theorem 3.2's N features and from M features.
+pub type Draws = [Errors; 2];
 
 /// The unit ball of ℋᵖ, without the modes that are rounding noise.
 fn unit_ball(operator: &KernelOperator, p: f64) -> Result<Sums<Polynomials>> {
@@ -89,99 +121,116 @@ fn quasi_optimality(problem: &Problem) -> Result<f64> {
     Ok(norm.largest_ratio(&loss)? * loss.largest_ratio(&norm)?)
 }
 
-pub fn trials(class: &Class, lab: &Lab) -> Result<Draws> {
+pub fn trials(lab: &mut Lab, class: &Class) -> Result<Draws> {
     let (operator, grid) = operator_and_grid(class).with_context(|| format!("the class `{}`", class.name))?;
     let problem = symmetric_operator(ball(class.dim)?).with_boundary(Condition::dirichlet(0.0));
     let (form, solutions) = (StrongForm::new(&problem, &grid, 1.5, 1.0)?, unit_ball(&operator, 1.0)?);
+    let widths = singular_values(Factor::sobolev(&grid, &[&solutions])[2].triangle())?;
     let embedding = Factor::sobolev(&grid, &[&unit_ball(&operator, THETA)?])[2].radius()?;
     let constant = quasi_optimality(&problem)? * 16.0 * embedding;
     let penalty = |&size: &usize| operator.penalty_for_dimension(size as f64, THETA, 1.0 - THETA);
-    let penalties: Vec<_> = class.sizes.iter().map(penalty).collect::<Result<_, _>>()?;
+    let penalties: Vec<_> = class.sizes.iter().map(penalty).try_collect()?;
     let samplers = Sampler::leverages(&operator, &penalties);
 
-    let batch = |label: &str, seeds: usize, count: fn(&Sampler, usize) -> usize| {
-        let cases: Vec<_> = class.sizes.iter().copied().enumerate().collect();
-        lab.trials(&format!("{} {label}", class.name), &cases, seeds, |&(place, size), stream| {
-            let (sampler, count) = (&samplers[place], count(&samplers[place], size));
-            let features = sampler.draw(Form::CosSin, count, stream)?.features;
+    let mut batch = |label: &str, seeds: usize, count: fn(&Sampler, usize) -> usize| {
+        let case = |(place, &m): (usize, &usize)| Case {
+            target_class: class.name.clone(),
+            dim: class.dim,
+            m,
+            features: count(&samplers[place], m),
+            width: widths.get(m).map_or(ROUNDING, |width| width.max(ROUNDING)),
+            bound: constant * samplers[place].penalty().lambda().sqrt(),
+            place,
+        };
+        let keys = class.sizes.iter().enumerate().map(case).map(|case| Key { m: case.m, case });
+        lab.unlisted_trials(&format!("{} {label}", class.name), keys, seeds, |Key { case, .. }, stream| {
+            let features = samplers[case.place].draw(Form::CosSin, case.features, stream)?.features;
             let basis = grid.orthonormalise(&features)?;
             let functions: [&dyn Functions; 2] = [&basis.independent(&features), &solutions];
             let found = form.norm(&functions).nearest(basis.values.ncols());
-            let error = Factor::sobolev(&grid, &functions)[2].error(&found)?;
-            Ok(Draw { count, error, bound: constant * sampler.penalty().lambda().sqrt() })
+            Ok([Factor::sobolev(&grid, &functions)[2].error(&found)?])
         })
     };
     Ok([
-        batch("N", class.seeds[0], |sampler, _| sampler.admissible_count(DELTA)),
-        batch("M", class.seeds[1], |_, size| size),
+        batch("N", class.seeds[0], |sampler, _| sampler.admissible_count(DELTA))?,
+        batch("M", class.seeds[1], |_, size| size)?,
     ])
 }
 
-/// What the draws of M features show: the law, and its constant.
-fn law_claims(&Class { ref name, dim, measure, .. }: &Class, errors: &Curve, bound: &Curve) -> [Claim; 3] {
-    let law = Law::of(measure);
-    let wrong = if law == Law::Algebraic { Law::Exponential } else { Law::Algebraic };
-    let say = |text: &str| format!("{name}: from M features, {text}");
-    let best = |law: Law| say(&format!("the {} law fits best (rival's residual / its own)", law.name()));
-    let rate = |text: &str, rate: Estimate| Claim::sharper(format!("rate-{name}"), say(text), rate);
-    let (found, promised) = (errors.rate(law, dim), bound.rate(law, dim).value);
-    [
-        match measure {
-            Measure::Sobolev { s } => {
-                rate("the exponent is Table 1's (s − 2)/d", found).near((s - 2.0) / dim as f64, 0.25)
-            }
-            _ => rate("the law's constant over that of the bound is at least 1", found.map(|c| c / promised))
-                .at_least(1.0),
-        },
-        Claim::sharper(format!("law-{name}"), best(law), errors.lead(law, dim)).at_least(1.0),
-        Claim::control(format!("wrong-law-{name}"), best(wrong), errors.lead(wrong, dim)).at_least(1.0),
-    ]
-}
-
-pub fn reduce(mut findings: Findings, classes: &[Class], draws: Vec<Draws>, lab: &Lab) -> Result<Findings> {
-    let records = draws.into_iter().map(|[many, few]| Ok([many.records()?, few.records()?]));
-    let records: Vec<_> = records.collect::<Result<_>>()?;
-    let (mut figure, mut rows) = (Figure::new("RFM Theorem 4.2 with Theorem 3.2"), Vec::new());
-    for (class, [many, few]) in classes.iter().zip(&records) {
-        let Class { name, sizes, .. } = class;
-        let curve =
-            |draws, value: fn(&Draw) -> f64| Curve::new(sizes.iter().map(|&m| m as f64), draws, value);
-        let (bound, from_many, from_few) =
-            (curve(many, |d| d.bound), curve(many, |d| d.error), curve(few, |d| d.error));
-        let statement = format!("{name}: from N features, the worst H² error / Table 1's bound is at most 1");
-        let ratio = range(many.iter().flatten().map(|d| d.error / d.bound));
-        findings = findings.claim(Claim::paper(format!("bound-{name}"), statement, ratio).at_most(1.0));
-        if lab.profile() != Profile::Quick {
-            findings = findings.claims(law_claims(class, &from_few, &bound));
-        }
-        let panel = Panel::new(name, Axis::linear("M"), Axis::log("worst error in H²"))
-            .series(bound.series("bound for N features", |m| m))
-            .series(from_many.series("N features, as in Theorem 3.2", |m| m))
-            .series(from_few.series("M features, with Table 1's law fitted", |m| m));
-        figure = figure.panel(panel.series(from_few.fitted(Law::of(class.measure), class.dim, |m| m)));
-        for (size, draws) in sizes.iter().zip(many).chain(sizes.iter().zip(few)) {
-            rows.extend(draws.iter().enumerate().map(|(repetition, draw)| (class, size, repetition, draw)));
-        }
-    }
-    let table = Table::of("classes", "One row for each class, size, number of features and seed.", &rows)
-        .exact("target_class", "the class of the solutions", |row| &row.0.name)
-        .exact("dim", "the dimension d", |row| row.0.dim)
-        .exact("m", "the effective dimension M", |row| row.1)
-        .exact("features", "the number of features: Theorem 3.2's N, or M", |row| row.3.count)
-        .exact("repetition", "which draw", |row| row.2)
-        .number("error", "the worst H² error over the class", Accuracy::DigitsAbove(2, 1e-6), |row| {
-            row.3.error
-        })
-        .number("bound", "the bound on the error from N features", Accuracy::Digits(3), |row| row.3.bound);
-    let slack =
-        || records.iter().flat_map(|[many, _]| many).flatten().map(|draw| (draw.bound / draw.error).log10());
-    let remark = format!(
-        "With every constant of the proofs, the bound for a class lies {:.0} to {:.0} decades above the \
-         error.",
-        smallest(slack()),
-        largest(slack())
+pub fn claim(lab: &mut Lab, classes: &[Class], draws: &[Draws]) {
+    let rows = draws.iter().flatten().flat_map(|rows| rows.iter());
+    lab.table(
+        "classes",
+        rows.map(|row| Listed { case: &row.case.case, repetition: row.repetition, error: **row }),
     );
-    let caption =
-        "The worst error over each class of solutions: geometric means over the seeds, with their ranges.";
-    Ok(findings.table(table).remark(remark).further_figure("classes", caption, figure))
+    // The Monte Carlo rate, from the width at the class's first size.
+    let monte_carlo = |rows: &Errors, case: &Case| {
+        rows.case().case.width * (rows.case().case.features as f64 / case.features as f64).sqrt()
+    };
+    let at_n = |value: &dyn Fn(&Errors, &Case, f64) -> f64| -> Measured {
+        draws.iter().map(|[rows, _]| rows.every(|row| value(rows, &row.case.case, **row))).collect()
+    };
+
+    let over_bound = at_n(&|_, case, error| error / case.bound);
+    lab.paper(
+        "class-bounds",
+        "in every class, the worst H² error from N features / the theorems' bound",
+        &over_bound,
+    )
+    .at_most(1.0)
+    .bound();
+    lab.sharper(
+        "class-widths",
+        "in every class, that error / the width for M dimensions",
+        at_n(&|_, case, error| error / case.width),
+    )
+    .at_most(1.0)
+    .stand_in("N^(−1/2)", at_n(&|rows, case, _| monte_carlo(rows, case) / case.width));
+    let power = |error: &dyn Fn(&Errors, &Row<Key, f64>) -> f64| -> Measured {
+        let fit = |points: &[(f64, f64)]| slope(points.iter().map(|&(width, ln)| (width.ln(), ln)));
+        draws
+            .iter()
+            .map(|[_, rows]| rows.curve(|row| row.case.case.width, |row| error(rows, row)).estimate(fit))
+            .collect()
+    };
+    lab.sharper(
+        "class-rates",
+        "in every class, the power of the width in the error from only M features",
+        power(&|_, row| **row),
+    )
+    .at_least(0.75)
+    .stand_in("N^(−1/2)", power(&|rows, row| monte_carlo(rows, &row.case.case)))
+    .needs(Standard);
+    lab.remark(format!(
+        "The theorems' bound for a class lies {} decades above the error, and exceeds 1 in {:.0}% of the draws.",
+        over_bound.map(|ratio| -ratio.log10()).span(2),
+        100.0 * draws.iter().flat_map(|[rows, _]| rows.iter()).filter(|row| row.case.case.bound > 1.0).count() as f64
+            / draws.iter().map(|[rows, _]| rows.len()).sum::<usize>() as f64,
+    ));
+
+    let panel = |(class, [many, few]): (&Class, &Draws)| {
+        let (m, per_axis) = ("effective dimension $M$", 1.0 / class.dim as f64);
+        let (title, x) = match class.measure {
+            Measure::Sobolev { s } => (format!("$H^{{{s}}}$"), Axis::log(m)),
+            Measure::Exponential { kappa, a } => {
+                (format!(r"$\exp(-{kappa}|w|^{{{a}}})$"), Axis::power(m, a.min(1.0) * per_axis))
+            }
+            Measure::Uniform { band } => (format!("band $S = {band}$"), Axis::power(m, per_axis)),
+        };
+        let size = |row: &Row<Key, f64>| row.case.m as f64;
+        let law =
+            |value: fn(&Case) -> f64| many.iter().map(move |row| (size(row), value(&row.case.case))).dedup();
+        Panel::new(
+            format!("{}: {title}, $d = {}$", verbatim(&class.name), class.dim),
+            x,
+            Axis::log(r"worst $\|u - u_N\|_{H^2}$"),
+        )
+        .series(many.series("Theorem 3.2's $N$ features", size, |row| row.max(ROUNDING)))
+        .series(few.series("$M$ features", size, |row| row.max(ROUNDING)))
+        .series(Series::law("width", law(|case| case.width)))
+        .series(Series::bound("bound for $N$ features", law(|case| case.bound)))
+    };
+    let caption = "The worst error over each class: medians over the seeds, with their ranges. Errors under 1e-8 are set by \
+                   rounding, and drawn at 1e-8.";
+    lab.further_figure("classes", caption, panels(classes.iter().zip(draws).map(panel)));
 }

@@ -1,44 +1,56 @@
 //! The boundary value problems on the disc, with the orders of their norms.
 
-use anyhow::Result;
+use std::fmt;
+
+use rflab_lab::prelude::*;
 use rflab_pde::problem::{Condition, Problem};
-use serde::{Deserialize, Serialize};
 
 use crate::pde::models::{ball, general_operator};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Kind {
     Dirichlet,
     Robin,
     Neumann,
 }
 
-/// A boundary condition, the order s of its norm in the loss, and the order r of the error's norm.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Record, Serialize, Deserialize)]
 pub struct Setting {
-    pub kind: Kind,
+    /// The boundary condition.
+    pub condition: Kind,
+    /// The order of the boundary norm in the loss.
     pub s: f64,
+    /// The order of the error's norm.
     pub r: f64,
 }
 
 /// Those with the theorem's r = s + l + 1/2.
 pub const MATCHED: [Setting; 6] = [
-    Setting { kind: Kind::Dirichlet, s: 0.0, r: 0.5 },
-    Setting { kind: Kind::Dirichlet, s: 0.5, r: 1.0 },
-    Setting { kind: Kind::Dirichlet, s: 1.5, r: 2.0 },
-    Setting { kind: Kind::Robin, s: 0.0, r: 1.5 },
-    Setting { kind: Kind::Robin, s: 0.5, r: 2.0 },
-    Setting { kind: Kind::Neumann, s: 0.5, r: 2.0 },
+    Setting { condition: Kind::Dirichlet, s: 0.0, r: 0.5 },
+    Setting { condition: Kind::Dirichlet, s: 0.5, r: 1.0 },
+    Setting { condition: Kind::Dirichlet, s: 1.5, r: 2.0 },
+    Setting { condition: Kind::Robin, s: 0.0, r: 1.5 },
+    Setting { condition: Kind::Robin, s: 0.5, r: 2.0 },
+    Setting { condition: Kind::Neumann, s: 0.5, r: 2.0 },
 ];
 
 /// Those that ask for more than the boundary norm gives.
-pub const TOO_WEAK: [Setting; 2] =
-    [Setting { kind: Kind::Dirichlet, s: 0.0, r: 1.0 }, Setting { kind: Kind::Dirichlet, s: 0.0, r: 2.0 }];
+pub const TOO_WEAK: [Setting; 2] = [
+    Setting { condition: Kind::Dirichlet, s: 0.0, r: 1.0 },
+    Setting { condition: Kind::Dirichlet, s: 0.0, r: 2.0 },
+];
 
 impl Setting {
     /// With zero data.
     pub fn problem(self) -> Result<Problem> {
-        Ok(match self.kind {
+        Ok(match self.condition {
             Kind::Dirichlet => general_operator(ball(2)?).with_boundary(Condition::dirichlet(0.0)),
             Kind::Robin => general_operator(ball(2)?).with_boundary(Condition::robin(1.0, 0.0)),
             Kind::Neumann => Problem::new(ball(2)?).with_boundary(Condition::neumann(0.0)),
@@ -47,7 +59,7 @@ impl Setting {
 
     /// The dimension of the null space, which is that of the constants or nothing.
     pub fn nullity(self) -> usize {
-        usize::from(self.kind == Kind::Neumann)
+        usize::from(self.condition == Kind::Neumann)
     }
 
     /// The whole orders on either side of r.
@@ -55,15 +67,8 @@ impl Setting {
         [self.r.floor() as usize, self.r.ceil() as usize]
     }
 
-    pub fn condition(self) -> String {
-        format!("{:?}", self.kind).to_lowercase()
-    }
-
-    pub fn name(self, stem: &str) -> String {
-        format!("{stem}-{}-s{}-r{}", self.condition(), self.s, self.r)
-    }
-
     pub fn label(self) -> String {
-        format!("{:?}, s = {}, r = {}", self.kind, self.s, self.r)
+        let control = if MATCHED.contains(&self) { "" } else { "control: " };
+        format!("{control}{:?}, $s = {}$, $r = {}$", self.condition, self.s, self.r)
     }
 }

@@ -1,41 +1,51 @@
 //! Proposition D.1 and Lemma D.2: the loss between two Sobolev norms.
 
-use anyhow::{Result, ensure};
-use rflab_core::random::Stream;
-use rflab_core::statistics::{Estimate, largest};
+use rflab_core::dense::{Mat, MatRef};
+use rflab_core::statistics::largest;
 use rflab_features::{Features, Form};
-use rflab_figures::{Axis, Panel};
-use rflab_lab::old::{Accuracy, Claim, Findings, Lab, Table, Trials};
+use rflab_lab::prelude::*;
+use rflab_pde::variational::radial::Zernike;
 use rflab_pde::variational::{Factor, Functions, Grid, Polynomials, StrongForm};
-use serde::{Deserialize, Serialize};
 
 use super::conditions::{Kind, MATCHED, Setting, TOO_WEAK};
 use crate::pde::models::ball;
-use crate::pde::spaces::{Family, range, spread};
+use crate::pde::spaces::Family;
 
-/// A bound on the error of a growth exponent, from the rounding in two suprema.
+/// A bound on the error of a power of the degree, from the rounding in two suprema.
 const ERROR: f64 = 1e-3;
+/// The sum of the bounds on the disc for the entries of A and b, for c, and for the trace's coefficient.
+const COEFFICIENT_BOUND: f64 = (2.0 * 2.5 + 1.0) + 2.0 + 2.0 + 1.0;
 
-/// The suprema over one space, whose size is a degree or a count of features.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Record)]
+pub struct Operator {
+    /// `general` is the set-up's L, or −Δ with Neumann data; `radial` is 1 − Δ.
+    pub operator: &'static str,
+}
+
+/// One row for each space and setting.
+#[derive(Record, Serialize, Deserialize)]
 pub struct Constants {
-    pub setting: Setting,
+    /// The degree of the polynomials, or the number N of features.
     size: usize,
-    /// sup ‖v‖_{H^r} / √loss(v).
+    #[column(flatten)]
+    pub setting: Setting,
+    /// The supremum of the H^r norm over the root of the loss.
+    #[column(digits = 4)]
     pub stability: f64,
-    /// sup √loss(v) / ‖v‖_{H²}.
+    /// The supremum of the root of the loss over the H² norm.
+    #[column(digits = 4)]
     pub continuity: f64,
 }
 
 /// The constants on the first functions of a space, for each pair of a size and their number.
-fn measure(
+fn on_grid(
     grid: &Grid,
     space: &dyn Functions,
     settings: &[Setting],
     sizes: &[(usize, usize)],
 ) -> Result<Vec<Constants>> {
     let (whole_norms, mut rows) = (Factor::sobolev(grid, &[space]), Vec::new());
-    for alike in settings.chunk_by(|a, b| (a.kind, a.s) == (b.kind, b.s)) {
+    for alike in settings.chunk_by(|a, b| (a.condition, a.s) == (b.condition, b.s)) {
         let whole_loss = StrongForm::new(&alike[0].problem()?, grid, alike[0].s, 1.0)?.norm(&[space]);
         for &(size, count) in sizes {
             let part = |factor: &Factor| factor.leading(count).modulo(alike[0].nullity());
@@ -45,95 +55,182 @@ fn measure(
                 let [low, high] = setting.neighbours();
                 let norm =
                     if low == high { norms[low].clone() } else { norms[low].half_way_to(&norms[high])? };
-                rows.push(Constants { setting, size, stability: norm.largest_ratio(&loss)?, continuity });
+                rows.push(Constants { size, setting, stability: norm.largest_ratio(&loss)?, continuity });
             }
         }
     }
     Ok(rows)
 }
 
-pub fn on_polynomials(degree: usize, lab: &Lab) -> Result<Trials<Vec<Constants>>> {
+/// The same for 1 − Δ, one angular degree at a time.
+fn by_harmonics(settings: &[Setting], degrees: [usize; 3]) -> Result<Vec<Constants>> {
+    let disc = Zernike::new(2, degrees[2])?;
+    let (norms, mut rows) = ([0, 1, 2].map(|order| disc.sobolev_norm(order)), Vec::new());
+    for &setting in settings {
+        let boundary = [Kind::Dirichlet, Kind::Neumann].map(|kind| f64::from(setting.condition != kind));
+        let (loss, [low, high]) = (disc.loss(boundary, setting.s), setting.neighbours());
+        let norm = if low == high { norms[low].clone() } else { norms[low].half_way_to(&norms[high])? };
+        for size in degrees {
+            let (stability, continuity) =
+                (norm.largest_ratio(&loss, size)?, loss.largest_ratio(&norms[2], size)?);
+            rows.push(Constants { size, setting, stability, continuity });
+        }
+    }
+    Ok(rows)
+}
+
+pub fn on_polynomials(
+    lab: &mut Lab,
+    degree: usize,
+    radial_degree: usize,
+) -> Result<Rows<Operator, Constants>> {
     // Past 28, polynomials that are orthonormal on the square are too nearly dependent on the disc.
     ensure!(
         (8..=28).contains(&degree) && degree.is_multiple_of(4),
         "`degree` must be 8, 12, 16, 20, 24 or 28"
     );
-    let disc = ball(2)?;
-    let (grid, space) = (Grid::new(&disc, &[degree + 6, 2 * degree + 17])?, Polynomials::new(&disc, degree));
-    let sizes =
-        [degree / 4, degree / 2, degree].map(|degree| (degree, Polynomials::new(&disc, degree).size()));
-    Ok(lab
-        .each("polynomials", &[()], |()| measure(&grid, &space, &[&TOO_WEAK[..], &MATCHED].concat(), &sizes)))
+    ensure!(
+        (8..=160).contains(&radial_degree) && radial_degree.is_multiple_of(4),
+        "`radial_degree` must be a multiple of 4, from 8 to 160"
+    );
+    let (disc, settings) = (ball(2)?, [&TOO_WEAK[..], &MATCHED].concat());
+    lab.each("constants", ["general", "radial"].map(|operator| Operator { operator }), |case| {
+        if case.operator == "radial" {
+            return by_harmonics(&settings, [4, 2, 1].map(|part| radial_degree / part));
+        }
+        let sizes = [4, 2, 1].map(|part| (degree / part, Polynomials::new(&disc, degree / part).size()));
+        let grid = Grid::new(&disc, &[degree + 6, 2 * degree + 17])?;
+        on_grid(&grid, &Polynomials::new(&disc, degree), &settings, &sizes)
+    })
 }
 
-/// The band grows like √N, so that the features stay independent.
-pub fn on_features(counts: &[usize], seeds: usize, lab: &Lab) -> Result<Trials<Vec<Constants>>> {
+#[derive(Record)]
+pub struct Band {
+    /// The band S. It grows like √N, so that the features stay independent.
+    #[column(digits = 6)]
+    band: f64,
+    #[column(skip)]
+    count: usize,
+}
+
+pub fn on_features(lab: &mut Lab, counts: &[usize], seeds: usize) -> Result<Rows<Band, Constants>> {
     ensure!(counts.iter().all(|&count| count <= 640), "`stability_counts` may reach 640");
-    let trial = |&count: &usize, stream: &mut Stream| {
-        let family = Family { form: Form::CosSin, band: 1.5 * (count as f64).sqrt(), counts: vec![count] };
-        let features = Features::uniform(family.form, 2, family.band, count, stream);
-        let settings = [&TOO_WEAK[..], &MATCHED[1..3]].concat();
-        measure(&family.grid(&ball(2)?, &[])?, &features, &settings, &[(count, features.size())])
-    };
-    Ok(lab.trials("stability", counts, seeds, trial))
+    let cases = counts.iter().map(|&count| Band { band: 1.5 * (count as f64).sqrt(), count });
+    lab.trials("constants-on-features", cases, seeds, |&Band { band, count }, stream| {
+        let grid = Family { form: Form::CosSin, band, counts: vec![count] }.grid(&ball(2)?, &[])?;
+        let features = Features::uniform(Form::CosSin, 2, band, count, stream);
+        on_grid(&grid, &features, &[&TOO_WEAK[..], &MATCHED[1..3]].concat(), &[(count, features.size())])
+    })
 }
 
-pub fn reduce(
-    mut findings: Findings,
-    polynomials: &[Constants],
-    features: &[Constants],
-) -> (Findings, [Panel; 2]) {
-    // The exponent p in constant ∝ degreeᵖ, over the last doubling of the degree.
-    let growth = |setting: Setting, value: fn(&Constants) -> f64| {
-        let c: Vec<f64> = polynomials.iter().filter(|row| row.setting == setting).map(value).collect();
-        (c[2] / c[1]).log2()
-    };
-    let worst = |value| Estimate::within(largest(MATCHED.map(|setting| growth(setting, value))), ERROR);
-    let say = |what: &str| {
-        format!("{what} is bounded: its growth exponent in the degree is 0, to the nearest half")
-    };
-    let mut claims = vec![
-        Claim::paper("d1", say("In every setting, D.1's constant"), worst(|c| c.stability)),
-        Claim::paper("d2", say("In every setting, D.2's constant"), worst(|c| c.continuity)),
-    ];
-    for setting in TOO_WEAK {
-        let (statement, exponent) =
-            (say(&format!("{}: D.1's constant", setting.label())), growth(setting, |c| c.stability));
-        claims.push(Claim::control(setting.name("d1"), statement, Estimate::within(exponent, ERROR)));
-    }
-    findings = findings.claims(claims.into_iter().map(|claim| claim.predicted(0.0).at_most(0.25)));
-    let matched = features.iter().filter(|row| MATCHED.contains(&row.setting)).map(|row| row.stability);
-    let statement = "on features of a growing band, D.1's constant for Dirichlet data is at most 2";
-    findings = findings.claim(Claim::sharper("d1-features", statement, range(matched)).at_most(2.0));
+/// One row for each form of features.
+#[derive(Record, Serialize, Deserialize)]
+pub struct Pointwise {
+    /// The largest (sup |Lv| + sup |v|) / ‖v‖ in W²,∞, over the smallest space's features, on a grid.
+    #[column(digits = 3)]
+    ratio: f64,
+}
 
-    let spaces = [("polynomials", polynomials), ("features", features)];
-    let rows: Vec<_> =
-        spaces.iter().flat_map(|(name, rows)| rows.iter().map(move |row| (name, row))).collect();
-    let table = Table::of("constants", "One row for each space and setting.", &rows)
-        .exact("space", "polynomials, or a draw of Fourier features", |row| row.0)
-        .exact("size", "the degree, or the number N of features", |row| row.1.size)
-        .exact("condition", "the boundary condition", |row| row.1.setting.condition())
-        .exact("s", "the order of the boundary norm", |row| row.1.setting.s)
-        .exact("r", "the order of the interior norm", |row| row.1.setting.r)
-        .number("stability", "sup of the H^r norm over the root of the loss", Accuracy::Digits(4), |row| {
-            row.1.stability
-        })
-        .number("continuity", "sup of the root of the loss over the H² norm", Accuracy::Digits(4), |row| {
-            row.1.continuity
-        });
-    let panel = |title: &str, axis: &str, rows: &[Constants]| {
-        let panel = Panel::new(title, Axis::log(axis), Axis::log("sup ‖v‖ / √loss"));
-        let shown = MATCHED
-            .into_iter()
-            .chain(TOO_WEAK)
-            .filter(|setting| setting.kind == Kind::Dirichlet && setting.r >= 1.0);
-        shown.fold(panel, |panel, setting| {
-            let own = rows.iter().filter(|row| row.setting == setting);
-            panel.series(spread(setting.label(), own.map(|row| (row.size, row.stability))))
-        })
+pub fn pointwise<'a>(lab: &mut Lab, families: &'a [Family]) -> Result<Rows<&'a Family, Pointwise>> {
+    let problem = MATCHED[0].problem()?;
+    let grid = Grid::new(&problem.domain, &[16, 49])?;
+    let (inside, rim) = (grid.points(), grid.faces()[0].nodes.iter().map(|node| node.x).collect_vec());
+    let operator: Vec<_> = inside.iter().map(|&x| problem.interior_row(x)).try_collect()?;
+    let closure = [inside, &rim].concat();
+    lab.trials("pointwise", families, 1, |family, stream| {
+        let features = Features::uniform(family.form, 2, family.band, family.counts[0], stream);
+        let sides = [features.rows(inside, &operator), features.values(&rim)];
+        let jet =
+            features.at(MatRef::from_row_major_slice(closure.as_flattened(), closure.len(), 3).subcols(0, 2));
+        let derivatives = [&[][..], &[0], &[1], &[0, 0], &[0, 1], &[1, 1]].map(|axes| jet.derivative(axes));
+        let ratio = |j: usize| {
+            let sup = |values: &Mat<f64>| values.col(j).norm_max();
+            sides.iter().map(sup).sum::<f64>() / largest(derivatives.iter().map(sup))
+        };
+        Ok([Pointwise { ratio: largest((0..features.size()).map(ratio)) }])
+    })
+}
+
+/// For each operator and setting, the power of the degree in a constant, over the last doubling.
+fn powers(rows: &Rows<Operator, Constants>, constant: fn(&Constants) -> f64) -> Measured {
+    let power =
+        |rows: &Rows<_, Constants>| Estimate::within((constant(&rows[2]) / constant(&rows[1])).log2(), ERROR);
+    rows.group_by(|row| (row.case.operator, row.setting)).iter().map(power).collect()
+}
+
+pub fn claim(
+    lab: &mut Lab,
+    polynomials: &Rows<Operator, Constants>,
+    features: &Rows<Band, Constants>,
+    pointwise: &Rows<&Family, Pointwise>,
+) {
+    let matched = polynomials.filter(|row| MATCHED.contains(&row.setting));
+    let root = powers(&matched, |row| (row.size as f64).sqrt());
+    let statement = |settings: &str| format!("{settings}, the power of the degree in the constant");
+
+    lab.about("Proposition D.1");
+    lab.paper("d1", statement("in every setting"), powers(&matched, |row| row.stability))
+        .predicted(0.0)
+        .at_most(0.25)
+        .stand_in("√degree", &root);
+    for setting in TOO_WEAK {
+        let weak = powers(&polynomials.filter(|row| row.setting == setting), |row| row.stability);
+        let name = format!("d1-weak-norm-h{}", setting.r);
+        lab.control(name, statement(&format!("for Dirichlet data with s = 0 and r = {}", setting.r)), weak)
+            .at_most(0.25);
+    }
+    let by_operator = matched.group_by(|row| row.case.operator);
+    let reached = |rows: &Rows<Operator, Constants>| {
+        format!(
+            "{:.2} at degree {}",
+            powers(rows, |row| row.stability).hull().high,
+            rows.largest(|row| row.size as f64)
+        )
     };
-    (
-        findings.table(table),
-        [panel("Polynomials", "degree", polynomials), panel("Fourier features", "features N", features)],
-    )
+    lab.summary(format!(
+        "The constant is {} on polynomials. Its power of the degree is at most {}, and {} for 1 − Δ; with too weak a \
+         boundary norm it is {}.",
+        matched.every(|row| row.stability).span(2),
+        reached(&by_operator[0]),
+        reached(&by_operator[1]),
+        powers(&polynomials.filter(|row| TOO_WEAK.contains(&row.setting)), |row| row.stability).span(2),
+    ));
+    lab.remark(format!(
+        "On Fourier features of a growing band, the constant of Proposition D.1 for Dirichlet data is {}.",
+        features.filter(|row| MATCHED.contains(&row.setting)).every(|row| row.stability).span(2)
+    ));
+    fn panel<C>(title: &str, size: &str, rows: &Rows<C, Constants>) -> Panel {
+        let panel =
+            Panel::new(title, Axis::log(size), Axis::log(r"$\sup \|v\|_{H^r} / \sqrt{\mathrm{loss}}$"));
+        rows.plot(panel, |row| row.setting.label(), |row| row.size as f64, |row| row.stability)
+    }
+    let [general, radial] =
+        ["general", "radial"].map(|name| polynomials.filter(|row| row.case.operator == name));
+    let figure = panels([
+        panel("Polynomials", "degree $p$", &general).series(Series::slope("$p^{1/2}$", 0.5)),
+        panel(r"Polynomials, $L = 1 - \Delta$", "degree $p$", &radial)
+            .series(Series::slope("$p^{1/2}$", 0.5)),
+        panel(r"Fourier features, $S = 1.5\sqrt{N}$", "features $N$", features),
+    ]);
+    lab.further_figure(
+        "stability",
+        "The constant of Proposition D.1. It grows if the boundary norm is too weak.",
+        figure,
+    );
+
+    lab.about("Lemma D.2");
+    lab.paper("d2", statement("in every setting"), powers(&matched, |row| row.continuity))
+        .predicted(0.0)
+        .at_most(0.25)
+        .stand_in("√degree", &root);
+    let ratios = pointwise.every(|row| row.ratio);
+    lab.paper("d2-pointwise", "for each feature, (sup |Lv| + sup |Bv|) / its W²,∞ norm, against the sum of the coefficients' bounds", &ratios)
+        .at_most(COEFFICIENT_BOUND)
+        .bound();
+    lab.summary(format!(
+        "The first constant is {} on polynomials. The second is {} on features, where the coefficients allow \
+         {COEFFICIENT_BOUND}.",
+        matched.every(|row| row.continuity).span(2),
+        ratios.span(2)
+    ));
 }

@@ -1,6 +1,7 @@
 //! The windows that RFM multiplies features by, to give them a Fourier transform (Lemmas E.1 and E.2).
 
 use std::f64::consts::{FRAC_PI_2, PI};
+use std::fmt;
 
 use rflab_core::fourier::Complex;
 use rflab_core::quadrature::Rule;
@@ -17,6 +18,7 @@ fn leibniz(f: Jet, g: Jet) -> Jet {
 
 /// One factor of a window on (−1, 1)^d.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Window {
     /// sin(πx/2) / (πx/2).
     Sinc,
@@ -24,6 +26,12 @@ pub enum Window {
     Gaussian,
     /// (1 − x²)⁴, which vanishes at the ends and so cannot be divided by.
     Bump,
+}
+
+impl fmt::Display for Window {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(f)
+    }
 }
 
 impl Window {
@@ -105,12 +113,12 @@ pub fn windowed_tanh_norm(dim: usize, steepness: f64, bias: f64, kappa: f64) -> 
     let across = graded(0.01, 7.0);
     let weight = |along: f64| {
         let sphere = |radius: f64| if dim == 2 { 4.0 } else { 8.0 * PI * radius };
-        let ring =
-            |radius: f64| sphere(radius) * (2.0 * kappa * along.hypot(radius) - 2.0 * radius * radius).exp();
+        let ring = |r: f64| sphere(r) * (2.0 * kappa * (along * along + r * r).sqrt() - 2.0 * r * r).exp();
         if dim == 1 { (2.0 * kappa * along).exp() } else { across.integrate(ring) }
     };
+    let highest = 8.0 + 60.0 * steepness / PI;
     let density = |along: f64| weight(along) * windowed_tanh_transform(steepness, bias, along).norm_sqr();
-    (2.0 * graded(0.01, 8.0 + 60.0 * steepness / PI).integrate(density)).sqrt()
+    (2.0 * graded(0.01, highest).integrate(density)).sqrt()
 }
 
 /// The transform of exp(−x²/4) tanh(kx + v): the Gaussian's, convolved with a principal value of

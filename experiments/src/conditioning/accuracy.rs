@@ -1,0 +1,166 @@
+//! Accuracy against conditioning: the coefficients, not the condition number, stop doubles.
+//!
+//! **Statement.** The paper ends on a trade-off: one mechanism gives features their spectral accuracy, and their
+//! matrices' ill-conditioning. It does not say what that costs in floating point.
+//!
+//! **Set-up.** −Δu + u with Dirichlet rows is collocated on a Chebyshev grid in (−1, 1)^d, as in Section 5, with
+//! uniform frequencies. Each least-squares system is solved exactly, at hundreds of bits, and in doubles, by
+//! an SVD that drops the singular values under 1e-15 of the first. Errors are the largest on a second grid.
+//! With t = x + y/2, the solutions are 1/(2 + t), which has a pole, and the wave sin(2t + 1). They share their
+//! matrices, but the wave needs far smaller coefficients α.
+//!
+//! *The trade-off* is that the exact error falls like a power of the condition number. The claim asks for a power
+//! of 1/10; an error of N^(−1/2) gives less. Its control is the solution |t|³, which is not smooth.
+//!
+//! *What stops doubles.* A backward stable solver does about as well as any α whose error, plus the rounding
+//! ε|α| of its sum, is small. So the prediction is the least of (exact error + ε|α|) over this system and the
+//! smaller ones, with ε = 2.2e-16. The claim allows three decades either way, as the sizes are far apart. Its
+//! stand-in has ε · cond in place of ε|α|. Its control solves the normal equations, which is not backward stable.
+
+mod system;
+
+use rflab_core::statistics::{slope, smallest};
+use rflab_lab::prelude::*;
+
+use super::family::features_title;
+use system::{Case, Setting, Solution, Solved};
+
+experiment!("rfm-conditioning-and-accuracy", "accuracy");
+
+/// The least power of the condition number that counts as a trade-off.
+const LEAST_POWER: f64 = 0.1;
+/// How many decades the prediction of the error in doubles may miss by.
+const DECADES: f64 = 3.0;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Settings {
+    systems: Vec<Setting>,
+    seeds: usize,
+}
+
+type Systems<'a> = Rows<Case<'a>, Solved>;
+
+/// The rows of each draw and solution, by ascending size.
+fn ladders<'a>(rows: &Systems<'a>) -> Vec<Systems<'a>> {
+    rows.by_trial().iter().flat_map(|trial| trial.group_by(|row| row.solution)).collect()
+}
+
+/// The least of the exact error plus ε times an amplification, over a ladder's systems up to this size.
+fn predicted(ladder: &Systems, columns: usize, amplification: fn(&Solved) -> f64) -> f64 {
+    smallest(
+        ladder
+            .iter()
+            .filter(|row| row.columns <= columns)
+            .map(|row| row.error.to_f64() + f64::EPSILON * amplification(row)),
+    )
+}
+
+fn by_coefficients(row: &Solved) -> f64 {
+    row.coefficients.to_f64()
+}
+
+fn by_condition(row: &Solved) -> f64 {
+    row.condition.to_f64()
+}
+
+fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
+    let cases = lab.prepare(&settings.systems, Case::new)?;
+    let all = lab.trials("systems", cases, settings.seeds, Case::solve)?;
+    let [smooth, rough] =
+        [false, true].map(|is_rough| all.filter(|row| (row.solution == Solution::Kink) == is_rough));
+
+    let powers = |rows: &Systems, ln_error: fn(&Solved) -> f64| -> Measured {
+        ladders(rows)
+            .iter()
+            .map(|ladder| -slope(ladder.iter().map(|row| (row.condition.ln(), ln_error(row)))))
+            .collect()
+    };
+    let (statement, exact) =
+        ("the power of 1/cond in the exact error", powers(&smooth, |row| row.error.ln()));
+    lab.paper("trade-off", format!("in every draw, for the pole and the wave, {statement}"), &exact)
+        .at_least(LEAST_POWER)
+        .stand_in("N^(−1/2)", powers(&smooth, |row| -0.5 * (row.columns as f64).ln()));
+    lab.control(
+        "rough-solution",
+        format!("in every draw, for |t|³, {statement}"),
+        powers(&rough, |row| row.error.ln()),
+    )
+    .at_least(LEAST_POWER);
+
+    let misses = |error: fn(&Solved) -> f64, amplification| -> Measured {
+        let own = |ladder: &Systems| {
+            ladder.every(|row| (error(row) / predicted(ladder, row.columns, amplification)).log10())
+        };
+        ladders(&smooth).iter().map(own).collect()
+    };
+    let statement = "over the least of (exact error + ε|α|), in decades";
+    let (found, rival) =
+        (misses(|row| row.in_doubles, by_coefficients), misses(|row| row.in_doubles, by_condition));
+    lab.sharper("coefficients", format!("in every system, the error in doubles {statement}"), &found)
+        .near(0.0, DECADES)
+        .stand_in("ε · cond in place of ε|α|", &rival);
+    lab.control(
+        "normal-equations",
+        format!("in every system, the error from the normal equations {statement}"),
+        misses(|row| row.normal_equations, by_coefficients),
+    )
+    .near(0.0, DECADES);
+
+    let largest = smooth.filter(|row| row.case.sizes.last() == Some(&row.columns));
+    let reached =
+        |rows: &Systems, solution| rows.filter(|row| row.solution == solution).every(|row| row.in_doubles);
+    let worst = |misses: &Measured| misses.map(f64::abs).hull().high;
+    lab.summary(format!(
+        "The exact error falls like cond to the power −p, with p = {}. The coefficients predict the error in doubles within \
+         {:.1} decades, where the condition number misses it by up to {:.0}.",
+        exact.span(2),
+        worst(&found),
+        worst(&rival),
+    ));
+    for rows in largest.by_case() {
+        let family = rows.case().family;
+        lab.remark(format!(
+            "{}, S = {}, {} columns: cond is about 1e{:.0}, and doubles reach {} for the pole and {} for the wave.",
+            family.title(),
+            family.band,
+            rows[0].columns,
+            rows.median(|row| row.condition.log10()),
+            rounded(reached(&rows, Solution::Pole).hull().value, 1),
+            rounded(reached(&rows, Solution::Wave).hull().value, 1),
+        ));
+    }
+    lab.advice(format!(
+        "Watch the coefficients α, not the condition number: doubles stall near 1e-16 |α|, and solved a wave to {} at \
+         condition numbers from 1e{:.0} to 1e{:.0}.",
+        rounded(reached(&largest, Solution::Wave).hull().high, 1),
+        largest.smallest(|row| row.condition.log10()),
+        largest.largest(|row| row.condition.log10()),
+    ));
+    let caption = "The first draw of each system. Exact errors go on falling as cond grows, and leave the panels at the bottom. \
+                   Doubles stop where ε|α| meets the exact error, which for one matrix depends on the solution.";
+    lab.figure(caption, panels(smooth.filter(|row| row.repetition == 0).by_case().iter().map(panel)));
+    Ok(())
+}
+
+fn panel(rows: &Systems) -> Panel {
+    let family = rows.case().family;
+    let title = format!("{}, $d = {}$, $S = {}$", features_title(family.activation), family.dim, family.band);
+    let errors = Axis::log10(r"$\|u - u_N\|_{L^\infty}$").range(-24.0, 2.0);
+    let mut panel = Panel::new(title, Axis::log10("condition number"), errors);
+    for (place, ladder) in ladders(rows).iter().enumerate() {
+        let label = |what: &str| format!("{}: {what}", ladder[0].solution);
+        let points = |y: fn(&Solved) -> f64| ladder.iter().map(move |row| (row.condition.log10(), y(row)));
+        panel = panel
+            .series(Series::line(label("exact"), points(|row| row.error.log10())).colour(place))
+            .series(Series::scatter(label("in doubles"), points(|row| row.in_doubles.log10())).colour(place))
+            .series(
+                Series::law(
+                    label(r"$\epsilon |\alpha|$"),
+                    points(|row| (row.coefficients * f64::EPSILON).log10()),
+                )
+                .colour(place),
+            );
+    }
+    panel
+}
