@@ -12,10 +12,12 @@
 //! *The trade-off* is that the exact error falls like a power of the condition number. The claim asks for a power
 //! of 1/10; an error of N^(−1/2) gives less. Its control is the solution |t|³, which is not smooth.
 //!
-//! *What stops doubles.* A backward stable solver does about as well as any α whose error, plus the rounding
-//! ε|α| of its sum, is small. So the prediction is the least of (exact error + ε|α|) over this system and the
-//! smaller ones, with ε = 2.2e-16. The claim allows three decades either way, as the sizes are far apart. Its
-//! stand-in has ε · cond in place of ε|α|. Its control solves the normal equations, which is not backward stable.
+//! *What stops doubles.* With ε = 2.2e-16, a sum with coefficients α is rounded by about ε|α|. We claim two laws, each
+//! to three decades. First, a backward stable solver does as well as any α allows: its error is at most the least
+//! of (exact error + ε|α|) over this system and the smaller ones. It can do far better, so that is only a bound.
+//! Second, its error is the exact error plus ε|α̂|, for the α̂ that it returns. The stand-in for both is the usual
+//! fear: the same least value with ε · cond in place of ε|α|. The control solves the normal equations, which is
+//! not backward stable.
 
 mod system;
 
@@ -56,14 +58,6 @@ fn predicted(ladder: &Systems, columns: usize, amplification: fn(&Solved) -> f64
     )
 }
 
-fn by_coefficients(row: &Solved) -> f64 {
-    row.coefficients.to_f64()
-}
-
-fn by_condition(row: &Solved) -> f64 {
-    row.condition.to_f64()
-}
-
 fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
     let cases = lab.prepare(&settings.systems, Case::new)?;
     let all = lab.trials("systems", cases, settings.seeds, Case::solve)?;
@@ -88,35 +82,53 @@ fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
     )
     .at_least(LEAST_POWER);
 
-    let misses = |error: fn(&Solved) -> f64, amplification| -> Measured {
-        let own = |ladder: &Systems| {
-            ladder.every(|row| (error(row) / predicted(ladder, row.columns, amplification)).log10())
-        };
+    type Error = fn(&Systems, &Solved) -> f64;
+    let decades = |error: Error, law: Error| -> Measured {
+        let own = |ladder: &Systems| ladder.every(|row| (error(ladder, row) / law(ladder, row)).log10());
         ladders(&smooth).iter().map(own).collect()
     };
-    let statement = "over the least of (exact error + ε|α|), in decades";
-    let (found, rival) =
-        (misses(|row| row.in_doubles, by_coefficients), misses(|row| row.in_doubles, by_condition));
-    lab.sharper("coefficients", format!("in every system, the error in doubles {statement}"), &found)
-        .near(0.0, DECADES)
-        .stand_in("ε · cond in place of ε|α|", &rival);
+    let in_doubles: Error = |_, row| row.in_doubles;
+    let by_condition: Error = |ladder, row| predicted(ladder, row.columns, |row| row.condition.to_f64());
+    let attainable: Error = |ladder, row| predicted(ladder, row.columns, |row| row.coefficients.to_f64());
+    let rounding: Error = |_, row| row.error.to_f64() + f64::EPSILON * row.coefficients_in_doubles;
+    let (rival, statement) =
+        ("an error set by ε · cond", "over the least of (exact error + ε|α|), in decades");
+    lab.sharper(
+        "attainable",
+        format!("in every system, the error in doubles {statement}"),
+        decades(in_doubles, attainable),
+    )
+    .at_most(DECADES)
+    .stand_in(rival, decades(by_condition, attainable));
     lab.control(
         "normal-equations",
         format!("in every system, the error from the normal equations {statement}"),
-        misses(|row| row.normal_equations, by_coefficients),
+        decades(|_, row| row.normal_equations, attainable),
     )
-    .near(0.0, DECADES);
+    .at_most(DECADES);
+    lab.sharper(
+        "rounding",
+        "in every system, the error in doubles over (exact error + ε|α̂|), in decades",
+        decades(in_doubles, rounding),
+    )
+    .near(0.0, DECADES)
+    .stand_in(rival, decades(by_condition, rounding));
+    lab.remark(format!(
+        "The exact coefficients do not predict the error in doubles from below: it is up to {:.1} decades under the least \
+         of (exact error + ε|α|).",
+        -decades(in_doubles, attainable).hull().low
+    ));
 
     let largest = smooth.filter(|row| row.case.sizes.last() == Some(&row.columns));
     let reached =
         |rows: &Systems, solution| rows.filter(|row| row.solution == solution).every(|row| row.in_doubles);
     let worst = |misses: &Measured| misses.map(f64::abs).hull().high;
     lab.summary(format!(
-        "The exact error falls like cond to the power −p, with p = {}. The coefficients predict the error in doubles within \
+        "The exact error falls like cond to the power −p, with p = {}. The computed coefficients give the error in doubles within \
          {:.1} decades, where the condition number misses it by up to {:.0}.",
         exact.span(2),
-        worst(&found),
-        worst(&rival),
+        worst(&decades(in_doubles, rounding)),
+        worst(&decades(in_doubles, by_condition)),
     ));
     for rows in largest.by_case() {
         let family = rows.case().family;
@@ -152,15 +164,19 @@ fn panel(rows: &Systems) -> Panel {
         let label = |what: &str| format!("{}: {what}", ladder[0].solution);
         let points = |y: fn(&Solved) -> f64| ladder.iter().map(move |row| (row.condition.log10(), y(row)));
         panel = panel
-            .series(Series::line(label("exact"), points(|row| row.error.log10())).colour(place))
-            .series(Series::scatter(label("in doubles"), points(|row| row.in_doubles.log10())).colour(place))
+            .series(Series::dots(label("exact"), points(|row| row.error.log10())).colour(place))
+            .series(Series::dots(label("in doubles"), points(|row| row.in_doubles.log10())).colour(2 + place))
             .series(
                 Series::law(
-                    label(r"$\epsilon |\alpha|$"),
+                    label(r"$\epsilon |\alpha|$, exact $\alpha$"),
                     points(|row| (row.coefficients * f64::EPSILON).log10()),
                 )
                 .colour(place),
             );
     }
-    panel
+    let feared = rows.iter().filter(|row| row.solution == Solution::Pole).map(|row| row.condition.log10());
+    panel.series(Series::bound(
+        r"$\epsilon \cdot \mathrm{cond}$",
+        feared.map(|log| (log, log + f64::EPSILON.log10())),
+    ))
 }

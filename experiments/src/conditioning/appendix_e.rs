@@ -49,7 +49,7 @@ fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
     let (first, second) = (division::claim(lab, &divisions), transform::claim(lab, &transforms));
     let [third, fourth] = taylor::claim(lab, &remainders);
     lab.figure(
-        "The worst left side of each lemma, against its right side.",
+        "The worst left side of each lemma, against its right side. The right sides lack their constants in E.2 to E.4.",
         panels([first, second, third, fourth]),
     );
     Ok(())

@@ -180,6 +180,9 @@ impl Rate<'_> {
                 let statement = format!("on the {name}, the order of {error} {against}");
                 let claim = lab.claim(role, format!("{stem}-{name}"), statement, order(curve));
                 claim.predicted(paper).at_least(least);
+                if role == Role::Sharper {
+                    claim.needs(Standard);
+                }
                 if role != Role::Control {
                     claim.stand_in(
                         "half a derivative less",
@@ -196,9 +199,10 @@ impl Rate<'_> {
                 doubles: order(&rows.curve(l_n, |row| errors(row).error_at_rank)),
             });
 
-            let panel =
-                |x: &str| Panel::new(format!("Unit {name}, $d = {dim}$"), Axis::log(x), Axis::log(label));
-            let slope = |size: &str| Series::slope(format!("${size}^{{-{paper}/{dim}}}$"), -paper / d);
+            let panel = |x: &str| {
+                Panel::new(format!("Unit {name}, $d = {dim}$, $p = {paper}$"), Axis::log(x), Axis::log(label))
+            };
+            let slope = |size: &str| Series::slope(format!("${size}^{{-p/d}}$"), -paper / d);
             let independent = "those independent in doubles";
             figure.extend([
                 panel(r"$L_N = N/\ln(N/\delta)$")
@@ -225,6 +229,7 @@ impl Rate<'_> {
             list(|row| row.doubles.value),
             list(|row| row.doubles_against_rank.value),
         ));
+        lab.remark("The claims are bounds on the order. It can be higher: the span has 2N functions, where the theorems count L_N.");
         lab.table("orders", table);
         let caption = format!(
             "With Theorem 3.2's N features for s̄ = 6, ν = 2 and δ = 0.1: {error}, as medians with their ranges. The \

@@ -166,7 +166,7 @@ fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
     .stand_in(half_the_digits, &rival);
     lab.sharper(
         "energy",
-        "in the energy norm, the error / the best error",
+        "in the energy norm, the error / the best error, against 1 + 1e-4",
         rows.every(|row| row.energy_ratio),
     )
     .at_most(1.0 + 1e-4)

@@ -69,9 +69,11 @@ impl FeatureMatrix<'_> {
         );
         assert!(sizes.iter().all(|&size| size <= self.columns()), "a size exceeds the number of columns");
         let at_probes = Collocation::values_at(&self.at.problem.domain, probes);
-        let (entries, scale) = self.entries(precision, Threads::One);
-        let (values, value_scale) =
-            FeatureMatrix { at: &at_probes, ..self.clone() }.entries(precision, Threads::One);
+        let [(entries, scale), (values, value_scale)] = [self.at, &at_probes].map(|at| {
+            FeatureMatrix { at, ..self.clone() }
+                .entries(precision, Threads::One, || false)
+                .expect("nothing stops it")
+        });
         let (fitted, probed) = (self.rows().div_ceil(LANES), probes.len().div_ceil(LANES));
         let bits = precision.get() as i64;
         let (unit, zero) = (Wide::new(1.0, COEFFICIENT_BITS - bits), Fixed::new([], precision));

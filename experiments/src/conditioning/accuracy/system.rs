@@ -104,6 +104,9 @@ pub struct Solved {
     /// The largest error from an SVD in doubles.
     #[column(digits = 1, floor = 1e-3)]
     pub in_doubles: f64,
+    /// The Euclidean norm of that solution's coefficients.
+    #[column(digits = 1)]
+    pub coefficients_in_doubles: f64,
     /// The largest error from the normal equations in doubles.
     #[column(digits = 1, floor = 1e-1)]
     pub normal_equations: f64,
@@ -189,9 +192,11 @@ impl<'a> Case<'a> {
             let errors = |a: Mat<f64>, b: Mat<f64>| {
                 let alpha = least_squares(a, b.as_ref(), CUT_OFF, Threads::One)?;
                 anyhow::Ok(product(values.subcols(0, columns), alpha.as_ref(), Threads::One) - &truth)
+                    .map(|errors| (errors, alpha))
             };
-            let stable = errors(a.to_owned(), data.clone())?;
-            let squared = errors(gram(a, Threads::One), product(a.transpose(), data.as_ref(), Threads::One))?;
+            let (stable, alpha) = errors(a.to_owned(), data.clone())?;
+            let (squared, _) =
+                errors(gram(a, Threads::One), product(a.transpose(), data.as_ref(), Threads::One))?;
             rows.extend(exact.iter().enumerate().map(|(k, exact)| Solved {
                 columns,
                 condition,
@@ -199,6 +204,7 @@ impl<'a> Case<'a> {
                 error: exact.error,
                 coefficients: exact.coefficients,
                 in_doubles: stable.col(k).norm_max(),
+                coefficients_in_doubles: alpha.col(k).norm_l2(),
                 normal_equations: squared.col(k).norm_max(),
             }));
         }

@@ -139,6 +139,8 @@ pub fn claim(lab: &mut Lab, rows: &Rows<Case, Ratios>) -> [Panel; 2] {
         };
         rows.by_case().iter().enumerate().map(line).fold(panel, Panel::series)
     };
+    let from_poles = |degree: f64| degree * degree * (16.0 / (7.0 * PI)).powf(degree);
+    let poles = late(&rows.by_case()[0], |row| row.tanh_ratio).into_iter().map(|(t, _)| (t, from_poles(t)));
     let constant = |(colour, rows): (usize, &Rows<Case, Ratios>)| {
         Series::bound(r"$d\sqrt{e}$", rows.iter().map(|row| (row.degree as f64, dim(rows) * 0.5f64.exp())))
             .colour(colour)
@@ -150,6 +152,6 @@ pub fn claim(lab: &mut Lab, rows: &Rows<Case, Ratios>) -> [Panel; 2] {
             .map(constant)
             .fold(panel("E.3: a wave", |row| row.wave_ratio), Panel::series),
         panel("E.4: a tanh", |row| row.tanh_ratio)
-            .series(Series::slope(r"$(16/7\pi)^T$", (16.0 / (7.0 * PI)).ln())),
+            .series(Series::law(r"$T^2 (16/7\pi)^T$, from the poles", poles)),
     ]
 }
