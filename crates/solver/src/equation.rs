@@ -41,6 +41,8 @@ pub struct Equation {
     /// Times the mass, it is added to the reaction.
     pub shift: f64,
     pub wells: Vec<Well>,
+    /// Where the negligible tails of the functions sought begin: an axis and a level each. Patches are cut there first.
+    pub tails: Vec<(usize, f64)>,
     /// A point at which u is also asked to be zero.
     pub pin: Option<Point>,
 }
@@ -69,6 +71,7 @@ impl Equation {
             homogeneous: false,
             shift: 0.0,
             wells: Vec::new(),
+            tails: Vec::new(),
             pin: None,
         })
     }

@@ -4,14 +4,14 @@ use rflab_core::progress::{Stage, time_is_up};
 use rflab_core::random::Stream;
 use rflab_problem::geometry::dot;
 
-use super::count::{Comparison, Counter, least_reaction};
+use super::count::{Comparison, Counter, List, least_reaction, tails};
 use super::search::{Mode, Modes, Quest, Search};
 use super::select::{Parabola, Rule};
 use super::slices::{Slice, Slicer, unit};
 use super::symmetrise::symmetric_part;
 use crate::approximation::Approximation;
 use crate::assemble::Setup;
-use crate::equation::{Class, Equation, Well};
+use crate::equation::{Class, Equation};
 use crate::method;
 use crate::options::Options;
 use crate::outcome::{Error, MAX_EIGENVALUES, Shortfall};
@@ -27,7 +27,9 @@ const MOST_RETRIES: usize = 2;
 const WITHIN_GAP: f64 = 0.35;
 /// The operations of one count after which no finer grid follows. The first is for constant coefficients, where
 /// nothing can bind a mode that the trial space lacks, and an undecided count is no reason to fail.
-const COUNT_BUDGET: [f64; 2] = [1e8, 1e10];
+const COUNT_BUDGET: [f64; 2] = [3e7, 1e9];
+/// A grid's eigenvalues may lie this fraction of the slice too low.
+const SLACK: f64 = 0.1;
 /// The points at which the advection's size is taken, and the margin on what they show.
 const FLOW_SAMPLES: (usize, f64) = (400, 1.05);
 
@@ -104,20 +106,29 @@ impl Lowest<'_> {
                 block: if retries > 0 { least - wanted + 2 } else { 0 },
             };
             let wells = scales.iter().filter_map(|scale| scale.well(retries > 0)).collect();
+            // The grid's eigenvalues may be too low by a good part of the slice.
+            let tails =
+                tails(equation, &scales, slice.top + (slice.top - slice.shift) / 2.0, self.options.tolerance);
+            let guided = Equation { wells, tails, ..equation.clone() };
             let (Outcome { level, approximation, shortfall }, shift) =
-                self.seek(slice.shift, wells, quest)?;
+                self.seek(guided, slice.shift, quest)?;
             let Modes { list, next } = level.found;
             let (last, total) = (list[list.len() - 1].value.re, before + list.len());
             let ceiling = last + (WITHIN_GAP * (next - last)).min((last - shift).abs());
             let gap = (next - last) / (next - shift.min(bottom));
             let comparison = match shortfall {
                 None | Some(Shortfall::Rounding | Shortfall::IllConditioned { .. }) => {
-                    counter.compare(ceiling, total, gap, COUNT_BUDGET[usize::from(!is_constant)])?
+                    let values: Vec<_> = found.modes.iter().chain(&list).map(|mode| mode.value.re).collect();
+                    let slack = SLACK * (ceiling - slice.shift.min(bottom));
+                    counter.compare(
+                        &List { values: &values, ceiling, gap, slack },
+                        COUNT_BUDGET[usize::from(!is_constant)],
+                    )?
                 }
                 Some(_) => Comparison::Undecided(None),
             };
             let (counted, is_sure) = match comparison {
-                Comparison::Agrees => (None, true),
+                Comparison::Agrees | Comparison::Consistent => (None, true),
                 Comparison::Undecided(_) if is_constant => (None, false),
                 Comparison::Undecided(count) => (count, false),
                 Comparison::Differs(count) => (Some(count), true),
@@ -184,7 +195,8 @@ impl Lowest<'_> {
             unit: None,
             block: 0,
         };
-        let (Outcome { level, approximation, shortfall }, _) = self.seek(shift, wells, quest)?;
+        let (Outcome { level, approximation, shortfall }, _) =
+            self.seek(Equation { wells, ..equation.clone() }, shift, quest)?;
         let doubt = match (&slicer, shortfall) {
             (None, _) => f64::INFINITY,
             (_, Some(_)) => level.estimate,
@@ -228,12 +240,11 @@ impl Lowest<'_> {
     /// Solves from a shift, which moves up if the iteration is slow. Also gives the last shift.
     fn seek(
         &self,
+        mut equation: Equation,
         mut shift: f64,
-        wells: Vec<Well>,
         quest: impl Fn(f64) -> Quest,
     ) -> Result<(Outcome<Modes>, f64), Error> {
-        let (Options { seed, threads, tolerance, .. }, mut equation) =
-            (*self.options, Equation { wells, ..self.equation.clone() });
+        let Options { seed, threads, tolerance, .. } = *self.options;
         let (mut reshifts, mut least_top) = (0, 0.0f64);
         loop {
             equation.shift = -shift;

@@ -20,9 +20,14 @@ const BLOCK: [usize; 3] = [2, 4, 7];
 const EIGENVALUES_PER_VECTOR: usize = 6;
 /// Eigenvalues within this relative distance may hide each other from a block that they fill.
 const CLUSTER: f64 = 1e-4;
-/// The iteration's residual: this fraction of the tolerance, and no more than the second number. A loose
+/// The iteration's residual: this fraction of the error that is aimed at, and no more than the second number. A loose
 /// tolerance must not end the iteration before a close neighbour has had time to show.
-const ITERATION_RESIDUAL: (f64, f64) = (1e-3, 1e-9);
+const ITERATION_RESIDUAL: (f64, f64) = (1e-3, 1e-8);
+/// While a tree of several patches is far from that, its residual is this fraction of the last level's error, and no
+/// more than the second number.
+const EARLY_RESIDUAL: (f64, f64) = (1e-4, 1e-5);
+/// An error within this factor of the iteration's residual may be the iteration's own.
+const ITERATION_SHOWS: f64 = 300.0;
 /// The levels in a row on which the iteration may run out of steps. The first may be too coarse to judge by.
 const MOST_FAILURES: usize = 2;
 /// The margin on the first-order bound of an eigenvalue's error, and the rounding units that are added to it.
@@ -73,6 +78,18 @@ pub struct Quest {
     pub block: usize,
 }
 
+/// One iteration's result.
+struct Pairs {
+    found: Modes,
+    /// For each of those modes, its column in the rest.
+    order: Vec<usize>,
+    /// The shifted operator takes the functions, as a row, to the mass times themselves times this matrix.
+    matrix: Mat<f64>,
+    coefficients: Vec<Mat<f64>>,
+    misfits: Misfits,
+    converged: bool,
+}
+
 pub struct Search<'a> {
     setup: Setup<'a>,
     target: Target,
@@ -80,6 +97,10 @@ pub struct Search<'a> {
     /// The levels in a row on which the iteration ran out of steps.
     failures: usize,
     bases: Bases,
+    /// The last level's largest relative error of a shifted eigenvalue.
+    last_error: f64,
+    /// The least ratio of what an error is divided by to its shifted eigenvalue, up to 1.
+    least_unit: f64,
 }
 
 impl<'a> Search<'a> {
@@ -94,7 +115,7 @@ impl<'a> Search<'a> {
         }
         quest.block =
             quest.block.max(BLOCK[dim - 1].max(quest.wanted / EIGENVALUES_PER_VECTOR).min(quest.wanted + 1));
-        Self { setup, target, quest, failures: 0, bases: Bases::default() }
+        Self { setup, target, quest, failures: 0, bases: Bases::default(), last_error: 1.0, least_unit: 1.0 }
     }
 
     /// Whether the iteration is what fails, so that a richer space would not help.
@@ -103,9 +124,8 @@ impl<'a> Search<'a> {
     }
 
     /// A block of b vectors finds at most b copies of an eigenvalue, so it grows until it finds fewer.
-    fn iterate(&mut self, inverse: &Inverse) -> Result<Ritz, Error> {
+    fn iterate(&mut self, inverse: &Inverse, tolerance: f64) -> Result<Ritz, Error> {
         let (Setup { seed, threads, .. }, Quest { wanted, rule, .. }) = (self.setup, self.quest);
-        let tolerance = (ITERATION_RESIDUAL.0 * self.target.tolerance).min(ITERATION_RESIDUAL.1);
         loop {
             let (size, block) = (inverse.size(), self.quest.block);
             let ritz = Arnoldi { size, count: wanted + 1, block, threads }.run(
@@ -121,6 +141,30 @@ impl<'a> Search<'a> {
             }
             self.quest.block = 2 * block;
         }
+    }
+
+    /// Iterates to this residual, and finds the errors on fresh points.
+    fn pairs(&mut self, inverse: &Inverse, residual: f64) -> Result<Pairs, Error> {
+        let Ritz { values, right, left, action, others, converged } = self.iterate(inverse, residual)?;
+        let shifted: Vec<_> = values.iter().map(Complex::inv).collect();
+        let matrix =
+            least_squares(action, Mat::identity(values.len(), values.len()).as_ref(), 0.0, Threads::One)?;
+        let coefficients =
+            inverse.coefficients(product(right.as_ref(), matrix.as_ref(), self.setup.threads).as_ref());
+        let misfits = inverse.misfits(&coefficients, matrix.as_ref())?;
+
+        // If ℓ is a left eigenvector with ℓ(u) = 1, the relative error of the shifted eigenvalue is ℓ of the
+        // error in solving for u. That is at most the dual norm of ℓ times the residual. A pair shares both errors.
+        let norms = inverse.dual_norms(left.as_ref());
+        let own = |k: usize| SAFETY * norms[k] * misfits.residual(k) + ROUNDING_UNITS * f64::EPSILON;
+        let error = |k: usize| {
+            shifted[k].norm() * partner(matrix.as_ref(), k).map_or(own(k), |other| own(k).max(own(other)))
+        };
+        let (found, order) = self.modes(&shifted, &(0..values.len()).map(error).collect::<Vec<_>>(), &others);
+        let wanted = order.iter().zip(&found.list).take(self.quest.wanted);
+        self.last_error = wanted.clone().map(|(&k, _)| own(k)).fold(0.0, f64::max);
+        self.least_unit = wanted.map(|(&k, mode)| mode.unit / shifted[k].norm()).fold(1.0, f64::min);
+        Ok(Pairs { found, order, matrix, coefficients, misfits, converged })
     }
 
     /// The problem's eigenvalues, from the shifted ones and their errors, with their order.
@@ -176,23 +220,15 @@ impl Study for Search<'_> {
             return Err(Error::TooFewFeatures);
         }
         let inverse = Inverse::new(self.setup, tree, std::mem::take(&mut self.bases))?;
-        let Ritz { values, right, left, action, others, converged } = self.iterate(&inverse)?;
+        let last = (ITERATION_RESIDUAL.0 * self.target.tolerance * self.least_unit).min(ITERATION_RESIDUAL.1);
+        let early = (EARLY_RESIDUAL.0 * self.last_error).min(EARLY_RESIDUAL.1);
+        let residual = if tree.patches().len() > 1 { early.max(last) } else { last };
+        let mut pairs = self.pairs(&inverse, residual)?;
+        if residual > last && self.last_error < ITERATION_SHOWS * residual {
+            pairs = self.pairs(&inverse, last)?;
+        }
+        let Pairs { found, order, matrix, coefficients, misfits, converged } = pairs;
         self.failures = if converged { 0 } else { self.failures + 1 };
-        let shifted: Vec<_> = values.iter().map(Complex::inv).collect();
-        let matrix =
-            least_squares(action, Mat::identity(values.len(), values.len()).as_ref(), 0.0, Threads::One)?;
-        let coefficients =
-            inverse.coefficients(product(right.as_ref(), matrix.as_ref(), self.setup.threads).as_ref());
-        let misfits = inverse.misfits(&coefficients, matrix.as_ref())?;
-
-        // If ℓ is a left eigenvector with ℓ(u) = 1, the relative error of the shifted eigenvalue is ℓ of the
-        // error in solving for u. That is at most the dual norm of ℓ times the residual. A pair shares both errors.
-        let norms = inverse.dual_norms(left.as_ref());
-        let own = |k: usize| SAFETY * norms[k] * misfits.residual(k) + ROUNDING_UNITS * f64::EPSILON;
-        let error = |k: usize| {
-            shifted[k].norm() * partner(matrix.as_ref(), k).map_or(own(k), |other| own(k).max(own(other)))
-        };
-        let (found, order) = self.modes(&shifted, &(0..values.len()).map(error).collect::<Vec<_>>(), &others);
         self.bases = inverse.into_bases();
 
         let estimates: Vec<_> = found.list.iter().map(|mode| relative(mode.error, mode.unit)).collect();

@@ -112,7 +112,7 @@ impl Slicer {
             .max(self.bound - if first.low - self.bound > self.unit { 0.0 } else { self.unit });
         let last = self.locate(self.wanted, |_, _| width).high;
         if self.count(last + JUST_ABOVE * (last - shift)) <= self.wanted + CROWD + (self.wanted - found) / 2 {
-            return Slice { shift, top: beyond.min(2.0 * last - shift), end: self.wanted };
+            return Slice { shift, top: ((last + beyond) / 2.0).min(2.0 * last - shift), end: self.wanted };
         }
         let end = self.count(first.low + CUT * (beyond - first.low)).clamp(found + 1, self.wanted);
         Slice { shift, top: self.locate(end, |_, _| width).high, end }

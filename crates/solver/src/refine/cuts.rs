@@ -93,7 +93,13 @@ impl Refiner<'_> {
         let offset = |&Cut { axis, level }: &Cut| {
             ((level - bounds.center()[axis]).abs() + AT_SIDE * equation.rounding) / bounds.half_widths()[axis]
         };
-        let planes = survey.planes.iter().copied().chain(gaps).filter(|plane| offset(plane) < 1.0);
+        let planes = survey
+            .planes
+            .iter()
+            .copied()
+            .chain(gaps)
+            .chain(equation.tails.iter().map(|&(axis, level)| Cut { axis, level }))
+            .filter(|plane| offset(plane) < 1.0);
         planes.min_by(|a, b| offset(a).total_cmp(&offset(b))).or_else(|| {
             let ends =
                 region.facets.iter().filter_map(|facet| Some(facet.path(equation)?.at(facet.span[0]).0));

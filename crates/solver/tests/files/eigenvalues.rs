@@ -169,6 +169,13 @@ fn a_singular_drift_is_counted_as_it_stands() {
 }
 
 #[test]
+fn modes_bound_to_a_curved_boundary_pass_though_no_grid_separates_them() {
+    // −k², where k Iₘ′(k) = 30 Iₘ(k).
+    let right = [-930.508_628_727_763, -929.474_114_380_808, -929.474_114_380_808];
+    assert_spectrum([DISC, "", "robin = { alpha = -30, value = 0 }"], &right, 1e-12, 1e-4);
+}
+
+#[test]
 fn a_varying_mass_weights_the_eigenvalue() {
     // Euler's equation −u″ = λu/x² on (1, e) has λ = ¼ + (kπ)².
     let right = [1.0, 4.0, 9.0].map(|k| 0.25 + k * PI * PI);

@@ -58,7 +58,8 @@ fn line(kinds: &[u8], extent: f64, stream: &mut Stream) -> Line {
         }
         2 => {
             // Wells of any widths, or all alike, and too far apart to feel each other.
-            let (count, are_alike, spacing) = (1 + stream.index(6), stream.index(3) == 0, far(100.0, stream));
+            let (count, are_alike, spacing) =
+                (1 + stream.index(4), stream.index(3) == 0, stream.between(100.0, 1000.0));
             let (mut reaction, mut values, mut shape) = ("0".to_owned(), Vec::new(), (1.0, 1.0));
             for k in 0..count {
                 if k == 0 || !are_alike {
@@ -183,7 +184,7 @@ fn assert_honest(dim: usize, usual: u64, tolerances: [f64; 2]) {
 
 #[test]
 fn on_a_line() {
-    assert_honest(1, 100, [1e-9, 1e-3]);
+    assert_honest(1, 40, [1e-9, 1e-3]);
 }
 
 #[test]

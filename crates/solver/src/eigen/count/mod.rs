@@ -8,6 +8,7 @@ mod grid;
 mod inertia;
 mod lengths;
 mod spread;
+mod tails;
 
 use rflab_core::progress::time_is_up;
 use rflab_problem::Error;
@@ -16,6 +17,8 @@ use rflab_problem::geometry::{Path, Surface};
 pub use grid::Grid;
 use lengths::Scale;
 pub use spread::{OFF_CENTRE, Spread, halves, least_reaction};
+
+pub use tails::tails;
 
 use crate::equation::Equation;
 use crate::region::Cut;
@@ -35,6 +38,37 @@ const FINER: f64 = 0.65;
 /// The same count on this many grids in a row is taken as the limit.
 const SETTLED: usize = 4;
 
+/// The most levels at which a grid that does not agree is held to the list.
+const MOST_LEVELS: usize = 8;
+
+/// A list of eigenvalues that is to be checked.
+pub struct List<'a> {
+    /// Ascending.
+    pub values: &'a [f64],
+    /// A level in the gap above them.
+    pub ceiling: f64,
+    /// About the relative width of that gap.
+    pub gap: f64,
+    /// How much too low a grid's eigenvalues may lie, and still be called consistent.
+    pub slack: f64,
+}
+
+impl List<'_> {
+    /// Whether a grid has no more eigenvalues than the list, a slack under the top and under each wide gap's end.
+    fn is_consistent(&self, grid: &Grid) -> bool {
+        let ends = self.values.iter().copied().chain([self.ceiling]).enumerate();
+        let is_wide = |&(k, end): &(usize, f64)| {
+            k == 0 || k == self.values.len() || end - self.values[k - 1] > self.slack
+        };
+        let levels: Vec<_> = ends.filter(is_wide).collect();
+        levels
+            .iter()
+            .rev()
+            .step_by(levels.len().div_ceil(MOST_LEVELS))
+            .all(|&(k, end)| grid.count(end - self.slack).0 <= k)
+    }
+}
+
 pub struct Counter<'a> {
     pub equation: &'a Equation,
     geometry: Vec<Scale>,
@@ -49,7 +83,10 @@ pub enum Comparison {
     Agrees,
     /// Finer and finer grids keep to this other number.
     Differs(usize),
-    /// The grids became too large first. The finest, if there was one, had this number.
+    /// The grids became too large first. The finest has no more eigenvalues than were found, if its own may lie a
+    /// little too low. So only one close to another could have been skipped.
+    Consistent,
+    /// Not even that. The finest grid, if there was one, had this number.
     Undecided(Option<usize>),
 }
 
@@ -101,14 +138,14 @@ impl<'a> Counter<'a> {
         Grid::new(self.equation, &all).map(Some)
     }
 
-    /// Refines the grid until it has `found` eigenvalues under the level, or keeps to another number.
-    ///
-    /// `gap` is about the relative gap in the spectrum at the level. No grid follows one that took `budget` operations.
-    pub fn compare(&self, level: f64, found: usize, gap: f64, budget: f64) -> Result<Comparison, Error> {
+    /// Refines the grid until it has as many eigenvalues under the ceiling as the list, or keeps to another number.
+    /// No grid follows one that took `budget` operations.
+    pub fn compare(&self, list: &List, budget: f64) -> Result<Comparison, Error> {
+        let (level, found, gap) = (list.ceiling, list.values.len(), list.gap);
         let Some(scales) = self.scales(level) else { return Ok(Comparison::Undecided(None)) };
         let coarsest = COARSEST[self.equation.dim() - 1];
         let mut fineness = (SQUARE_PER_GAP * gap).sqrt().clamp(FINER * coarsest, coarsest);
-        let mut counts = Vec::new();
+        let (mut counts, mut finest) = (Vec::new(), None);
         while let Some(grid) = self.grid(&scales, fineness)? {
             let (count, work) = grid.count(level);
             counts.push(count);
@@ -123,12 +160,17 @@ impl<'a> Counter<'a> {
             {
                 return Ok(Comparison::Differs(count));
             }
+            finest = Some(grid);
             if work > budget || time_is_up() {
                 break;
             }
             fineness *= FINER;
         }
-        Ok(Comparison::Undecided(counts.pop()))
+        Ok(if finest.is_some_and(|grid| list.is_consistent(&grid)) {
+            Comparison::Consistent
+        } else {
+            Comparison::Undecided(counts.pop())
+        })
     }
 }
 
@@ -182,7 +224,13 @@ mod tests {
     #[test]
     fn a_list_that_lacks_an_eigenvalue_does_not_pass() {
         let equation = Equation::of_eigenfunctions(&ball(2)).unwrap();
-        let compare = |found| Counter::new(&equation, &[]).compare(20.0, found, 0.5, 1e9).unwrap();
-        assert_eq!([compare(3), compare(2)], [Comparison::Agrees, Comparison::Differs(3)]);
+        let compare = |values: &[f64], budget: f64| {
+            Counter::new(&equation, &[])
+                .compare(&List { values, ceiling: 20.0, gap: 0.5, slack: 2.0 }, budget)
+                .unwrap()
+        };
+        assert_eq!(compare(&[5.78, 14.68, 14.68], 1e9), Comparison::Agrees);
+        assert_eq!(compare(&[5.78, 14.68], 1e9), Comparison::Differs(3));
+        assert_eq!(compare(&[14.68, 14.68], 0.0), Comparison::Undecided(Some(3)));
     }
 }
