@@ -140,6 +140,16 @@ impl Lowest<'_> {
                 (least, retries) = (count - before, retries + 1);
                 continue;
             }
+            if comparison != Comparison::Agrees
+                && shortfall.is_none()
+                && may_retry
+                && total == slice.end
+                && least == wanted
+            {
+                // With no count, one more eigenvalue is the guard.
+                least += 1;
+                continue;
+            }
             let incomplete = match counted {
                 Some(counted) if is_sure => {
                     Some(Shortfall::Miscounted { found: total, counted, level: ceiling })
@@ -168,12 +178,9 @@ impl Lowest<'_> {
         let mut slicer = Slicer::new(&counter, self.wanted)?;
         let slice =
             slicer.as_mut().map_or_else(|| self.blind_slice(), |slicer| slicer.next(0, f64::NEG_INFINITY));
-        let wells = counter
-            .scales(slice.top)
-            .unwrap_or_default()
-            .iter()
-            .filter_map(|scale| scale.well(false))
-            .collect();
+        let top = slicer.as_ref().map_or(slice.top, Slicer::top);
+        let wells =
+            counter.scales(top).unwrap_or_default().iter().filter_map(|scale| scale.well(false)).collect();
         // With no negative α, the maximum principle puts every real part above the least reaction.
         let by_principle = Counter::new(equation, &[])
             .robin

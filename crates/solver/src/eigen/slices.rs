@@ -3,6 +3,7 @@
 //! Shift-invert converges if the eigenvalues past those wanted are well apart, as seen from the shift. A spectrum
 //! such as −10⁶, 1, 3 therefore needs a shift for each group. Most need only one.
 
+use rflab_core::progress::time_is_up;
 use rflab_problem::{Error, Interval};
 
 use super::count::{Counter, Grid, OFF_CENTRE, least_reaction};
@@ -15,6 +16,8 @@ const GROWTH: f64 = 4.0;
 /// The steps of such a search. They span the range of doubles, or its digits.
 const MOST_STEPS: usize = 600;
 const MOST_BISECTIONS: usize = 70;
+/// The levels at which the coefficients may prove to have too many features. Each takes up to a second.
+const MOST_FAILURES: usize = 6;
 /// The top level may have twice the eigenvalues wanted, and this many more.
 const SPARE: usize = 8;
 /// Eigenvalues are located to this fraction of the slice.
@@ -64,10 +67,11 @@ impl Slicer {
         let (unit, fineness) = (unit(equation), FINENESS[equation.dim() - 1]);
         let (mut low, mut high, mut best) = (f64::NEG_INFINITY, f64::INFINITY, None);
         let (mut step, mut bisections) = (GROWTH * unit.max(f64::EPSILON * least.high.abs()), 0);
-        let mut level = least.high + step;
+        let (mut level, mut failures) = (least.high + step, 0);
         for _ in 0..MOST_STEPS {
-            let grid =
-                counter.scales(level).map(|scales| counter.grid(&scales, fineness)).transpose()?.flatten();
+            let scales = counter.scales(level);
+            failures += usize::from(scales.is_none());
+            let grid = scales.map(|scales| counter.grid(&scales, fineness)).transpose()?.flatten();
             match grid.map(|grid| (grid.count(level).0, grid)) {
                 Some((count, _)) if count <= wanted => low = level,
                 Some((count, grid)) => {
@@ -85,7 +89,11 @@ impl Slicer {
                 _ => high - step.max(high.abs()),
             };
             bisections += usize::from((high - low).is_finite());
-            if bisections > MOST_BISECTIONS || !(low < level && level < high) {
+            if bisections > MOST_BISECTIONS
+                || failures > MOST_FAILURES
+                || time_is_up()
+                || !(low < level && level < high)
+            {
                 break;
             }
         }
@@ -118,7 +126,8 @@ impl Slicer {
         Slice { shift, top: self.locate(end, |_, _| width).high, end }
     }
 
-    fn top(&self) -> f64 {
+    /// A level above all the eigenvalues wanted.
+    pub fn top(&self) -> f64 {
         self.counts[self.counts.len() - 1].0
     }
 
