@@ -4,8 +4,20 @@
 
 use std::f64::consts::PI;
 
+use rflab_core::simd::{dot, vectorised};
+
 use crate::chain::Chain;
-use crate::circle::Norms;
+
+/// The three norms that Lemmas 2 and F.1 are about, for one function f.
+#[derive(Clone, Copy, Debug)]
+pub struct Norms {
+    /// ‖f‖ in L²(ν).
+    pub plain: f64,
+    /// ‖T f‖ in Hʳ.
+    pub image: f64,
+    /// The supremum of ⟨g, f⟩_ν over the unit ball of Hʳ.
+    pub dual: f64,
+}
 
 /// The norms of f = cos mπx with r = 1, for a kernel that is a function of the distance.
 ///
@@ -18,7 +30,12 @@ pub fn norms_of_wave(kernel: impl Fn(f64) -> f64, m: u32, cells: usize) -> Norms
     let pairing = |values: &[f64]| values.iter().zip(&loads).map(|(value, load)| value * load).sum::<f64>();
 
     let profile: Vec<f64> = (0..=2 * cells).map(|i| kernel(i.abs_diff(cells) as f64 * step)).collect();
-    let row = |i: usize| rflab_core::simd::dot(&profile[cells - i..][..=cells], &loads);
+    let row = |i: usize| {
+        vectorised(
+            #[inline(always)]
+            || dot(&profile[cells - i..][..=cells], &loads),
+        )
+    };
     let image: Vec<f64> = (0..=cells).map(row).collect();
 
     let leaks: Vec<f64> =

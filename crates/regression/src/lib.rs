@@ -1,7 +1,8 @@
 //! Kernel ridge regression, Mercer spectra and Hilbert scales.
 //!
-//! [`learn`] fits users' data. The other modules are the objects of KRR: Talwai and Simchi-Levi,
-//! *Optimal Learning Rates for Kernel Ridge Regression with a Fourier Capacity Condition*.
+//! [`learn`] fits users' data, and [`mercer`] gives the spectra of its kernels. The other modules are the
+//! objects of KRR: Talwai and Simchi-Levi, *Optimal Learning Rates for Kernel Ridge Regression with a Fourier
+//! Capacity Condition*.
 //!
 //! ```
 //! use rflab_core::Threads;
@@ -21,10 +22,13 @@
 
 mod chain;
 pub mod circle;
+pub mod cube;
 pub mod interval;
 pub mod learn;
+pub mod mercer;
 pub mod minimax;
 pub mod potential;
+mod radial;
 pub mod ridge;
 pub mod scales;
 

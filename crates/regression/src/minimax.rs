@@ -30,7 +30,7 @@ pub struct Prior {
     lambda: f64,
 }
 
-/// The squared errors of four algorithms on one draw.
+/// The squared errors of five algorithms on one draw.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Risks {
     /// Kernel ridge regression.
@@ -40,7 +40,10 @@ pub struct Risks {
     /// Empirical Fourier coefficients, kept where v > 1/n.
     pub projection: f64,
     /// Ridge regression that is given half the noise, and so is not bound by the floor.
-    pub favoured: f64,
+    pub half_noise: f64,
+    /// The target itself, but for its five lowest coefficients, which are fitted to the residuals. An
+    /// algorithm that is made for one target is not bound by the floor either.
+    pub informed: f64,
 }
 
 /// Σ over j = 0, ±1, ±2, … of terms that are given for j ≥ 0.
@@ -98,7 +101,8 @@ impl Prior {
         let targets: Vec<[f64; 2]> = synthesise(&truth, &points[0]).into_iter().map(noisy).collect();
 
         let waves = Waves { dim: 1, top: truth.len() - 1 };
-        let [empirical] = waves.means(&points, |i| [targets[i][0].into()]);
+        let noise = |i: usize| 2.0 * (targets[i][0] - targets[i][1]);
+        let [empirical, residual] = waves.means(&points, |i| [targets[i][0].into(), noise(i).into()]);
         let shrunk = |factor: fn(f64) -> f64| {
             let terms = empirical[waves.top..].iter().zip(&truth).zip(&self.variances);
             two_sided(
@@ -108,14 +112,15 @@ impl Prior {
         let side = (32 * truth.len()).next_power_of_two();
         let fit = self.torus.fit(&points, &targets, &[self.lambda], side)?.concat();
         let on_grid = synthesise(&truth, &self.torus.grid(side)[0]);
-        let [ridge, favoured] = [0, 1].map(|set| {
+        let [ridge, half_noise] = [0, 1].map(|set| {
             fit.iter().zip(&on_grid).map(|(fit, f)| (fit[set] - f).powi(2)).sum::<f64>() / side as f64
         });
         Ok(Risks {
             ridge,
             filter: shrunk(|signal| signal / (1.0 + signal)),
             projection: shrunk(|signal| f64::from(u8::from(signal > 1.0))),
-            favoured,
+            half_noise,
+            informed: two_sided(residual[waves.top..].iter().take(3).map(Complex::norm_sqr)),
         })
     }
 }

@@ -1,12 +1,11 @@
-//! The circle's spectra, forms and potentials, against references and closed forms.
+//! The circle's spectra and potentials, against references and closed forms.
 
 use std::f64::consts::{PI, TAU};
 
 use rflab_core::Threads;
-use rflab_core::dense::{Mat, eigenvalues};
 use rflab_core::random::Stream;
 use rflab_core::statistics::mean;
-use rflab_regression::circle::{Circle, Mercer, difference_form};
+use rflab_regression::circle::{Circle, Mercer};
 use rflab_regression::minimax::Prior;
 use rflab_regression::scales::{Index, penalty};
 use rflab_regression::{interval, potential};
@@ -101,35 +100,14 @@ fn draws_have_the_moments_of_their_own_measure_alone() {
 }
 
 #[test]
-fn sums_and_forms_meet_closed_forms() {
+fn sums_meet_closed_forms() {
     let (uniform, lambda) = (Circle { k: 0, s: 1.0 }, 1e-3_f64);
     let root = (1.0 + 1.0 / lambda).sqrt();
     let dimension = PI / (lambda * root * (PI * root).tanh());
     assert_close(uniform.symbol_sum(|mu| mu / (mu + lambda)), dimension, 1e-8);
-    assert_close(uniform.leverage_at_zero(lambda, 100_000), dimension, 3e-4);
     let vanishing = Circle { k: 1, s: 1.0 };
     assert_close(vanishing.weyl_constant(), 32.0 / (PI * PI), 1e-14);
     assert_close(vanishing.least_ball(1.0), (1.0 - 1f64.sin()) / PI, 1e-14);
-    assert_close(vanishing.constant_defect(), 1.0 / 3.0, 1e-15);
-    assert_close(vanishing.least_quotient(1).unwrap(), (3.0 - 3f64.sqrt()) / 4.0, 1e-14);
-    assert_eq!(difference_form(2, &[1.0, 1.0]), 4.0);
-    let gram = Mat::from_fn(10, 10, |i, j| kernel(TAU * (i as f64 - j as f64) / 10.0));
-    assert_close(uniform.least_gram_eigenvalue(10), eigenvalues(gram.as_ref()).unwrap()[9], 1e-9);
-}
-
-#[test]
-fn the_leverage_at_zero_is_the_sum_over_eigenfunctions() {
-    let circle = Circle { k: 2, s: 2.0 };
-    let pairs = Mercer::new(circle, 200).unwrap();
-    let at_zero = pairs.functions_at(&[0.0]);
-    let sum = |shift: f64| {
-        (0..200)
-            .map(|i| pairs.values[i] * at_zero[(0, i)].powi(2) / (0.01 + shift * pairs.values[i]))
-            .sum::<f64>()
-    };
-    // The later μᵢ are far below λ, and Σ μᵢ eᵢ(0)² is K(0, 0).
-    let tail = circle.symbol_sum(|mu| mu) / 0.01 - sum(0.0);
-    assert_close(circle.leverage_at_zero(0.01, 2000), sum(1.0) + tail, 1e-7);
 }
 
 #[test]

@@ -4,7 +4,6 @@
 //! the density w = (2 sin(x/2))²ᵏ / C(2k, k) against dx/2π. The Mercer operator is T f = ∫ K(·, y) f(y) dν(y).
 
 mod bidiagonal;
-mod forms;
 mod pairs;
 mod tridiagonal;
 mod values;
@@ -12,7 +11,6 @@ mod values;
 use std::f64::consts::{PI, TAU};
 use std::fmt::Display;
 
-pub use forms::{Norms, difference_form};
 pub use pairs::Mercer;
 use rflab_core::elementary::sin_in_place;
 use rflab_core::quadrature::Rule;

@@ -98,13 +98,6 @@ impl Mercer {
     pub fn growth(&self, n: usize) -> f64 {
         self.supremum(|i, _| f64::from(u8::from(i <= n)))
     }
-
-    /// The share of the norm of eᵢ in L²(dx) that lies at frequencies above `degree`, with i from 1.
-    pub fn share_beyond(&self, i: usize, degree: usize) -> f64 {
-        let (first, column) = self.places[i - 1];
-        let coefficients = self.coefficients[first].col(column);
-        coefficients.get((degree + 1 - first).min(coefficients.nrows())..).norm_l2() / coefficients.norm_l2()
-    }
 }
 
 fn amplitude(frequency: usize) -> f64 {

@@ -37,6 +37,25 @@ impl Profile {
             Self::Matern52 => "matern52",
         }
     }
+
+    /// Replaces each r² by the kernel's value there.
+    pub fn apply(self, squares: &mut [f64]) {
+        #[inline(always)]
+        fn apply(values: &mut [f64], profile: impl Fn(f64) -> f64) {
+            for value in values {
+                *value = profile(if *value < FARTHEST { *value } else { FARTHEST });
+            }
+        }
+        vectorised(
+            #[inline(always)]
+            || match self {
+                Self::Gaussian => apply(squares, gaussian),
+                Self::Laplace => apply(squares, laplace),
+                Self::Matern32 => apply(squares, matern32),
+                Self::Matern52 => apply(squares, matern52),
+            },
+        );
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -85,24 +104,11 @@ pub(super) fn columns_mut(matrix: MatMut<'_, f64>) -> Vec<&mut [f64]> {
 impl Kernel {
     /// Writes K(x, centre) for the points from row `first` on.
     pub fn column(self, points: &Mat<f64>, first: usize, centre: &[f64], out: &mut [f64]) {
-        #[inline(always)]
-        fn apply(values: &mut [f64], profile: impl Fn(f64) -> f64) {
-            for value in values {
-                *value = profile(if *value < FARTHEST { *value } else { FARTHEST });
-            }
-        }
         vectorised(
             #[inline(always)]
-            || {
-                squared_distances(points, first, centre, self.length, out);
-                match self.profile {
-                    Profile::Gaussian => apply(out, gaussian),
-                    Profile::Laplace => apply(out, laplace),
-                    Profile::Matern32 => apply(out, matern32),
-                    Profile::Matern52 => apply(out, matern52),
-                }
-            },
+            || squared_distances(points, first, centre, self.length, out),
         );
+        self.profile.apply(out);
     }
 
     /// Fills `block` with the kernel between the points from row `first` on, and the centres.

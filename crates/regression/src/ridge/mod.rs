@@ -123,17 +123,17 @@ impl Task {
         Self { torus, side, truth: target.at(&torus.grid(side)), weights: torus.weights(side), target }
     }
 
-    /// Draws n points and Gaussian noise of this standard deviation, and fits them with each λ.
+    /// Draws n points and their noise, such as [`Stream::normal`], and fits them with each λ.
     pub fn errors(
         &self,
         n: usize,
-        noise: f64,
+        noise: fn(&mut Stream) -> f64,
         lambdas: &[f64],
         stream: &mut Stream,
     ) -> Result<Vec<Errors>, Error> {
         let points = self.torus.draw(n, stream);
         let targets: Vec<[f64; 2]> =
-            self.target.at(&points).into_iter().map(|y| [y, noise * stream.normal()]).collect();
+            self.target.at(&points).into_iter().map(|y| [y, noise(stream)]).collect();
         let measure = |fit: Vec<[f64; 2]>| {
             let mut sums = Errors { bias: 0.0, variance: 0.0, cross: 0.0 };
             for (([clean, noisy], truth), weight) in fit.into_iter().zip(&self.truth).zip(&self.weights) {
