@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import solve, solveh_banded, toeplitz
 
+import regression_cube
 from harness import Case, Timed
 
 Array = NDArray[np.float64]
-TAU, SEEDS, BETA = 2 * np.pi, 6, 0.75
+TAU, SEEDS, BETA, EPSILON = 2 * np.pi, 6, 0.75, 0.01
 # Name, s, octaves, the power of the target's scale, and log2 of the most points. The last two are the controls.
 PLANS = (
     ("uniform", 1, 13, BETA, 20),
@@ -81,13 +82,13 @@ def target(x: Array, s: int, octaves: int, power: float) -> Array:
 
 
 def theorem_5() -> dict[str, float]:
-    """Each plan's mean bias at its largest n. Sizes, repeats and both penalties are those of the experiment."""
+    """Each plan's mean bias at its largest n. Sizes, repeats and the penalty are those of the experiment."""
     generator, biases = np.random.default_rng(0), {}
     for name, s, octaves, power, bits in PLANS:
         side, alpha = 2 << octaves, 0.5 / s
         truth = target(np.linspace(0, TAU, side, endpoint=False), s, octaves, power)
         for n in (1 << each for each in range(10, bits + 1, 2)):
-            lambdas = [n ** (-1 / (BETA + alpha * (1 + eps))) for eps in (0, min(0.5, 0.8 * (BETA / alpha - 1)))]
+            lambdas = [n ** (-1 / (BETA + alpha * (1 + EPSILON)))]
             errors = []
             for _ in range(SEEDS * min(max(2**15 // n, 1), 12)):
                 x = np.sort(generator.uniform(0, TAU, n))
@@ -98,8 +99,10 @@ def theorem_5() -> dict[str, float]:
     return biases
 
 
-def check_biases(table: Path, _: str, theirs: dict[str, float]) -> None:
-    ours = {row["case"]: float(row["bias"]) for row in csv.DictReader(table.read_text().splitlines())}
+def check_biases(folder: Path, _: str, theirs: dict[str, float]) -> None:
+    tables = [csv.DictReader((folder / name).read_text().splitlines()) for name in ("errors.csv", "controls.csv")]
+    last = {(row["case"], row["repetition"]): float(row["bias"]) for table in tables for row in table}
+    ours = {name: np.mean([bias for (case, _), bias in last.items() if case == name]) for name in theirs}
     np.testing.assert_allclose([ours[name] for name in theirs], list(theirs.values()), rtol=0.03)
 
 
@@ -113,8 +116,9 @@ def cases(scratch: Path) -> Iterator[Case]:
         f"octaves = {octaves}\nlog2_points = {bits}\n"
         for name, s, octaves, power, bits in PLANS[:2]
     )
-    (scratch / "rates.toml").write_text(f"seeds = {SEEDS}\nband = 0.1\n{tables}")
+    (scratch / "rates.toml").write_text(f"seeds = {SEEDS}\nband = 0.1\nlog_powers = []\n{tables}")
     options: list[str | Path] = ["--settings", scratch / "rates.toml", "--out", scratch]
-    check = partial(check_biases, scratch / "results" / "krr-theorem-5" / "errors.csv")
+    check = partial(check_biases, scratch / "results" / "krr-theorem-5")
     work = f"`krr-theorem-5`, two cases and two controls, {SEEDS} seeds"
     yield Case(work, ["rflab", "reproduce", "krr-theorem-5", *options], "NumPy", theorem_5, check, goal=2)
+    yield from regression_cube.cases(scratch)

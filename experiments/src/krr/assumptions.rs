@@ -1,148 +1,205 @@
 //! Assumptions 1, 4 and `8*`, and Corollary 2.1: the eigenvalue sandwich.
 //!
-//! **Statement.** The scale of ψ^(1+ε) consists of bounded functions (1). The sum of the first n
-//! squared eigenfunctions has a supremum of order s(n) (4), for which the paper's example takes
-//! n^(2k+1). The index function is sharp: ψ(n κₙ / s(n)) ≍ 1/s(n) (`8*`). Then, up to the ε,
-//! ψ(μₙ) s(n) is bounded above and below (Corollary 2.1).
+//! **Statement.** The scale of ψ^(1+ε) consists of bounded functions (1). The sum of the first n squared
+//! eigenfunctions has a supremum of order s(n), which grows regularly (4). The index function is sharp:
+//! ψ(n κₙ / s(n)) ≍ 1/s(n) (`8*`). Then, up to the ε, ψ(μₙ) s(n) is bounded above and below (Corollary 2.1).
 //!
 //! **Set-up.** Nothing is random. On the circle with ν_k and κⱼ = (1 + j²)^(−s), the least power
 //! ψ = t^α that meets Assumption 1 has α = (2k + 1)/(2k + 2s). It is measured as the growth of the
 //! leverage at the density's zero. Suprema are over 400 points that crowd towards that zero. An
 //! exponent is the slope over the last doubling, and is read to one decimal. For k ≥ 1 this ψ misses
-//! `8*`, and a larger power misses it further; the sandwich holds even so.
+//! `8*`, so there the sandwich is our claim and not the paper's. The controls keep ψ = √t, and change
+//! the measure so that Assumption 1 fails, or the kernel so that `8*` does.
 
-use anyhow::Result;
-use rflab_core::statistics::Estimate;
-use rflab_figures::Figure;
-use rflab_lab::Accuracy::Digits;
-use rflab_lab::old::{Claim, Findings, Lab, Table};
+use rflab_core::dense::Mat;
+use rflab_lab::prelude::*;
 use rflab_regression::circle::{Circle, Mercer};
-use serde::{Deserialize, Serialize};
 
-use super::laws::{asymptotic, curves, doublings, exponent, hull, only_uniform, tag};
+use super::laws::{Model, RESOLUTION, doublings, exponents};
 
-rflab_lab::experiment!(old "krr-assumptions", "assumptions");
+experiment!("krr-assumptions", "assumptions");
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Settings {
-    circles: Vec<Circle>,
+    circles: Vec<Model>,
     count: usize,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-struct Row {
-    circle: Circle,
+#[derive(Record)]
+struct Case {
+    #[column(flatten)]
+    model: Model,
+    /// The power α of ψ.
+    #[column(digits = 4)]
+    alpha: f64,
+}
+
+/// The first n eigenpairs of one kernel and measure.
+#[derive(Record, Serialize, Deserialize)]
+struct Growth {
+    /// The number of eigenfunctions.
     n: f64,
+    /// μₙ.
+    #[column(digits = 4)]
     eigenvalue: f64,
+    /// s(n), the largest sum of their squares.
+    #[column(digits = 3)]
     growth: f64,
+    /// ψ(n κₙ / s(n)) s(n), which Assumption 8* keeps bounded above and below.
+    #[column(digits = 3)]
+    sharpness: f64,
+    /// ψ(μₙ) s(n).
+    #[column(digits = 3)]
+    sandwich: f64,
 }
 
-impl Row {
-    fn psi(&self, t: f64) -> f64 {
-        t.powf(self.circle.embedding_exponent())
-    }
-
-    fn sharpness(&self) -> f64 {
-        self.psi(self.n * self.circle.symbol(self.n) / self.growth) * self.growth
-    }
-
-    fn sandwich(&self) -> f64 {
-        self.psi(self.eigenvalue) * self.growth
-    }
+/// The leverage at the density's zero, for one penalty.
+#[derive(Record, Serialize, Deserialize)]
+struct Leverage {
+    /// The penalty λ.
+    #[column(digits = 4)]
+    lambda: f64,
+    /// Σ μᵢ eᵢ(0)² / (μᵢ + λ).
+    #[column(digits = 2)]
+    leverage: f64,
 }
 
-/// The rows, and the exponent with which the leverage at 0 grows in 1/λ.
-fn measure(circle: Circle, count: usize) -> Result<(Vec<Row>, Estimate)> {
-    let count = Mercer::resolved(circle, count);
-    let pairs = Mercer::new(circle, count)?;
-    let row =
-        |n: usize| Row { circle, n: n as f64, eigenvalue: pairs.values[n - 1], growth: pairs.growth(n) };
+fn growth(case: &Case, count: usize) -> Result<Vec<Growth>> {
+    let (circle, psi) = (case.model.circle(), |t: f64| t.powf(case.alpha));
+    let sizes = doublings(Mercer::resolved(circle, count))?;
+    let pairs = Mercer::new(circle, sizes[4])?;
+    let row = |size: usize| {
+        let (n, eigenvalue, growth) = (size as f64, pairs.values[size - 1], pairs.growth(size));
+        let sharpness = psi(n * circle.symbol(n) / growth) * growth;
+        Growth { n, eigenvalue, growth, sharpness, sandwich: psi(eigenvalue) * growth }
+    };
+    Ok(sizes.into_iter().map(row).collect())
+}
+
+/// 1ᵀ (moments + λ/κ)⁻¹ 1 with the frequencies up to `top`, by elimination in the band.
+fn leverage_at_zero(circle: Circle, lambda: f64, top: usize) -> f64 {
+    let width = circle.k as usize + 1;
+    let moments = (0..width).map(|j| circle.moment(j as i64)).collect_vec();
+    // The window holds what earlier rows have taken from the next ones.
+    let (mut window, mut sides, mut sum) = (Mat::<f64>::zeros(width, width), vec![0.0; width], 0.0);
+    for j in -(top as i64)..=top as i64 {
+        let column = (0..width).map(|i| moments[i] - window[(i, 0)]).collect_vec();
+        let (pivot, side) = (column[0] + lambda / circle.symbol(j as f64), 1.0 - sides[0]);
+        sum += side * side / pivot;
+        for i in 1..width {
+            sides[i - 1] = sides[i] + column[i] * side / pivot;
+            (1..=i).for_each(|l| window[(i - 1, l - 1)] = window[(i, l)] + column[i] * column[l] / pivot);
+        }
+    }
+    sum
+}
+
+fn leverages(case: &Case) -> Result<[Leverage; 3]> {
     // λ = r^(2k+2s) resolves the length r. Rounding errors grow like r^(−2k).
-    let (k, s) = (f64::from(circle.k), circle.s);
+    let (circle, k) = (case.model.circle(), f64::from(case.model.k));
     let finest = 1e-12_f64.powf(0.5 / k).max(1.0 / 256.0);
-    let leverage = |r: &f64| {
-        let lambda = r.powf(2.0 * (k + s));
-        (1.0 / lambda, circle.leverage_at_zero(lambda, (128.0 / r) as usize))
-    };
-    Ok((
-        doublings(count)?.into_iter().map(row).collect(),
-        exponent(&[4.0 * finest, 2.0 * finest, finest], leverage),
-    ))
+    Ok([4.0 * finest, 2.0 * finest, finest].map(|r| {
+        let lambda = r.powf(2.0 * (k + circle.s));
+        Leverage { lambda, leverage: leverage_at_zero(circle, lambda, (128.0 / r) as usize) }
+    }))
 }
 
-fn run(Settings { circles, count }: &Settings, lab: &Lab) -> Result<Findings> {
-    let (groups, alphas): (Vec<Vec<Row>>, Vec<Estimate>) =
-        lab.each("growth", circles, |&circle| measure(circle, *count)).flat()?.into_iter().unzip();
-    let mut findings = Findings::new();
-    for rows in &groups {
-        let (circle, name) = (rows[0].circle, tag(rows[0].circle));
-        let growth =
-            format!("{circle}: Assumption 4 with the paper's s(n) = n^(2k+1): the exponent of the supremum");
-        let growth =
-            Claim::hypothesis(format!("growth-{name}"), growth, exponent(rows, |row| (row.n, row.growth)));
-        let sharp = format!(
-            "{circle}: Assumption 8* at the least α of Assumption 1: the exponent of ψ(n κₙ/s(n)) s(n)"
-        );
-        let sharp =
-            Claim::hypothesis(format!("sharp-{name}"), sharp, exponent(rows, |row| (row.n, row.sharpness())));
-        let claims = [asymptotic(growth, f64::from(2 * circle.k + 1)), asymptotic(sharp, 0.0)];
-        findings = findings.claims(claims.map(|claim| claim.expecting(only_uniform(circle))));
-    }
-    let over_all = |value: &dyn Fn(&Row) -> f64| {
-        hull(groups.iter().map(|rows| exponent(rows, |row| (row.n, value(row)))))
-    };
-    let embedding = hull(
-        alphas
-            .iter()
-            .zip(circles)
-            .map(|(alpha, circle)| alpha.map(|alpha| alpha - circle.embedding_exponent())),
-    );
-    let growth = over_all(&|row| row.growth / row.n.powf(row.circle.growth_exponent()));
-    let claims = [
-        Claim::paper(
-            "sandwich",
-            "Corollary 2.1, in every case: ψ(μₙ) s(n) has the exponent 0",
-            over_all(&Row::sandwich),
-        ),
-        Claim::sharper(
-            "embedding",
-            "the leverage at 0 grows like λ^−α with α = (2k + 1)/(2k + 2s): the excess of the exponent",
-            embedding,
-        ),
-        Claim::sharper(
-            "true-growth",
-            "s(n) ≍ n^γ with γ = s(2k + 1)/(k + s): the excess of the exponent",
-            growth,
-        ),
-        Claim::control(
-            "blunt-sandwich",
-            "the sandwich holds with a ψ that is not sharp, t^(α + 0.2)",
-            over_all(&|row| row.sandwich() * row.eigenvalue.powf(0.2)),
-        ),
-    ];
+fn run(Settings { circles, count }: &Settings, lab: &mut Lab) -> Result<()> {
+    let cases = || circles.iter().map(|&model| Case { model, alpha: model.circle().embedding_exponent() });
+    let broken = [Model { k: 1, s: 1.0 }, Model { k: 0, s: 1.5 }].map(|model| Case { model, alpha: 0.5 });
+    let rows = lab.each("growth", cases(), |case| growth(case, *count))?;
+    let controls = lab.each("controls", broken, |case| growth(case, 256))?;
+    let leverage = lab.each("leverage", cases(), leverages)?;
 
-    let rows = groups.concat();
-    let table = Table::of("growth", "The first n eigenpairs of one kernel and measure.", &rows)
-        .exact("k", "half the order of the density's zero", |row| row.circle.k)
-        .exact("s", "the kernel's Sobolev order", |row| row.circle.s)
-        .exact("n", "the number of eigenfunctions", |row| row.n)
-        .number("eigenvalue", "μₙ", Digits(4), |row| row.eigenvalue)
-        .number("growth", "s(n), the largest sum of their squares at a probe", Digits(3), |row| row.growth)
-        .number(
-            "sharpness",
-            "ψ(n κₙ / s(n)) s(n), which Assumption 8* keeps bounded",
-            Digits(3),
-            Row::sharpness,
-        )
-        .number("sandwich", "ψ(μₙ) s(n)", Digits(3), Row::sandwich);
-    let panel = |title, y, value: fn(&Row) -> f64| {
-        curves([title, "n", y], &groups, |row| row.circle.to_string(), |row| (row.n, value(row)))
+    lab.about("Assumption 1");
+    let excess = |value: fn(&Leverage) -> f64| {
+        exponents(&leverage, |row| (1.0 / row.lambda, value(row) * row.lambda.powf(row.case.alpha)))
     };
-    let figure = Figure::new("KRR Assumptions 4 and 8*, and Corollary 2.1")
-        .panel(panel("Growth of the eigenfunctions", "s(n)", |row| row.growth))
-        .panel(panel("Assumption 8* asks for level lines", "ψ(n κₙ / s(n)) s(n)", Row::sharpness))
-        .panel(panel("The sandwich", "ψ(μₙ) s(n)", Row::sandwich));
-    let caption = "Only the uniform measure meets Assumption 8*, but the sandwich holds for every measure.";
-    Ok(findings.claims(claims.map(|claim| asymptotic(claim, 0.0))).table(table).figure(caption, figure))
+    let statement = "the exponent in 1/λ of the leverage at 0, less α = (2k + 1)/(2k + 2s)";
+    lab.hypothesis("embedding", statement, excess(|row| row.leverage))
+        .near(0.0, RESOLUTION)
+        .stand_in("the trivial bound 1/λ", excess(|row| 1.0 / row.lambda));
+    lab.summary("Under ν_k the least power ψ that meets it has α = (2k + 1)/(2k + 2s).");
+
+    lab.about("Assumption 4");
+    let excess = |value: fn(&Row<Case, Growth>) -> f64| {
+        exponents(&rows, |row| (row.n, value(row) / row.n.powf(row.case.model.circle().growth_exponent())))
+    };
+    let statement = "s(n) is a power: its exponent, less γ = s(2k + 1)/(k + s)";
+    lab.hypothesis("growth", statement, excess(|row| row.growth)).near(0.0, RESOLUTION).stand_in(
+        "n^(2k+1), from Lemma 1's proof",
+        excess(|row| row.n.powi(2 * row.case.model.k as i32 + 1)),
+    );
+    lab.summary("It holds under ν_k, with s(n) ≍ n^γ and γ = s(2k + 1)/(k + s).");
+
+    for group in rows.group_by(|row| row.case.model.k == 0) {
+        let (suffix, measures, sharp, role) = match group.case().model.k {
+            0 => ("", "k = 0", Verdict::Confirmed, Role::Paper),
+            _ => ("-vanishing", "k ≥ 1", Verdict::Refuted, Role::Sharper),
+        };
+        lab.about("Assumption 8*");
+        let statement =
+            format!("{measures}, at the least α of Assumption 1: the exponent of ψ(n κₙ/s(n)) s(n)");
+        lab.hypothesis(format!("sharp{suffix}"), statement, exponents(&group, |row| (row.n, row.sharpness)))
+            .near(0.0, RESOLUTION)
+            .expecting(sharp);
+        lab.about("Corollary 2.1");
+        let statement = format!("{measures}: the exponent of ψ(μₙ) s(n)");
+        let steeper = exponents(&group, |row| (row.n, row.sandwich / row.n.powf(row.case.alpha)));
+        lab.claim(
+            role,
+            format!("sandwich{suffix}"),
+            statement,
+            exponents(&group, |row| (row.n, row.sandwich)),
+        )
+        .near(0.0, RESOLUTION)
+        .stand_in("eigenvalues μₙ/n", steeper);
+    }
+    let reasons =
+        [("unbounded", "under ν_1, where Assumption 1"), ("blunt", "for s = 3/2, where Assumption 8*")];
+    for (control, (name, reason)) in controls.by_case().iter().zip(reasons) {
+        let statement = format!("the exponent of ψ(μₙ) s(n) for ψ = √t, {reason} fails");
+        lab.control(name, statement, exponents(control, |row| (row.n, row.sandwich))).near(0.0, RESOLUTION);
+    }
+    lab.summary(format!(
+        "ψ(μₙ) s(n) stays within {}, also under measures that miss Assumption 8*.",
+        rows.every(|row| row.sandwich).span(2)
+    ));
+    lab.about("Assumption 8*");
+    lab.summary(
+        "The uniform measure meets it. Under ν_k with k ≥ 1, no power meets both it and Assumption 1.",
+    );
+
+    let panel = |title, y, value: fn(&Row<Case, Growth>) -> f64| {
+        let panel = Panel::new(title, Axis::log("eigenfunctions $n$"), Axis::log(y));
+        rows.plot(panel, |row| row.case.model.label(), |row| row.n, value)
+    };
+    let mut growths = panel("Assumption 4", "$s(n)$", |row| row.growth);
+    for (colour, case) in rows.by_case().iter().enumerate() {
+        let (gamma, last) = (case.case().model.circle().growth_exponent(), &case[4]);
+        let law = case.iter().map(|row| (row.n, last.growth * (row.n / last.n).powf(gamma)));
+        growths = growths.series(Series::law(r"$n^\gamma$", law).colour(colour));
+    }
+    let sharpness =
+        panel("Assumption 8* asks for level lines", r"$\psi(n \kappa_n / s(n)) s(n)$", |row| row.sharpness);
+    let sandwich = panel("So does Corollary 2.1", r"$\psi(\mu_n) s(n)$", |row| row.sandwich);
+    lab.figure(
+        "Only the uniform measure meets Assumption 8*, but the sandwich holds for every measure here.",
+        panels([growths, sharpness, sandwich]),
+    );
+    Ok(())
+}
+
+#[test]
+fn the_leverage_at_zero_is_the_sum_over_eigenfunctions() {
+    let circle = Circle { k: 2, s: 2.0 };
+    let pairs = Mercer::new(circle, 200).unwrap();
+    let at_zero = pairs.functions_at(&[0.0]);
+    let term =
+        |i: usize, shift: f64| pairs.values[i] * at_zero[(0, i)].powi(2) / (0.01 + shift * pairs.values[i]);
+    let sum = |shift: f64| (0..200).map(|i| term(i, shift)).sum::<f64>();
+    // The later μᵢ are far below λ, and Σ μᵢ eᵢ(0)² is K(0, 0).
+    let tail = circle.symbol_sum(|mu| mu) / 0.01 - sum(0.0);
+    assert!((leverage_at_zero(circle, 0.01, 2000) / (sum(1.0) + tail) - 1.0).abs() < 1e-7);
 }

@@ -1,27 +1,31 @@
-//! Power laws, as the experiments on KRR measure, claim and draw them.
+//! What the experiments on KRR share: the model on the circle, and exponents where nothing is random.
 
-use anyhow::{Result, ensure};
-use rflab_core::statistics::{Estimate, largest, median, slope, smallest};
-use rflab_figures::{Axis, Panel, Series};
-use rflab_lab::old::{Claim, Verdict};
+use rflab_core::statistics::slope;
+use rflab_lab::prelude::*;
 use rflab_regression::circle::Circle;
 
 /// A printed ≍ fixes an exponent. Finite sizes cannot, so every such claim is read to one decimal.
-const RESOLUTION: f64 = 0.05;
+pub const RESOLUTION: f64 = 0.05;
 
-/// The claim that an exponent is this one, to one decimal.
-pub fn asymptotic(claim: Claim, exponent: f64) -> Claim {
-    claim.near(exponent, RESOLUTION)
+/// A kernel on the circle, and a measure ν_k.
+#[derive(Clone, Copy, PartialEq, Record, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Model {
+    /// Half the order of the density's zero.
+    pub k: u32,
+    /// The kernel's Sobolev order.
+    pub s: f64,
 }
 
-/// The verdict on a statement that holds for the uniform measure alone.
-pub fn only_uniform(circle: Circle) -> Verdict {
-    if circle.k == 0 { Verdict::Confirmed } else { Verdict::Refuted }
-}
+impl Model {
+    pub fn circle(self) -> Circle {
+        Circle { k: self.k, s: self.s }
+    }
 
-/// A circle as part of a claim's name.
-pub fn tag(Circle { k, s }: Circle) -> String {
-    format!("k{k}-s{s}").replace('.', "-")
+    /// Its name in a figure.
+    pub fn label(self) -> String {
+        format!("$k = {}$, $s = {}$", self.k, self.s)
+    }
 }
 
 /// Five sizes that double up to `top`, all even.
@@ -40,28 +44,22 @@ pub fn log_slope(points: impl IntoIterator<Item = (f64, f64)>) -> f64 {
 
 /// The slope in log-log between the last two of three or more rows. Its distance from the limit is
 /// taken to be the change from the slope before, as it is if the slopes converge like 1/x.
-pub fn exponent<Row>(rows: &[Row], point: impl Fn(&Row) -> (f64, f64)) -> Estimate {
+pub fn exponent<T>(rows: &[T], point: impl Fn(&T) -> (f64, f64)) -> Estimate {
     let [before, last] = [3, 2].map(|back| log_slope(rows[rows.len() - back..][..2].iter().map(&point)));
     Estimate::within(last, last - before)
 }
 
-/// One interval that holds all of these, for a claim about every one of them.
-pub fn hull(estimates: impl IntoIterator<Item = Estimate>) -> Estimate {
-    let all: Vec<Estimate> = estimates.into_iter().collect();
-    Estimate {
-        value: median(&all.iter().map(|each| each.value).collect::<Vec<_>>()),
-        low: smallest(all.iter().map(|each| each.low)),
-        high: largest(all.iter().map(|each| each.high)),
-    }
+/// That exponent in each case, for a claim on all of them.
+pub fn exponents<C, R>(rows: &Rows<C, R>, point: impl Fn(&Row<C, R>) -> (f64, f64)) -> Measured {
+    rows.in_each_case(|case| exponent(case, &point))
 }
 
-/// A log-log panel with a curve for each group of rows.
-pub fn curves<Row>(
-    [title, x, y]: [&str; 3],
-    groups: &[Vec<Row>],
-    label: impl Fn(&Row) -> String,
-    point: impl Fn(&Row) -> (f64, f64),
-) -> Panel {
-    let curve = |rows: &Vec<Row>| Series::dots(label(&rows[0]), rows.iter().map(&point));
-    groups.iter().map(curve).fold(Panel::new(title, Axis::log(x), Axis::log(y)), Panel::series)
+/// a − b, with an interval that holds every such difference.
+pub fn difference(a: Estimate, b: Estimate) -> Estimate {
+    Estimate { value: a.value - b.value, low: a.low - b.high, high: a.high - b.low }
+}
+
+/// A slope in a sentence or a legend, to two decimals.
+pub fn decimals(slope: f64) -> String {
+    format!("{slope:.2}").replace("-0.00", "0.00").replace('-', "−")
 }

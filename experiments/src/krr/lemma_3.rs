@@ -7,21 +7,16 @@
 //!
 //! **Set-up.** Nothing is random. The circle's kernel is local for s = 1 alone, where the order in (40)
 //! is 1/r. Capacities come from finite differences. The equivalence is tested by solving each side for
-//! the power α of ψ = t^α, with the measured s(n). It is claimed for the uniform measure. Under ν_k,
-//! k ≥ 1, the constant is no eigenfunction, so the lemma's hypothesis fails, and the two powers differ.
+//! the power α of ψ = t^α, with the measured s(n). The uniform measure meets the hypotheses. The measures
+//! ν_k with k ≥ 1 are the control: their eigenfunctions are not the Laplacian's, as the constant is none.
 
-use anyhow::Result;
-use rflab_core::statistics::Estimate;
-use rflab_figures::{Figure, Series};
-use rflab_lab::Accuracy::{Decimals, Digits};
-use rflab_lab::old::{Claim, Findings, Lab, Table};
-use rflab_regression::circle::{Circle, Mercer};
+use rflab_lab::prelude::*;
+use rflab_regression::circle::Mercer;
 use rflab_regression::potential::capacity;
-use serde::Deserialize;
 
-use super::laws::{asymptotic, curves, doublings, exponent, hull, only_uniform};
+use super::laws::{Model, RESOLUTION, difference, doublings, exponent, exponents};
 
-rflab_lab::experiment!(old "krr-lemma-3", "lemma_3");
+experiment!("krr-lemma-3", "lemma_3");
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -32,131 +27,124 @@ struct Settings {
 }
 
 /// The ball of radius 1/n, and the first n eigenfunctions.
-#[derive(Clone)]
-struct Row {
-    circle: Circle,
+#[derive(Record, Serialize, Deserialize)]
+struct Ball {
+    /// The inverse of the radius.
     n: f64,
+    /// The capacity of the half ball in the ball.
+    #[column(digits = 6)]
     capacity: f64,
-    ball: f64,
+    /// V, the least measure of such a ball.
+    #[column(digits = 6)]
+    least_ball: f64,
+    /// s(n).
+    #[column(digits = 3)]
     growth: f64,
+    /// n κₙ / s(n), the argument of ψ in Assumption 8*.
+    #[column(digits = 3)]
+    argument: f64,
 }
 
-impl Row {
-    /// The capacity times ψ⁻¹(V)/V, for ψ = t^(α + excess) and the sharp α.
-    fn product(&self, excess: f64) -> (f64, f64) {
-        (self.n, self.capacity * self.ball.powf(1.0 / (self.circle.embedding_exponent() + excess) - 1.0))
-    }
-
-    /// The argument of ψ in Assumption 8*.
-    fn argument(&self) -> f64 {
-        self.n * self.circle.symbol(self.n) / self.growth
-    }
+/// The power α of ψ that each side of the equivalence asks for.
+#[derive(Record)]
+struct Powers {
+    /// Half the order of the density's zero.
+    k: u32,
+    /// From (15).
+    #[column(decimals = 2)]
+    by_capacity: f64,
+    /// From Assumption 8*, with the measured s(n).
+    #[column(decimals = 2)]
+    by_growth: f64,
 }
 
-/// The α that (15) asks for, and the α that Assumption 8* asks for.
-fn powers(rows: &[Row]) -> [Estimate; 2] {
-    [
-        exponent(rows, |row| (row.ball / row.capacity, row.ball)),
-        exponent(rows, |row| (row.argument(), 1.0 / row.growth)),
-    ]
+fn balls(model: &Model, count: usize) -> Result<Vec<Ball>> {
+    let (circle, sizes) = (model.circle(), doublings(count)?);
+    let pairs = Mercer::new(circle, count)?;
+    let ball = |size: usize| {
+        let (n, growth) = (size as f64, pairs.growth(size));
+        let (capacity, least_ball) = (capacity(|_| 1.0, 0.0, 1.0 / n), circle.least_ball(1.0 / n));
+        Ball { n, capacity, least_ball, growth, argument: n * circle.symbol(n) / growth }
+    };
+    Ok(sizes.into_iter().map(ball).collect())
 }
 
-fn run(Settings { ks, count, epsilon }: &Settings, lab: &Lab) -> Result<Findings> {
-    anyhow::ensure!(
+fn by_capacity(case: &Rows<Model, Ball>) -> Estimate {
+    exponent(case, |row| (row.least_ball / row.capacity, row.least_ball))
+}
+
+fn by_growth(case: &Rows<Model, Ball>) -> Estimate {
+    exponent(case, |row| (row.argument, 1.0 / row.growth))
+}
+
+fn run(Settings { ks, count, epsilon }: &Settings, lab: &mut Lab) -> Result<()> {
+    ensure!(
         ks[0] == 0 && (0.05..=1.0).contains(epsilon),
         "`ks` must start with 0, and `epsilon` lie between 0.05 and 1"
     );
-    let (sizes, circles) = (doublings(*count)?, ks.iter().map(|&k| Circle { k, s: 1.0 }).collect::<Vec<_>>());
-    let growths = lab.each("growth", &circles, |&circle| {
-        let pairs = Mercer::new(circle, *count)?;
-        Ok(sizes.iter().map(|&n| pairs.growth(n)).collect::<Vec<f64>>())
-    });
-    let rows = |(&circle, growths): (&Circle, Vec<f64>)| {
-        let row = |(n, growth): (f64, f64)| Row {
-            circle,
-            n,
-            capacity: capacity(|_| 1.0, 0.0, 1.0 / n),
-            ball: circle.least_ball(1.0 / n),
-            growth,
-        };
-        sizes.iter().map(|&n| n as f64).zip(growths).map(row).collect()
+    let rows =
+        lab.each("capacities", ks.iter().map(|&k| Model { k, s: 1.0 }), |model| balls(model, *count))?;
+    let (uniform, vanishing) = (rows.filter(|row| row.case.k == 0), rows.filter(|row| row.case.k > 0));
+    let powers = |case: &Rows<Model, Ball>| Powers {
+        k: case.case().k,
+        by_capacity: by_capacity(case).value,
+        by_growth: by_growth(case).value,
     };
-    let groups: Vec<Vec<Row>> = circles.iter().zip(growths.flat()?).map(rows).collect();
+    lab.table("powers", rows.by_case().iter().map(powers));
 
-    let basis = |&circle: &Circle| {
-        let statement = format!(
-            "k = {}: the constant is an eigenfunction (the varying share of T1, 0 up to rounding)",
-            circle.k
-        );
-        let measured = Estimate::within(circle.constant_defect(), 1e-14);
-        Claim::hypothesis(format!("laplacian-basis-k{}", circle.k), statement, measured)
-            .at_most(1e-12)
-            .expecting(only_uniform(circle))
+    lab.paper(
+        "capacity",
+        "(40): the exponent of the capacity in 1/r",
+        exponent(&uniform, |row| (row.n, row.capacity)),
+    )
+    .near(1.0, RESOLUTION)
+    .stand_in("a bounded capacity", Estimate::exact(0.0));
+    let one_side = |growth: fn(&Ball) -> f64| {
+        let psi = |t: f64| t.powf(0.5 * (1.0 + epsilon));
+        exponent(&uniform, |row| (row.n, psi(row.argument * row.growth / growth(row)) * growth(row)))
     };
-    let (uniform, [by_capacity, by_growth]) = (&groups[0], powers(&groups[0]));
-    let one_side = exponent(uniform, |row| (row.n, row.argument().powf(0.5 * (1.0 + epsilon)) * row.growth));
-    let difference = Estimate {
-        value: by_capacity.value - by_growth.value,
-        low: by_capacity.low - by_growth.high,
-        high: by_capacity.high - by_growth.low,
-    };
-    let products = |excess: f64| hull(groups.iter().map(|rows| exponent(rows, |row| row.product(excess))));
-    let findings = Findings::new().claims(circles.iter().map(basis)).claims([
-        asymptotic(
-            Claim::paper(
-                "capacity",
-                "(40): the exponent of the capacity in 1/r",
-                exponent(uniform, |row| (row.n, row.capacity)),
-            ),
-            1.0,
-        ),
-        Claim::paper("one-side", "(14), k = 0: the exponent of ψ^(1+ε)(n κₙ/s(n)) s(n)", one_side)
-            .at_most(0.0),
-        asymptotic(
-            Claim::paper(
-                "equivalence",
-                "k = 0: the α that (15) asks for, less the α that 8* asks for",
-                difference,
-            ),
-            0.0,
-        ),
-        asymptotic(
-            Claim::sharper(
-                "isocapacitary",
-                "(15) holds for every k at the least α of Assumption 1: the exponent of cap · ψ⁻¹(V)/V",
-                products(0.0),
-            ),
-            0.0,
-        ),
-        asymptotic(Claim::control("blunt", "(15) holds with α larger by 0.1", products(0.1)), 0.0),
-    ]);
+    lab.paper("one-side", "(14), k = 0: the exponent of ψ^(1+ε)(n κₙ/s(n)) s(n)", one_side(|row| row.growth))
+        .at_most(0.0)
+        .stand_in("s(n) = n^(3/2), as under ν_1", one_side(|row| row.n.powf(1.5)));
+    let mismatch = |case: &Rows<Model, Ball>| difference(by_capacity(case), by_growth(case));
+    let with_bounded_capacity = exponent(&uniform, |row| (row.least_ball, row.least_ball));
+    lab.paper(
+        "equivalence",
+        "k = 0: the α that (15) asks for, less the α that 8* asks for",
+        mismatch(&uniform),
+    )
+    .near(0.0, RESOLUTION)
+    .stand_in("a bounded capacity", difference(with_bounded_capacity, by_growth(&uniform)));
+    if !vanishing.is_empty() {
+        let statement = "the same for k ≥ 1, where the eigenfunctions are not the Laplacian's";
+        lab.control("other-eigenbasis", statement, vanishing.in_each_case(mismatch)).near(0.0, RESOLUTION);
+    }
+    let product = |row: &Row<Model, Ball>, alpha: f64| row.capacity * row.least_ball.powf(1.0 / alpha - 1.0);
+    let at_least_alpha = |row: &Row<Model, Ball>| product(row, row.case.circle().embedding_exponent());
+    lab.sharper(
+        "isocapacitary",
+        "(15) holds for every k at the least α of Assumption 1: the exponent of cap · ψ⁻¹(V)/V",
+        exponents(&rows, |row| (row.n, at_least_alpha(row))),
+    )
+    .near(0.0, RESOLUTION)
+    .stand_in("the uniform measure's α", exponents(&rows, |row| (row.n, product(row, 0.5))));
+    lab.summary(format!(
+        "Under the uniform measure, (15) and Assumption 8* ask for the same power of ψ: {} and {}.",
+        rounded(by_capacity(&uniform).value, 2),
+        rounded(by_growth(&uniform).value, 2)
+    ));
 
-    let all = groups.concat();
-    let balls = Table::of("capacities", "The ball of radius 1/n, and the first n eigenfunctions.", &all)
-        .exact("k", "half the order of the density's zero", |row| row.circle.k)
-        .exact("n", "the inverse of the radius", |row| row.n)
-        .number("capacity", "that of the half ball in the ball", Digits(6), |row| row.capacity)
-        .number("least_ball", "V, the least measure of such a ball", Digits(6), |row| row.ball)
-        .number("growth", "s(n)", Digits(3), |row| row.growth);
-    let alphas = Table::of("powers", "The power of ψ that each side of the equivalence asks for.", &groups)
-        .exact("k", "half the order of the density's zero", |rows| rows[0].circle.k)
-        .number("by_capacity", "from (15)", Decimals(2), |rows| powers(rows)[0].value)
-        .number("by_growth", "from Assumption 8*, with the measured s(n)", Decimals(2), |rows| {
-            powers(rows)[1].value
-        });
-    let label = |row: &Row| format!("k = {}", row.circle.k);
-    let control = Series::line("control: k = 0, α + 0.1", uniform.iter().map(|row| row.product(0.1)));
-    let figure = Figure::new("KRR Lemma 3")
-        .panel(
-            curves(["(15) asks for level lines", "1/r", "cap · ψ⁻¹(V)/V"], &groups, label, |row| {
-                row.product(0.0)
-            })
-            .series(control),
-        )
-        .panel(curves(["So does the Laplacian's eigenbasis", "n", "s(n) V(1/n)"], &groups, label, |row| {
-            (row.n, row.growth * row.ball)
-        }));
-    let caption = "The condition on capacities holds for every measure. Its link to the eigenfunctions \
-                   holds for the uniform one alone.";
-    Ok(findings.table(balls).table(alphas).figure(caption, figure))
+    let panel = |title, x, y| Panel::new(title, Axis::log(x), Axis::log(y));
+    let label = |row: &Row<Model, Ball>| row.case.label();
+    let condition = panel("(15) asks for level lines", "$1/r$", r"capacity × $\psi^{-1}(V)/V$");
+    let eigenbasis = panel("So does the Laplacian's eigenbasis", "eigenfunctions $n$", "$s(n) V(1/n)$");
+    lab.figure(
+        "The condition on capacities holds for every measure. Its link to the eigenfunctions holds for the \
+         uniform one alone, which is the one that meets the lemma's hypotheses.",
+        panels([
+            rows.plot(condition, label, |row| row.n, at_least_alpha),
+            rows.plot(eigenbasis, label, |row| row.n, |row| row.growth * row.least_ball),
+        ]),
+    );
+    Ok(())
 }

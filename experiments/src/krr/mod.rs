@@ -9,6 +9,7 @@ pub mod lemma_3;
 pub mod lemma_4;
 pub mod lemma_6;
 pub mod theorem_5;
+pub mod theorem_5_cube;
 pub mod theorem_7;
 
 use rflab_lab::Experiment;
@@ -20,6 +21,7 @@ pub(crate) static ALL: &[&Experiment] = &[
     &lemma_3::EXPERIMENT,
     &lemma_4::EXPERIMENT,
     &theorem_5::EXPERIMENT,
+    &theorem_5_cube::EXPERIMENT,
     &lemma_6::EXPERIMENT,
     &theorem_7::EXPERIMENT,
     &appendices::EXPERIMENT,

@@ -2,14 +2,9 @@
 
 use std::f64::consts::E;
 
-use anyhow::{Result, ensure};
-use rflab_core::statistics::{Estimate, largest, median};
-use rflab_figures::{Axis, Panel, Series};
-use rflab_lab::Accuracy::Digits;
-use rflab_lab::old::{Claim, Findings, Lab, Table, Trials};
+use rflab_lab::prelude::*;
 use rflab_regression::circle::Circle;
 use rflab_regression::ridge::covariance_deviation;
-use serde::{Deserialize, Serialize};
 
 const CIRCLE: Circle = Circle { k: 0, s: 1.0 };
 const BOUND: f64 = 2.0 / 3.0;
@@ -23,96 +18,76 @@ pub struct Settings {
     seeds: usize,
 }
 
-#[derive(Serialize)]
+#[derive(Record)]
 pub struct Sample {
+    /// The penalty.
     lambda: f64,
+    /// few: half the effective dimension. threshold: the proof's. between: their geometric mean.
+    size: &'static str,
+    /// The number of points.
     n: usize,
 }
 
+/// One sample.
+#[derive(Record, Serialize, Deserialize)]
+pub struct Deviation {
+    /// The weighted deviation of its covariance.
+    #[column(digits = 2)]
+    deviation: f64,
+}
+
+fn effective_dimension(lambda: f64) -> f64 {
+    CIRCLE.symbol_sum(|mu| mu / (mu + lambda))
+}
+
+/// The least n of B.3, for s = 1 and the uniform measure: 8 log(1/δ) A² log(2e N(λ)(1 + λ)) / ψ′(λ).
+pub fn threshold(lambda: f64, psi_power: f64, delta: f64) -> f64 {
+    let logarithms = -libm::log(delta) * libm::log(2.0 * E * effective_dimension(lambda) * (1.0 + lambda));
+    8.0 * logarithms * CIRCLE.symbol_sum(|mu| libm::pow(mu / lambda, psi_power))
+}
+
 impl Settings {
-    /// For each λ: half as many points as the effective dimension, the proof's threshold, and their geometric mean.
-    pub fn trials(&self, lab: &Lab) -> Result<(Vec<Sample>, Trials<f64>)> {
+    pub fn measure(&self, lab: &mut Lab) -> Result<Rows<Sample, Deviation>> {
+        let &Self { ref lambdas, psi_power, delta, seeds } = self;
         ensure!(
-            (0.55..=0.8).contains(&self.psi_power),
+            (0.55..=0.8).contains(&psi_power),
             "the concentration's `psi_power` must lie between 0.55 and 0.8"
         );
-        ensure!((1e-4..0.4).contains(&self.delta), "`delta` must lie between 0.0001 and 0.4");
+        ensure!((1e-4..0.4).contains(&delta), "`delta` must lie between 0.0001 and 0.4");
         ensure!(
-            self.lambdas.iter().all(|lambda| (1e-5..=0.3).contains(lambda)),
+            lambdas.iter().all(|lambda| (1e-5..=0.3).contains(lambda)),
             "`lambdas` must lie between 1e-5 and 0.3"
         );
-        let embedding = CIRCLE.symbol_sum(|mu| libm::pow(mu, self.psi_power));
-        let sizes = |&lambda: &f64| {
-            let dimension = CIRCLE.symbol_sum(|mu| mu / (mu + lambda));
-            let logarithms = -libm::log(self.delta) * libm::log(2.0 * E * dimension * (1.0 + lambda));
-            let threshold = 8.0 * logarithms * embedding / libm::pow(lambda, self.psi_power);
-            [dimension / 2.0, (dimension * threshold / 2.0).sqrt(), threshold]
-                .map(|n| Sample { lambda, n: n.ceil() as usize })
-        };
-        let samples: Vec<Sample> = self.lambdas.iter().flat_map(sizes).collect();
-        let trials = lab.trials("concentration", &samples, self.seeds, |sample, stream| {
-            Ok(covariance_deviation(CIRCLE.s, sample.lambda, CIRCLE.draw(sample.n, stream))?)
+        let samples = lambdas.iter().flat_map(|&lambda| {
+            let (few, enough) = (effective_dimension(lambda) / 2.0, threshold(lambda, psi_power, delta));
+            [("few", few), ("between", (few * enough).sqrt()), ("threshold", enough)]
+                .map(|(size, n)| Sample { lambda, size, n: n.ceil() as usize })
         });
-        Ok((samples, trials))
+        lab.trials("concentration", samples, seeds, |sample, stream| {
+            Ok([Deviation {
+                deviation: covariance_deviation(CIRCLE.s, sample.lambda, CIRCLE.draw(sample.n, stream))?,
+            }])
+        })
     }
 
-    pub fn reduce(
-        &self,
-        findings: Findings,
-        samples: &[Sample],
-        deviations: &[Vec<f64>],
-    ) -> (Findings, Panel) {
-        let at = |place: usize| deviations.iter().skip(place).step_by(3);
-        let failures = |place: usize| {
-            let chances =
-                at(place).map(|norms| Estimate::probability(norms.iter().map(|&norm| norm > BOUND)));
-            crate::krr::laws::hull(chances)
-        };
-        let claims = [
-            Claim::paper(
-                "b-3",
-                "B.3: at the threshold for n, the chance that the deviation exceeds 2/3, for every λ",
-                failures(2),
-            ),
-            Claim::control(
-                "b-3-few-points",
-                "the same with half as many points as the effective dimension",
-                failures(0),
-            ),
-        ];
-        let rows: Vec<(&Sample, &Vec<f64>)> = samples.iter().zip(deviations).collect();
-        let table = Table::of(
-            "concentration",
-            "The weighted deviation of the sample covariance, for one λ and one n.",
-            &rows,
-        )
-        .exact("lambda", "the penalty", |row| row.0.lambda)
-        .exact("n", "the number of points; the last for each λ is the proof's threshold", |row| row.0.n)
-        .number("median", "the median over seeds", Digits(2), |row| median(row.1))
-        .number("largest", "the largest over seeds", Digits(2), |row| largest(row.1.iter().copied()));
-        let curve = |rows: &[(&Sample, &Vec<f64>)]| {
-            Series::dots(
-                format!("λ = {}", rows[0].0.lambda),
-                rows.iter().map(|row| (row.0.n as f64, median(row.1))),
-            )
-        };
-        let panel = Panel::new(
-            "B.3, up to its threshold for n",
-            Axis::log("points n"),
-            Axis::log("median deviation"),
-        );
-        let panel = rows
-            .chunks(3)
-            .map(curve)
-            .fold(panel, Panel::series)
-            .series(Series::law("2/3", samples.iter().map(|sample| (sample.n as f64, BOUND))));
-        let worst = largest(at(2).flatten().copied());
-        let findings = findings.claims(claims.map(|claim| claim.at_most(2.0 * self.delta))).table(table);
-        (
-            findings.remark(format!(
-                "At B.3's threshold the largest deviation is {worst:.2}, where 2/3 is allowed."
-            )),
-            panel,
-        )
+    pub fn claim(&self, rows: &Rows<Sample, Deviation>, lab: &mut Lab) -> Panel {
+        let [few, enough] = ["few", "threshold"].map(|size| rows.filter(|row| row.case.size == size));
+        lab.about("Lemma B.3");
+        let statement = "at the threshold for n, the probability that the deviation exceeds 2/3, for each λ";
+        lab.paper("b-3", statement, enough.probability(|row| row.deviation > BOUND))
+            .at_most(2.0 * self.delta)
+            .stand_in("deviations 5 times larger", enough.probability(|row| 5.0 * row.deviation > BOUND));
+        let statement = "the same with half as many points as the effective dimension";
+        lab.control("b-3-few-points", statement, few.probability(|row| row.deviation > BOUND))
+            .at_most(2.0 * self.delta);
+        lab.summary(format!(
+            "Only its concentration step is tested: at its threshold for n the deviation is {} at most, where 2/3 is allowed.",
+            rounded(enough.largest(|row| row.deviation), 2)
+        ));
+
+        let n = |row: &Row<Sample, Deviation>| row.case.n as f64;
+        let panel = Panel::new("B.3", Axis::log("points $n$"), Axis::log("deviation of the covariance"));
+        rows.plot(panel, |row| format!(r"$\lambda = {}$", row.case.lambda), n, |row| row.deviation)
+            .series(Series::bound("bound", [rows.smallest(n), rows.largest(n)].map(|n| (n, BOUND))))
     }
 }

@@ -1,129 +1,117 @@
 //! C.2 with its step (61), and E.3: bounds whose constants are hidden.
 
-use anyhow::Result;
 use rflab_core::Threads;
-use rflab_core::statistics::Estimate;
-use rflab_figures::{Axis, Panel, Series};
-use rflab_lab::Accuracy::Digits;
-use rflab_lab::old::{Claim, Findings, Table, Verdict};
+use rflab_lab::prelude::*;
 use rflab_regression::circle::Circle;
 
 use super::inequalities::Case;
-use crate::krr::laws::{asymptotic, curves, exponent, hull};
+use crate::krr::laws::{RESOLUTION, exponent, exponents};
 
 const UNIFORM: Circle = Circle { k: 0, s: 1.0 };
 
+/// Bounds on the squared Gelfand width of order n.
+#[derive(Record, Serialize, Deserialize)]
 struct Width {
+    /// The codimension.
     n: f64,
-    /// The least eigenvalue of the kernel matrix on 2n points.
-    least: f64,
-    /// Σ κⱼ over |j| > n/2. It is at least cₙ², as the functions without the n lowest waves show.
-    ceiling: f64,
+    /// λ_min of the kernel matrix on 2n equally spaced points.
+    #[column(digits = 6)]
+    least_eigenvalue: f64,
+    /// Σ κⱼ over |j| > n/2. The functions without the n lowest waves show that the squared width is no more.
+    #[column(digits = 6)]
+    upper_bound: f64,
 }
 
-#[derive(Clone)]
+/// The effective dimension for one λ.
+#[derive(Record, Serialize, Deserialize)]
 struct Dimension {
-    case: Case,
+    /// The penalty.
     lambda: f64,
-    value: f64,
+    /// N(λ).
+    #[column(digits = 3)]
+    effective_dimension: f64,
 }
 
-fn width(n: usize) -> Width {
-    let edge = UNIFORM.symbol(n as f64 / 2.0);
-    let ceiling = UNIFORM.symbol_sum(|mu| if mu < edge { mu } else { 0.0 });
-    Width { n: n as f64, least: UNIFORM.least_gram_eigenvalue(2 * n), ceiling }
+/// The least eigenvalue of the kernel matrix on an even number of equally spaced points.
+///
+/// The matrix is circulant, and its highest wave collects κ at the odd multiples of half that number.
+fn least_eigenvalue(points: f64) -> f64 {
+    const TERMS: u32 = 20_000;
+    let head: f64 = (0..TERMS).rev().map(|i| UNIFORM.symbol(points * (f64::from(i) + 0.5))).sum();
+    2.0 * points * (head + UNIFORM.symbol(points * f64::from(TERMS)) * f64::from(TERMS))
 }
 
-fn dimensions(case: Case, count: usize) -> Result<Vec<Dimension>> {
+fn width(n: f64) -> Width {
+    let edge = UNIFORM.symbol(n / 2.0);
+    let upper_bound = UNIFORM.symbol_sum(|mu| if mu < edge { mu } else { 0.0 });
+    Width { n, least_eigenvalue: least_eigenvalue(2.0 * n), upper_bound }
+}
+
+pub fn lower_bound(lab: &mut Lab) -> Result<Panel> {
+    let rows = lab.each("widths", [()], |()| Ok([33.0, 65.0, 129.0, 257.0, 513.0].map(width)))?;
+    let excess = |bound: fn(&Width) -> f64| {
+        exponent(&rows, |row| (row.n, bound(row) / (row.n * UNIFORM.symbol(row.n))))
+    };
+    lab.about("Lemma C.2");
+    let statement = "the exponent of a lower bound on the squared width, over n κₙ";
+    lab.paper("c-2", statement, excess(|row| row.least_eigenvalue))
+        .at_least(-RESOLUTION)
+        .stand_in("the width in L², κₙ", excess(|row| UNIFORM.symbol(row.n)));
+    lab.summary("The squared width lies between two bounds of order n κₙ.");
+
+    lab.about("Step (61)");
+    let over_upper = |factor: f64| rows.every(|row| factor * row.least_eigenvalue / row.upper_bound);
+    let statement = "its lower bound 2 λ_min over a proven upper bound on the squared width, for each n";
+    lab.paper("step-61", statement, over_upper(2.0)).at_most(1.0).expecting(Verdict::Refuted);
+    lab.corrected("step-61-halved", "the same with λ_min / 2", over_upper(0.5)).at_most(1.0).bound();
+    lab.summary("It has 2 for 1/2. The factor goes into the constant of Lemma C.2.");
+
+    let y = Axis::linear("$n$ × squared width").range(0.0, 11.0);
+    Ok(Panel::new("C.2 and step (61)", Axis::log("codimension $n$"), y)
+        .series(rows.series("lower bound, as printed", |row| row.n, |row| 2.0 * row.n * row.least_eigenvalue))
+        .series(rows.series("lower bound, repaired", |row| row.n, |row| 0.5 * row.n * row.least_eigenvalue))
+        .series(Series::bound("upper bound", rows.iter().map(|row| (row.n, row.n * row.upper_bound)))))
+}
+
+fn dimensions(case: &Case, count: usize) -> Result<[Dimension; 4]> {
     let (values, constant) = (case.circle().eigenvalues(count, Threads::One)?, case.circle().weyl_constant());
-    let dimension = |lambda: f64| {
+    Ok([1e-1, 1e-2, 1e-3, 1e-4].map(|lambda| {
         // The eigenvalues beyond follow Weyl's law C/i², whose terms have this integral.
         let reach = (constant / lambda).sqrt();
         let tail = reach * libm::atan(reach / (count as f64 + 0.5));
-        Dimension { case, lambda, value: values.iter().map(|mu| mu / (mu + lambda)).sum::<f64>() + tail }
-    };
-    Ok([1e-1, 1e-2, 1e-3, 1e-4].map(dimension).to_vec())
+        Dimension {
+            lambda,
+            effective_dimension: values.iter().map(|mu| mu / (mu + lambda)).sum::<f64>() + tail,
+        }
+    }))
 }
 
-pub fn reduce(findings: Findings, cases: &[Case], count: usize) -> Result<(Findings, [Panel; 2])> {
-    let widths = [33, 65, 129, 257, 513].map(width);
-    let groups = cases.iter().map(|&case| dimensions(case, count)).collect::<Result<Vec<_>>>()?;
-    let over_ceiling = |factor: f64| {
-        hull(widths.iter().map(|width| Estimate::relative(factor * width.least / width.ceiling, 1e-6)))
+pub fn effective_dimension(cases: &[Case], count: usize, lab: &mut Lab) -> Result<Panel> {
+    let rows = lab.each("dimensions", cases.to_vec(), |case| dimensions(case, count))?;
+    let bound = |row: &Row<Case, Dimension>| {
+        row.lambda.powf(-row.case.psi_power / row.case.circle().growth_exponent())
     };
-    let floor = exponent(&widths, |width| (width.n, width.least / (width.n * UNIFORM.symbol(width.n))));
-    // N(λ) over s⁻¹(1/ψ′(λ)), where that is λ to the minus `power`.
-    let excess = |power: &dyn Fn(Case) -> f64| {
-        hull(groups.iter().map(|rows| {
-            exponent(rows, |row| (1.0 / row.lambda, row.value * row.lambda.powf(power(row.case))))
-        }))
-    };
-    let claims = [
-        asymptotic(
-            Claim::paper(
-                "c-2",
-                "C.2: the floor under the squared width is of order n κₙ: the exponent of their ratio",
-                floor,
-            ),
-            0.0,
-        ),
-        Claim::paper(
-            "step-61",
-            "(61): the squared width is at least 2 λ_min; that floor over a proven ceiling, for every n",
-            over_ceiling(2.0),
-        )
-        .at_most(1.0)
-        .expecting(Verdict::Refuted),
-        Claim::corrected("step-61-halved", "the same with λ_min / 2", over_ceiling(0.5)).at_most(1.0),
-        Claim::paper(
-            "e-3",
-            "E.3: the exponent in 1/λ of N(λ) over s⁻¹(1/ψ′(λ)), for every measure",
-            excess(&|case| case.psi_power / case.circle().growth_exponent()),
-        )
-        .at_most(0.0),
-        Claim::control(
-            "e-3-fast-growth",
-            "the same with s(n) squared",
-            excess(&|case| case.psi_power / case.circle().growth_exponent() / 2.0),
-        )
-        .at_most(0.0),
-    ];
-
-    let all = groups.concat();
-    let width_table = Table::of("widths", "Bounds on the squared Gelfand width of order n.", &widths)
-        .exact("n", "the codimension", |width| width.n)
-        .number(
-            "least_eigenvalue",
-            "λ_min of the kernel matrix on 2n equally spaced points",
-            Digits(6),
-            |width| width.least,
-        )
-        .number(
-            "ceiling",
-            "the sum of κⱼ over |j| > n/2, which the squared width cannot exceed",
-            Digits(6),
-            |width| width.ceiling,
+    let ratio = |row: &Row<Case, Dimension>| row.effective_dimension / bound(row);
+    lab.about("Lemma E.3");
+    let statement = "the exponent in 1/λ of N(λ) over s⁻¹(1/ψ′(λ)), for each measure";
+    lab.paper("e-3", statement, exponents(&rows, |row| (1.0 / row.lambda, ratio(row))))
+        .at_most(0.0)
+        .stand_in(
+            "the trivial bound 1/λ",
+            exponents(&rows, |row| (1.0 / row.lambda, 1.0 / (row.lambda * bound(row)))),
         );
-    let dimension_table = Table::of("dimensions", "The effective dimension for one measure and one λ.", &all)
-        .exact("k", "half the order of the density's zero", |row| row.case.k)
-        .exact("lambda", "the penalty", |row| row.lambda)
-        .number("effective_dimension", "N(λ)", Digits(3), |row| row.value);
-    let scaled =
-        |value: &dyn Fn(&Width) -> f64| widths.each_ref().map(|width| (width.n, width.n * value(width)));
-    let width_panel = Panel::new(
-        "C.2: a floor cannot pass the ceiling",
-        Axis::log("n"),
-        Axis::linear("n × squared width").range(0.0, 11.0),
-    )
-    .series(Series::dots("floor as printed", scaled(&|width| 2.0 * width.least)))
-    .series(Series::dots("floor corrected", scaled(&|width| width.least / 2.0)))
-    .series(Series::law("ceiling", scaled(&|width| width.ceiling)));
-    let dimension_panel = curves(
-        ["E.3", "λ", "effective dimension"],
-        &groups,
-        |row| format!("k = {}", row.case.k),
-        |row| (row.lambda, row.value),
-    )
-    .series(Series::law("1/√λ", groups[0].iter().map(|row| (row.lambda, row.lambda.sqrt().recip()))));
-    Ok((findings.claims(claims).table(width_table).table(dimension_table), [width_panel, dimension_panel]))
+    lab.summary("The effective dimension grows more slowly than its bound.");
+
+    let y = Axis::log(r"$N(\lambda) / s^{-1}(1/\psi′(\lambda))$");
+    let panel = Panel::new(r"E.3: bounded as $\lambda$ falls", Axis::log(r"penalty $\lambda$"), y);
+    Ok(rows.plot(panel, |row| format!("$k = {}$", row.case.k), |row| row.lambda, ratio))
+}
+
+#[test]
+fn the_least_eigenvalue_is_that_of_the_dense_matrix() {
+    use std::f64::consts::{PI, TAU};
+
+    use rflab_core::dense::{Mat, eigenvalues};
+    let gram = Mat::from_fn(10, 10, |i, j| PI * (PI - TAU * i.abs_diff(j) as f64 / 10.0).cosh() / PI.sinh());
+    assert!((least_eigenvalue(10.0) / eigenvalues(gram.as_ref()).unwrap()[9] - 1.0).abs() < 1e-9);
 }
