@@ -59,7 +59,7 @@ pub struct Arguments {
     plot: Plot,
 }
 
-fn profiles() -> impl TypedValueParser<Value = Profile> {
+pub(crate) fn profiles() -> impl TypedValueParser<Value = Profile> {
     let named =
         |name: String| Profile::ALL.into_iter().find(|profile| name.eq_ignore_ascii_case(profile.name()));
     PossibleValuesParser::new(Profile::ALL.map(Profile::name))

@@ -1,7 +1,7 @@
 //! `fit`, `predict` and `mercer`.
 
 mod figure;
-mod fit;
+pub(crate) mod fit;
 mod mercer;
 mod predict;
 
@@ -19,7 +19,7 @@ pub enum Command {
     /// Evaluate a saved model at each row of a table
     #[command(after_help = predict::HELP)]
     Predict(predict::Arguments),
-    /// Mercer eigenvalues of KRR's Sobolev kernel on the circle, under a density with a zero
+    /// Mercer eigenvalues of a kernel under a density, on a sample, or on KRR's circle
     #[command(after_help = mercer::HELP)]
     Mercer(mercer::Arguments),
 }
@@ -29,7 +29,7 @@ impl Command {
         match self {
             Self::Fit(arguments) => arguments.run(),
             Self::Predict(arguments) => arguments.run(),
-            Self::Mercer(arguments) => arguments.run(),
+            Self::Mercer(arguments) => return arguments.run(),
         }?;
         Ok(Status::Done)
     }

@@ -1,6 +1,8 @@
 //! The options that name a kernel: a measure of frequencies and a cube.
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail, ensure};
+use rflab_core::Wide;
+use rflab_regression::learn::Profile;
 use rflab_spectra::{Kernel, Measure};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -16,8 +18,8 @@ enum Family {
 #[derive(clap::Args)]
 pub struct KernelOptions {
     /// The probability measure of the frequencies
-    #[arg(long, ignore_case = true)]
-    measure: Family,
+    #[arg(long, ignore_case = true, required = true)]
+    measure: Option<Family>,
     /// The Sobolev order, above dim/2
     #[arg(long, value_name = "S")]
     s: Option<f64>,
@@ -40,7 +42,8 @@ pub struct KernelOptions {
 
 impl KernelOptions {
     pub fn kernel(&self) -> Result<Kernel> {
-        let measure = match (self.measure, self.s, self.kappa, self.a, self.band) {
+        let family = self.measure.context("--measure is needed")?;
+        let measure = match (family, self.s, self.kappa, self.a, self.band) {
             (Family::Sobolev, Some(s), None, None, None) => Measure::Sobolev { s },
             (Family::Exponential, None, Some(kappa), Some(a), None) => Measure::Exponential { kappa, a },
             (Family::Uniform, None, None, None, Some(band)) => Measure::Uniform { band },
@@ -55,6 +58,31 @@ impl KernelOptions {
             }
         };
         Ok(Kernel::new(measure, self.dim, self.radius)?)
+    }
+
+    /// A kernel of `fit` on this cube, as a measure on a scaled cube, with the factor on its eigenvalues.
+    ///
+    /// In units of L the Gaussian kernel has the density exp(−|w|²/2). In units of L/√(2ν) a Matérn kernel has
+    /// (1 + |w|²)^−(ν + d/2). The operator integrates over the cube, so it scales like the unit's d-th power.
+    pub fn of_profile(&self, profile: Profile, length: f64) -> Result<(Kernel, Wide)> {
+        ensure!(
+            length > 0.0 && length.is_finite(),
+            "--length-scale must be positive and finite, and is {length}"
+        );
+        ensure!(self.radius > 0.0, "--radius must be positive, and is {}", self.radius);
+        let nu = profile.smoothness();
+        let (measure, unit) = match profile {
+            Profile::Gaussian => (Measure::Exponential { kappa: 0.25, a: 2.0 }, length),
+            _ => (Measure::Sobolev { s: nu + self.dim as f64 / 2.0 }, length / (2.0 * nu).sqrt()),
+        };
+        let kernel = Kernel::new(measure, self.dim, self.radius / unit)
+            .context("with the radius in units of the kernel's length")?;
+        Ok((kernel, Wide::from(unit).powf(self.dim as f64)))
+    }
+
+    /// The cube, for a figure's title.
+    pub fn cube(&self) -> String {
+        format!("$d = {}$, $R = {}$", self.dim, self.radius)
     }
 }
 
