@@ -1,7 +1,7 @@
 //! Ridge regression on the cube (0, 1)ᵈ with a Matérn kernel of length 1, under the density (z + 1) x₁ᶻ.
 //!
 //! The fit is sought in the span of the kernel at the points of a grid, which is Nyström's method. The
-//! grid resolves every wave whose symbol exceeds λ/100, so the errors are those of the exact fit to
+//! grid resolves every wave whose symbol exceeds λ/50, so the errors are those of the exact fit to
 //! about 2%. Time grows as n m² for n points and m centres, and m does not depend on n.
 
 use std::f64::consts::{PI, TAU};
@@ -16,8 +16,9 @@ use crate::learn::Profile;
 use crate::radial::matrix;
 use crate::{Error, require};
 
-/// The grid resolves waves down to the symbol λ over this. Ridge regression keeps 1% of such a wave.
-const CUT: f64 = 100.0;
+/// For each dimension, the grid resolves waves down to the symbol λ over this. With 50 the errors on a line
+/// miss the exact fit's by over 2%. In three dimensions the grid's corners hold higher waves too.
+const CUTS: [f64; 3] = [100.0, 100.0, 50.0];
 const MOST_CENTRES: usize = 4096;
 /// Errors are means over this many fresh points, stratified in x₁.
 const TEST_POINTS: usize = 2048;
@@ -138,7 +139,8 @@ impl Span {
     /// A span that is fine enough for penalties from `least_lambda` up.
     pub fn new(cube: Cube, least_lambda: f64) -> Result<Self, Error> {
         cube.check()?;
-        let top = crate::scales::inverse(|frequency| -cube.symbol(frequency), -least_lambda / CUT);
+        let top =
+            crate::scales::inverse(|frequency| -cube.symbol(frequency), -least_lambda / CUTS[cube.dim - 1]);
         // Two centres to a wavelength, and one more on each face.
         let side = (top / PI).ceil() + 2.0;
         require(side.powi(cube.dim as i32) <= MOST_CENTRES as f64, || {

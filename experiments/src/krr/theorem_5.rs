@@ -241,7 +241,7 @@ fn run(Settings { cases, seeds, band, log_powers }: &Settings, lab: &mut Lab) ->
     let farthest = rounded(largest(rows.by_case().iter().map(distance)), 2);
     let Case { s, dim, phi, .. } = first.case();
     lab.summary(format!(
-        "With ε = 0.01 the risk has the slope of φ(λₙ) to within {farthest}, in every case that was run."
+        "On the circle and the torus, with ε = 0.01, the risk has the slope of φ(λₙ) to within {farthest}."
     ));
     lab.overview(
         format!("s = {s}, d = {dim}, φ = t^{}", phi.power),

@@ -7,8 +7,8 @@
 //! not known to hold under the second, so those claims are ours. β is 0.75, or 0.9 where Assumption 1 needs
 //! more than 0.7. The target is Σ ±√(κ(ω)^β/24) √2 cos(ω u·x + θ), with the kernel's Fourier transform κ, 24
 //! frequencies to an octave from 1 to 4096, and random directions and phases. The bias is the exact mean over
-//! the signs, and the variance that over noise of variance 1. For n = 500, λₙ is κ at the frequency 20, 7 or 5,
-//! for d = 1, 2 or 3. The fit is Nyström's, whose errors are those of the exact fit to 2%.
+//! the signs, and the variance that over noise of variance 1. λₙ is κ(20) at n = 4000 for d = 1, and κ(7) or κ(5)
+//! at n = 500 for d = 2 or 3. The fit is Nyström's, whose errors are those of the exact fit to 2%.
 //!
 //! At finite n, the slope of the bias may exceed that of φ(λₙ) by 0.03, and that of the variance by 0.08. The
 //! rival is n^(−β/(β+1)), the rate with no condition on the capacity. The control's target has the power β/2.
@@ -23,9 +23,12 @@ use super::theorem_5::{ALLOWANCE, EPSILON};
 
 experiment!("krr-theorem-5-cube", "theorem_5_cube");
 
-/// For each dimension, the frequency whose symbol is λₙ at n = 500. Lower ones leave only a few
+/// For each dimension, the frequency whose symbol is λₙ at the size 500. Lower ones leave only a few
 /// eigenfunctions above λₙ, and higher ones more than 500 points can learn.
 const FIRST_FREQUENCY: [f64; 3] = [20.0, 7.0, 5.0];
+/// For each dimension, the multiple of `sizes` that is run, with the same penalties. In one dimension points
+/// are cheap, and 500 leave too few near the density's zero for the bias to have settled.
+const MULTIPLES: [usize; 3] = [8, 1, 1];
 const PER_OCTAVE: u32 = 24;
 const OCTAVES: u32 = 12;
 /// The effective dimension is under 100 here, so the boundary's part of it bends the variance.
@@ -106,25 +109,23 @@ impl Case {
         -self.beta / (self.beta + self.cube.capacity() * (1.0 + EPSILON))
     }
 
-    fn lambda(&self, n: usize) -> f64 {
+    fn lambda(&self, size: usize) -> f64 {
         self.cube.symbol(FIRST_FREQUENCY[self.dim - 1])
-            * libm::pow(n as f64 / 500.0, self.predicted() / self.beta)
+            * libm::pow(size as f64 / 500.0, self.predicted() / self.beta)
     }
 
     /// The sizes share their points: each sample extends the one before.
     fn trial(&self, sizes: &[usize], stream: &mut Stream) -> Result<Vec<Risk>> {
-        let (cube, most) = (self.cube, sizes[sizes.len() - 1]);
+        let fits =
+            sizes.iter().map(|&size| (MULTIPLES[self.dim - 1] * size, self.lambda(size))).collect_vec();
+        let (cube, (most, least_lambda)) = (self.cube, fits[fits.len() - 1]);
         let frequencies =
             (0..OCTAVES * PER_OCTAVE).map(|j| libm::exp2(f64::from(j) / f64::from(PER_OCTAVE))).collect_vec();
         let waves = Waves::draw(cube.dim, &frequencies, stream);
         let (points, test_points) = (cube.draw(most, stream), cube.test_points(stream));
-        let fits = sizes.iter().map(|&n| (n, self.lambda(n))).collect_vec();
-        let errors = Span::new(cube, self.lambda(most))?.errors(
-            &waves,
-            points.as_ref(),
-            test_points.as_ref(),
-            &fits,
-        )?;
+
+        let errors =
+            Span::new(cube, least_lambda)?.errors(&waves, points.as_ref(), test_points.as_ref(), &fits)?;
         let rows = fits.into_iter().zip(errors).map(|((n, lambda), errors)| {
             let [bias, rough_bias] = [self.beta, self.beta / 2.0].map(|power| {
                 let terms = frequencies.iter().zip(&errors.biases);

@@ -135,7 +135,8 @@ pub fn run(cases: &[Case], count: usize, draws: usize, lab: &mut Lab) -> Result<
 
     let panel = |rows: &Rows<Case, Ratios>| {
         let Case { k, phi_power, psi_power } = rows.case();
-        let title = format!(r"$k = {k}$, $\phi = t^{{{phi_power}}}$, $\psi′ = t^{{{psi_power}}}$");
+        let title =
+            format!(r"$k = {k}$, $\phi = t^{{{phi_power}}}$, $\psi^{{1+\epsilon}} = t^{{{psi_power}}}$");
         let panel = Panel::new(title, Axis::log(r"penalty $\lambda$"), Axis::log("left side / right side"));
         let series = STEPS.map(|(number, _, ratio)| rows.series(number, |row| row.lambda, ratio));
         series

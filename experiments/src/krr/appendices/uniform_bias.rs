@@ -13,7 +13,7 @@ use rflab_regression::scales::{Index, squared_bias};
 const CIRCLE: Circle = Circle { k: 0, s: 1.0 };
 /// Terms are summed up to this frequency, and integrated beyond it, which errs by about its inverse square.
 const SUMMED: u32 = 1000;
-const DEGREES: [f64; 6] = [3.0, 6.0, 12.0, 30.0, 100.0, 300.0];
+const DEGREES: [f64; 7] = [3.0, 12.0, 30.0, 60.0, 100.0, 200.0, 300.0];
 
 #[derive(Record)]
 struct Case {

@@ -102,7 +102,7 @@ pub fn effective_dimension(cases: &[Case], count: usize, lab: &mut Lab) -> Resul
         );
     lab.summary("The effective dimension grows more slowly than its bound.");
 
-    let y = Axis::log(r"$N(\lambda) / s^{-1}(1/\psi′(\lambda))$");
+    let y = Axis::log(r"$N(\lambda) / s^{-1}(1/\psi^{1+\epsilon}(\lambda))$");
     let panel = Panel::new(r"E.3: bounded as $\lambda$ falls", Axis::log(r"penalty $\lambda$"), y);
     Ok(rows.plot(panel, |row| format!("$k = {}$", row.case.k), |row| row.lambda, ratio))
 }
