@@ -7,34 +7,33 @@
 //!
 //! **Set-up.** Nothing is random, and d = 1. Each embedding is restricted to the first m eigenfunctions,
 //! and its operator norm is followed as m grows. It is bounded if the increments add up, so we compare
-//! the last increment with the first value; an index that is too bold makes it the larger. This tells
-//! a power of m from no growth, but could not see a logarithm. For B.7 the
-//! interpolation in the proof gives the constant. For B.4 we take F = sinc²(Sx/2), whose norm is known,
-//! and widen the domain until it stands for the whole line.
+//! the last increment with the first value; an index beyond the proposition's makes it the larger. This
+//! tells a power of m from no growth, but could not see a logarithm. For B.7 the interpolation in the
+//! proof gives the constant. For B.4 we take F = sinc²(Sx/2), whose norm is known, and widen the domain
+//! until it stands for the whole line.
 
 mod whole_line;
 
 use std::f64::consts::{PI, TAU};
 
-use anyhow::{Result, ensure};
 use rflab_core::dense::singular_values;
-use rflab_core::statistics::Estimate;
 use rflab_features::{Ball, Integrability, Norm, Polynomials, Sobolev};
-use rflab_figures::{Axis, Figure, Panel, Series};
-use rflab_lab::old::{Accuracy, Claim, Findings, Lab, Table};
+use rflab_lab::prelude::*;
 use rflab_spectra::operator::{KernelOperator, Resolution};
 use rflab_spectra::{Kernel, Measure};
-use serde::{Deserialize, Serialize};
 
-use super::{check_sizes, range};
+use super::{check_sizes, laws, typeset};
 
-rflab_lab::experiment!(old "rfm-embeddings", "embeddings");
+experiment!("rfm-embeddings", "embeddings");
 
 const STRONG: [Sobolev; 3] = [
     Sobolev::hilbert(1.5),
     Sobolev { t: 1.0, p: Integrability::Infinite },
     Sobolev { t: 2.0, p: Integrability::One },
 ];
+
+/// The rounding error of an operator norm.
+const ROUNDING: f64 = 1e-4;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -44,22 +43,47 @@ struct Settings {
     bands: Vec<f64>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Record, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Case {
+    /// The kernel's measure.
     measure: Measure,
+    /// The frequency at which it is cut.
     cut_off: f64,
+    #[column(skip)]
     modes: Vec<usize>,
 }
 
-/// One embedding, with its norm on each number of modes.
-#[derive(Serialize, Deserialize)]
+/// One row for each embedding and number of modes.
+#[derive(Record, Serialize, Deserialize)]
 struct Embedding {
-    part: String,
-    label: String,
+    /// The statement.
+    proposition: String,
+    /// Its two spaces, each with its index.
+    embedding: String,
     /// Whether the paper claims it. The others are controls.
     claimed: bool,
-    norms: Vec<f64>,
+    /// The number m of modes.
+    modes: usize,
+    /// The operator norm on the first m modes; for B.7, over the proof's constant.
+    #[column(digits = 3)]
+    norm: f64,
+}
+
+type Norms<'a> = Rows<&'a Case, Embedding>;
+
+#[derive(Record)]
+struct Band {
+    /// The bandwidth S.
+    band: f64,
+}
+
+/// One row for each bandwidth of B.8(3).
+#[derive(Record, Serialize, Deserialize)]
+struct Constant {
+    /// The norm of ℋ^(1/2) → H¹ over (π/S)^(1/4) √(1 + S²).
+    #[column(digits = 3)]
+    constant: f64,
 }
 
 fn operator(measure: Measure, radius: f64, cut_off: f64) -> Result<KernelOperator> {
@@ -85,26 +109,28 @@ fn embeddings(&Case { measure, cut_off, ref modes }: &Case) -> Result<Vec<Embedd
         space.from_modes(&operator, &Ball::source(mu, 0.0).weighted(leading(m, index / 2.0)))
     };
     let mut all = Vec::new();
-    let mut follow =
-        |part: &str, label: String, claimed, norm: &dyn Fn(usize) -> Result<f64>| -> Result<()> {
+    let mut follow = |part: &str, name: String, claimed, norm: &dyn Fn(usize) -> Result<f64>| -> Result<()> {
+        for &modes in modes {
             all.push(Embedding {
-                part: part.into(),
-                label,
+                proposition: part.into(),
+                embedding: name.clone(),
                 claimed,
-                norms: modes.iter().map(|&m| norm(m)).collect::<Result<_>>()?,
+                modes,
+                norm: norm(modes)?,
             });
-            Ok(())
-        };
+        }
+        Ok(())
+    };
     if let Measure::Sobolev { s } = measure {
         for (nu, index, claimed) in
             [(s / 4.0, 0.25, true), (s / 2.0, 0.5, true), (s, 1.0, true), (s, 0.5, false)]
         {
             let norm = Norm::new(&space, Sobolev::hilbert(nu))?;
-            follow("B.8(1)", format!("ℋ^{index} → H^{nu}"), claimed, &|m| {
+            follow("B.8(1)", format!("ℋ^{{{index}}} → H^{{{nu}}}"), claimed, &|m| {
                 Ok(norm.worst(&ball(m, index))?)
             })?;
             if claimed {
-                follow("B.8(1)", format!("H^{nu} → ℋ^{index}"), true, &|m| {
+                follow("B.8(1)", format!("H^{{{nu}}} → ℋ^{{{index}}}"), true, &|m| {
                     Ok(singular_values(norm.image(&ball(m, index)).matrix().as_ref())?[m - 1].recip())
                 })?;
             }
@@ -114,7 +140,7 @@ fn embeddings(&Case { measure, cut_off, ref modes }: &Case) -> Result<Vec<Embedd
     let part = if matches!(measure, Measure::Uniform { .. }) { "B.8(3)" } else { "B.8(2)" };
     for (norm, index) in STRONG.map(|norm| (norm, 0.5)).into_iter().chain([(STRONG[0], 0.0)]) {
         let prepared = Norm::new(&space, norm)?;
-        follow(part, format!("ℋ^{index} → {norm}"), index > 0.0, &|m| {
+        follow(part, format!("ℋ^{{{index}}} → {}", typeset(norm)), index > 0.0, &|m| {
             Ok(prepared.worst(&ball(m, index))?)
         })?;
     }
@@ -126,7 +152,7 @@ fn embeddings(&Case { measure, cut_off, ref modes }: &Case) -> Result<Vec<Embedd
                 &space.fourier_ball(operator.grid().axis(), |w| weight.profile(w).sqrt()),
             );
             let constant = (operator.density(&[0.0]) * TAU).powf(-index / 2.0);
-            follow("B.7", format!("ℱ(σ = {share}) → ℋ^{index}"), share == index, &|m| {
+            follow("B.7", format!("ℱ_{{σ = {share}}} → ℋ^{{{index}}}"), share == index, &|m| {
                 Ok(class.weighted(leading(m, -index / 2.0)).radius()? / constant)
             })?;
         }
@@ -147,108 +173,106 @@ fn last_increment(norms: &[f64]) -> f64 {
     ((norms[norms.len() - 1] - norms[norms.len() - 2]) / norms[0]).max(0.0)
 }
 
-fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
-    let Settings { kernels, radii, bands } = settings;
-    ensure!(
-        bands.len() > 1 && bands.iter().all(|band| (0.1..=256.0).contains(band)),
-        "`bands` needs two values between 0.1 and 256"
-    );
-    let (trials, factors) = (
-        lab.each("embeddings", kernels, embeddings),
-        lab.each("bands", bands, |&band| over_band_factor(band)),
-    );
-    let line = whole_line::start(radii, lab)?;
-    let (records, factors) = (trials.flat()?, factors.flat()?);
-    let (mut findings, panel) = whole_line::reduce(radii, &line.flat()?);
+fn by_embedding<'a>(rows: &Norms<'a>) -> Vec<Norms<'a>> {
+    rows.group_by(|row| (row.case.measure, row.case.cut_off, row.embedding.clone()))
+}
 
-    let mut figure = Figure::new("RFM Propositions B.4, B.7 and B.8").panel(panel);
-    let all: Vec<(&Case, &Embedding)> = kernels
-        .iter()
-        .zip(&records)
-        .flat_map(|(case, all)| all.iter().map(move |each| (case, each)))
-        .collect();
-    for group in all.chunk_by(|a, b| a.0.measure == b.0.measure && a.1.part == b.1.part) {
-        let y =
-            if group[0].1.part == "B.7" { "norm over the proof's constant" } else { "norm of the embedding" };
-        let panel = Panel::new(
-            format!("{}: {}", group[0].1.part, group[0].0.measure),
-            Axis::linear("modes m"),
-            Axis::log(y),
+fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
+    let Settings { kernels, radii, bands } = settings;
+    let in_range = bands.len() > 1 && bands.iter().all(|band| (0.1..=256.0).contains(band));
+    ensure!(in_range, "`bands` needs two values between 0.1 and 256");
+    let rows = lab.each("norms", kernels, |case| embeddings(case))?;
+    let bands = bands.iter().map(|&band| Band { band });
+    let constants =
+        lab.each("bands", bands, |case| Ok([Constant { constant: over_band_factor(case.band)? }]))?;
+    whole_line::run(radii, lab)?;
+
+    lab.about("Proposition B.7");
+    let last_norms = |claimed: bool| -> Measured {
+        let chosen = by_embedding(&rows.filter(|row| row.proposition == "B.7" && row.claimed == claimed));
+        chosen.iter().map(|rows| rows[rows.len() - 1].norm).collect()
+    };
+    if rows.iter().any(|row| row.proposition == "B.7") {
+        let what = "the norm of each embedding over the proof's constant, up to rounding";
+        lab.paper("b-7", what, last_norms(true)).at_most(1.0 + ROUNDING).bound();
+        let beyond = Estimate::exact(last_norms(false).hull().low);
+        let statement = format!("{what}, at its least, for an index above κ/κ̄");
+        lab.control("b-7-higher-index", statement, beyond).at_most(1.0 + ROUNDING);
+        lab.summary(format!(
+            "In d = 1 the embeddings have {} times the norm that the proof allows.",
+            last_norms(true).span(2)
+        ));
+    } else {
+        lab.summary("No kernel of this run has an exponential density.");
+    }
+
+    lab.about("Proposition B.8");
+    let parts = rows.filter(|row| row.proposition != "B.7");
+    for part in parts.group_by(|row| row.proposition.clone()) {
+        let increments = |claimed: bool, norm: fn(&Row<&Case, Embedding>) -> f64| -> Measured {
+            let chosen = by_embedding(&part.filter(|row| row.claimed == claimed));
+            chosen.iter().map(|rows| last_increment(&rows.values(norm))).collect()
+        };
+        let name = part[0].proposition.to_lowercase().replace(['.', '('], "-").replace(')', "");
+        let what = format!(
+            "{}: the last increment of each embedding's norm over its first value",
+            part[0].proposition
         );
-        figure = figure.panel(group.iter().fold(panel, |panel, (case, each)| {
-            let points = case.modes.iter().map(|&m| m as f64).zip(each.norms.clone());
-            panel.series(if each.claimed {
-                Series::dots(&each.label, points)
-            } else {
-                Series::law(format!("control: {}", each.label), points)
-            })
-        }));
+        lab.paper(&name, &what, increments(true, |row| row.norm))
+            .at_most(1.0)
+            .stand_in("growth like m, the loss of one derivative", increments(true, |row| row.modes as f64));
+        let beyond = Estimate::exact(increments(false, |row| row.norm).hull().low);
+        lab.control(
+            format!("{name}-lower-index"),
+            format!("{what}, at its least, from too low an index"),
+            beyond,
+        )
+        .at_most(1.0);
     }
-    for (part, name) in [("B.7", "b-7"), ("B.8(1)", "b-8-1"), ("B.8(2)", "b-8-2"), ("B.8(3)", "b-8-3")] {
-        let over = |claimed: bool, pick: fn(&[f64]) -> f64| {
-            let chosen = all.iter().filter(|(_, each)| each.part == part && each.claimed == claimed);
-            range(chosen.map(|(_, each)| pick(&each.norms)))
-        };
-        let (what, pick, most): (_, fn(&[f64]) -> f64, _) = match part {
-            "B.7" => {
-                ("the norm over the proof's constant, up to rounding", |norms| norms[norms.len() - 1], 1.0001)
-            }
-            _ => ("the last increment of the norm over its first value", last_increment, 1.0),
-        };
-        if all.iter().any(|(_, each)| each.part == part) {
-            let factor = over(true, |norms| norms[norms.len() - 1] / norms[norms.len() - 2]).high;
-            let bold = format!("{part}: {what}, for an index that is too bold");
-            findings = findings
-                .claim(Claim::paper(name, format!("{part}: {what}"), over(true, pick)).at_most(most))
-                .claim(Claim::control(format!("{name}-bold"), bold, over(false, pick)).at_most(most))
-                .remark(format!(
-                    "{part}: the last step in m raises a norm by a factor of at most {factor:.3}."
-                ));
-        }
-    }
-    let without: Vec<f64> =
-        bands.iter().zip(&factors).map(|(band, factor)| factor * band.hypot(1.0)).collect();
-    let by_band_statement =
-        "B.8(3): as S grows, the last increment of the constant of ℋ^(1/2) → H¹ over its first value";
-    let [stated, without] = [&factors, &without].map(|norms| Estimate::within(last_increment(norms), 1e-3));
-    let rows: Vec<_> = all
-        .iter()
-        .flat_map(|(case, each)| case.modes.iter().zip(&each.norms).map(move |point| (case, each, point)))
-        .collect();
-    let by_band: Vec<_> = bands.iter().zip(&factors).collect();
-    Ok(findings
-        .claim(Claim::paper("b-8-3-band", by_band_statement, stated).at_most(1.0))
-        .claim(
-            Claim::control("b-8-3-no-factor", format!("{by_band_statement}, with ℓ = 0"), without)
-                .at_most(1.0),
-        )
-        .table(
-            Table::of("norms", "One row for each embedding and number of modes.", &rows)
-                .exact("proposition", "the statement", |row| &row.1.part)
-                .exact("measure", "the kernel's measure", |row| row.0.measure)
-                .exact("embedding", "its two spaces, each with its index", |row| &row.1.label)
-                .exact("claimed", "false for a control", |row| row.1.claimed)
-                .exact("modes", "m", |row| row.2.0)
-                .number(
-                    "norm",
-                    "the operator norm on the first m modes; for B.7, over the proof's constant",
-                    Accuracy::Digits(3),
-                    |row| *row.2.1,
-                ),
-        )
-        .table(
-            Table::of("bands", "One row for each bandwidth of B.8(3).", &by_band)
-                .exact("band", "S", |row| row.0)
-                .number(
-                    "constant",
-                    "the norm of ℋ^(1/2) → H¹ over (π/S)^(1/4) √(1 + S²)",
-                    Accuracy::Digits(3),
-                    |row| *row.1,
-                ),
-        )
-        .figure(
-            "The norm of each claimed embedding levels off as modes are added, slowly in the Sobolev case. \
-             Each control keeps growing.",
-            figure,
+    let increment = |power: i32| {
+        Estimate::exact(last_increment(
+            &constants.values(|row| row.constant * row.case.band.hypot(1.0).powi(power)),
         ))
+    };
+    let statement =
+        "B.8(3): as S grows, the last increment of the constant of ℋ^(1/2) → H¹ over its first value";
+    lab.paper("b-8-3-band", statement, increment(0))
+        .at_most(1.0)
+        .stand_in("one more power of S", increment(1));
+    let last_steps: Measured = by_embedding(&parts.filter(|row| row.claimed))
+        .iter()
+        .map(|rows| rows[rows.len() - 1].norm / rows[rows.len() - 2].norm)
+        .collect();
+    lab.summary(format!(
+        "In d = 1 each embedding's norm levels off as modes are added: the last step multiplies it by at most {:.2}. A \
+         logarithmic growth could not be seen.",
+        last_steps.hull().high
+    ));
+
+    let groups = rows.group_by(|row| (row.case.measure, row.proposition.clone()));
+    let (fourier, sobolev): (Vec<_>, Vec<_>) = groups.iter().partition(|rows| rows[0].proposition == "B.7");
+    lab.figure(
+        "Proposition B.8. The norm of each claimed embedding levels off as modes are added, slowly in the Sobolev case. Each \
+         control keeps growing.",
+        panels(sobolev.into_iter().map(|rows| panel(rows, Axis::log("norm of the embedding")))),
+    );
+    let under_bound = |rows: &Norms| {
+        let ends = [&rows[0], &rows[rows.len() - 1]].map(|row| (row.modes as f64, 1.0));
+        panel(&rows.filter(|row| row.claimed), Axis::linear("norm over the proof's constant"))
+            .series(Series::bound("the proof's constant", ends))
+    };
+    if !fourier.is_empty() {
+        let caption =
+            "Proposition B.7. With the index σ = κ/κ̄, the norm stays just under the proof's constant.";
+        lab.further_figure("b-7", caption, panels(fourier.into_iter().map(under_bound)));
+    }
+    Ok(())
+}
+
+fn panel(rows: &Norms, y: Axis) -> Panel {
+    let title = format!("{}: {}", rows[0].proposition, laws::label(rows.case().measure));
+    let label = |row: &Row<&Case, Embedding>| {
+        format!("{}${}$", if row.claimed { "" } else { "control: " }, row.embedding)
+    };
+    rows.plot(Panel::new(title, Axis::log("modes $m$"), y), label, |row| row.modes as f64, |row| row.norm)
 }

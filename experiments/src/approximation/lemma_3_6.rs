@@ -11,15 +11,16 @@
 
 use std::f64::consts::{FRAC_PI_2, LN_10};
 
-use anyhow::{Result, ensure};
 use rflab_features::decay::Tail;
-use rflab_figures::{Axis, Figure, Panel, Series};
-use rflab_lab::old::{Accuracy, Claim, Findings, Lab, Table};
-use serde::{Deserialize, Serialize};
+use rflab_lab::prelude::*;
 
-use super::range;
+experiment!("rfm-lemma-3-6", "lemma_3_6");
 
-rflab_lab::experiment!(old "rfm-lemma-3-6", "lemma_3_6");
+/// The weights' κ, over the predicted rate: inside the lemma's range, and beyond it.
+const INSIDE: f64 = 0.9;
+const BEYOND: f64 = 1.2;
+/// The rival decay, which is that of a function with three continuous derivatives.
+const RIVAL: &str = "the decay w^(−5)";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -29,7 +30,7 @@ struct Settings {
     points: usize,
 }
 
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy)]
 enum Example {
     Bump {
         s: f64,
@@ -45,12 +46,13 @@ enum Example {
 }
 
 impl Example {
+    /// In a figure's markup.
     fn label(self) -> String {
         match self {
-            Self::Bump { s } => format!("bump, s = {s}"),
-            Self::Sech { rho } => format!("sech(πx/2ρ), ρ = {rho}"),
-            Self::Poles { rho } => format!("exp(−x²)/(ρ² + x²), ρ = {rho}"),
-            Self::Spline => "control: (1 − x²)⁴".into(),
+            Self::Bump { s } => format!("bump, $s = {s}$"),
+            Self::Sech { rho } => format!(r"$\sech(πx/2ρ)$, $ρ = {rho}$"),
+            Self::Poles { rho } => format!(r"$\exp(-x^2)/(ρ^2 + x^2)$, $ρ = {rho}$"),
+            Self::Spline => "control: $(1 - x^2)^4$".into(),
         }
     }
 
@@ -80,118 +82,129 @@ impl Example {
     }
 }
 
-#[derive(Serialize, Deserialize)]
-struct Record {
-    exponent: f64,
-    rate: f64,
-    /// With κ at 0.9 and at 1.2 times the predicted rate.
-    growths: [f64; 2],
+#[derive(Record)]
+struct Case {
+    /// The function.
+    #[column(name = "example")]
+    name: String,
+    /// The a of its class.
+    #[column(decimals = 3)]
+    predicted_exponent: f64,
+    /// The c of its saddle point or pole.
+    #[column(decimals = 3)]
+    predicted_rate: f64,
+    #[column(skip)]
+    example: Example,
+}
+
+/// One row for each example, with the fit of exp(−c wᵃ) w^(−g) to its transform.
+#[derive(Record, Serialize, Deserialize)]
+struct Transform {
+    #[column(flatten)]
+    decay: Decay,
+    /// The same growth for κ = 1.2c.
+    #[column(decimals = 3)]
+    growth_beyond: f64,
+    /// The same statistics for the rival decay, on the same frequencies.
+    #[column(skip)]
+    rival: Decay,
+    #[column(skip)]
     envelope: Vec<(f64, f64)>,
 }
 
-fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
+#[derive(Record, Serialize, Deserialize)]
+struct Decay {
+    /// The fitted a.
+    #[column(decimals = 2)]
+    exponent: f64,
+    /// The fitted c.
+    #[column(decimals = 2)]
+    rate: f64,
+    /// The decimal logarithm of the weighted norm's growth over the last quarter, for κ = 0.9c.
+    #[column(decimals = 3)]
+    growth: f64,
+}
+
+fn measure(example: Example, points: usize) -> Result<[Transform; 1]> {
+    let (a, c) = example.law();
+    let tail = Tail::of_transform(|x| example.value(x), if a < 1.0 { 16.0 } else { 64.0 }, points)?;
+    let decay = |tail: &Tail| {
+        let fit = tail.decay(if a < 1.0 { 0.05 } else { 0.5 });
+        Decay { exponent: fit.exponent, rate: fit.rate, growth: tail.growth(INSIDE * c, a)[0] }
+    };
+    let envelope = tail.envelope();
+    Ok([Transform {
+        decay: decay(&tail),
+        growth_beyond: tail.growth(BEYOND * c, a)[0],
+        rival: decay(&Tail(envelope.iter().map(|&(w, _)| (w, -5.0 * w.ln())).collect())),
+        envelope: envelope.iter().step_by(envelope.len().div_ceil(100)).copied().collect(),
+    }])
+}
+
+fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
     let &Settings { ref gevrey_orders, ref strips, points } = settings;
     ensure!(
         gevrey_orders.iter().all(|s| (1.2..=3.0).contains(s)),
         "`gevrey_orders` must lie between 1.2 and 3"
     );
     ensure!(strips.iter().all(|rho| (0.1..=2.0).contains(rho)), "`strips` must lie between 0.1 and 2");
-    let mut examples: Vec<Example> = gevrey_orders.iter().map(|&s| Example::Bump { s }).collect();
-    examples.push(Example::Spline);
-    examples.extend(strips.iter().flat_map(|&rho| [Example::Sech { rho }, Example::Poles { rho }]));
-    let records = lab.each("transforms", &examples, |&example| {
-        let (a, c) = example.law();
-        let tail = Tail::of_transform(|x| example.value(x), if a < 1.0 { 16.0 } else { 64.0 }, points)?;
-        let (decay, envelope) = (tail.decay(if a < 1.0 { 0.05 } else { 0.5 }), tail.envelope());
-        let envelope =
-            envelope.iter().step_by(envelope.len().div_ceil(100)).map(|&(w, ln)| (w, ln / LN_10)).collect();
-        Ok(Record {
-            exponent: decay.exponent,
-            rate: decay.rate,
-            growths: [0.9, 1.2].map(|share| tail.growth(share * c, a)[0]),
-            envelope,
-        })
+    let examples = (gevrey_orders.iter().map(|&s| Example::Bump { s }).chain([Example::Spline]))
+        .chain(strips.iter().flat_map(|&rho| [Example::Sech { rho }, Example::Poles { rho }]));
+    let cases = examples.map(|example| {
+        let (name, (predicted_exponent, predicted_rate)) =
+            (example.label().replace(['$', '\\'], ""), example.law());
+        Case { name, predicted_exponent, predicted_rate, example }
     });
-    let rows: Vec<(Example, Record)> = examples.into_iter().zip(records.flat()?).collect();
-    let (gevrey, analytic) = rows.split_at(gevrey_orders.len() + 1);
-    let (spline, bumps) = (&gevrey[gevrey.len() - 1..], &gevrey[..gevrey.len() - 1]);
+    let rows = lab.each("decay", cases, |case| measure(case.example, points))?;
+    let is_spline = |row: &Row<Case, Transform>| matches!(row.case.example, Example::Spline);
+    let (smooth, analytic) =
+        (rows.filter(|row| !is_spline(row)), rows.filter(|row| row.case.predicted_exponent == 1.0));
+    let bumps = smooth.filter(|row| row.case.predicted_exponent < 1.0);
 
-    let growth = |rows: &[(Example, Record)], k: usize| range(rows.iter().map(|row| row.1.growths[k]));
-    let fitted = |pick: fn(&(Example, Record)) -> f64| range(bumps.iter().chain(analytic).map(pick));
-    let panel = |title: &str, x: &str, rows: &[(Example, Record)]| {
-        let panel = rows.iter().fold(
-            Panel::new(title, Axis::linear(x), Axis::log10("|transform|")),
-            |panel, (example, record)| {
-                let (a, c) = example.law();
-                panel.series(Series::line(
-                    example.label(),
-                    record.envelope.iter().map(|&(w, size)| (c * w.powf(a), size)),
-                ))
-            },
-        );
-        panel.series(Series::law("slope of exp(−x)", [0.0, 26.0].map(|x| (x, -x / LN_10))))
-    };
     let what = "log₁₀ of the weighted norm's growth over the last quarter";
-    let three = Accuracy::Decimals(3);
-    Ok(Findings::new()
-        .claim(
-            Claim::paper(
-                "gevrey",
-                format!("(i): {what}, for κ at 0.9 of each bump's rate"),
-                growth(bumps, 0),
-            )
-            .at_most(0.0),
-        )
-        .claim(
-            Claim::paper("analytic", format!("(ii): {what}, for κ = 0.9ρ"), growth(analytic, 0)).at_most(0.0),
-        )
-        .claim(
-            Claim::sharper(
-                "exponents",
-                "the fitted power of w in the exponent, less 1/s",
-                fitted(|row| row.1.exponent - row.0.law().0),
-            )
-            .near(0.0, 0.02),
-        )
-        .claim(
-            Claim::sharper(
-                "rates",
-                "the fitted rate over that of the saddle point or the pole",
-                fitted(|row| row.1.rate / row.0.law().1),
-            )
-            .near(1.0, 0.05),
-        )
-        .claim(
-            Claim::control(
-                "finite-smoothness",
-                format!("{what}, for a function with three derivatives"),
-                growth(spline, 0),
-            )
-            .at_most(0.0),
-        )
-        .claim(
-            Claim::control("beyond-the-strip", format!("{what}, for κ = 1.2ρ"), growth(analytic, 1))
-                .at_most(0.0),
-        )
-        .table(
-            Table::of(
-                "decay",
-                "One row for each example, with the fit of exp(−c w^a) w^(−g) to its transform.",
-                &rows,
-            )
-            .exact("example", "the function", |row| row.0.label())
-            .number("predicted_exponent", "the a of its class", three, |row| row.0.law().0)
-            .number("exponent", "the fitted a", Accuracy::Decimals(2), |row| row.1.exponent)
-            .number("predicted_rate", "the c of its saddle point or pole", three, |row| row.0.law().1)
-            .number("rate", "the fitted c", Accuracy::Decimals(2), |row| row.1.rate)
-            .number("growth", &format!("{what}, for κ = 0.9c"), three, |row| row.1.growths[0])
-            .number("growth_beyond", "the same for κ = 1.2c", three, |row| row.1.growths[1]),
-        )
-        .figure(
-            "The envelope of each transform against its predicted exponent. A function of finite smoothness \
-             bends away.",
-            Figure::new("RFM Lemma 3.6")
-                .panel(panel("(i) Gevrey functions", "x = c w^(1/s)", gevrey))
-                .panel(panel("(ii) Analytic functions", "x = ρ w", analytic)),
-        ))
+    for (name, statement, rows) in [
+        ("gevrey", format!("(i): {what}, for κ at 0.9 of each bump's rate"), &bumps),
+        ("analytic", format!("(ii): {what}, for κ = 0.9ρ"), &analytic),
+    ] {
+        lab.paper(name, statement, rows.every(|row| row.decay.growth))
+            .at_most(0.0)
+            .stand_in(RIVAL, rows.every(|row| row.rival.growth));
+    }
+    let exponents = smooth.every(|row| row.decay.exponent - row.case.predicted_exponent);
+    lab.sharper("exponents", "the fitted power of w in the exponent, less 1/s", exponents)
+        .near(0.0, 0.02)
+        .stand_in(RIVAL, smooth.every(|row| row.rival.exponent - row.case.predicted_exponent));
+    let rates = smooth.every(|row| row.decay.rate / row.case.predicted_rate);
+    lab.sharper("rates", "the fitted rate over that of the saddle point or the pole", &rates)
+        .near(1.0, 0.05)
+        .stand_in(RIVAL, smooth.every(|row| row.rival.rate / row.case.predicted_rate));
+    let spline = rows.filter(is_spline).every(|row| row.decay.growth);
+    lab.control("finite-smoothness", format!("{what}, for a function with three derivatives"), spline)
+        .at_most(0.0);
+    let beyond = Estimate::exact(analytic.smallest(|row| row.growth_beyond));
+    lab.control("beyond-the-strip", format!("{what}, for κ = 1.2ρ, at its least"), beyond).at_most(0.0);
+    lab.summary(format!(
+        "On {} examples in d = 1 the transform decays as stated, at {} times the rate of its saddle point or pole.",
+        smooth.len(),
+        rates.span(3)
+    ));
+
+    let panel = |title: &str, x: &str, rows: &Rows<Case, Transform>| {
+        let axes = Panel::new(title, Axis::linear(x), Axis::log10(r"envelope of $|\hat{u}(w)|$"));
+        rows.iter().fold(axes, |panel, row| {
+            let (a, c) = row.case.example.law();
+            let points = row.envelope.iter().map(|&(w, ln)| (c * w.powf(a), ln / LN_10));
+            panel.series(Series::line(row.case.example.label(), points))
+        })
+    };
+    let gevrey = rows.filter(|row| row.case.predicted_exponent < 1.0);
+    lab.figure(
+        "Each transform on the axes where its predicted decay is a straight line of the slope shown. A function of finite \
+         smoothness bends away.",
+        panels([
+            panel("(i) Gevrey functions", "$c w^{1/s}$", &gevrey).series(Series::slope(r"$\exp(-c w^{1/s})$", -1.0)),
+            panel("(ii) Analytic functions", "$ρ w$", &analytic).series(Series::slope(r"$\exp(-ρ w)$", -1.0)),
+        ]),
+    );
+    Ok(())
 }

@@ -4,30 +4,27 @@
 //! ‖r(Σ)(Σ̂ − Σ)r(Σ)‖ is at most 15/16, and then ‖(Σ^(1−θ) + λ)ᵃ (Σ̃ + λ)⁻ᵃ‖ ≤ 16ᵃ for 0 ≤ a ≤ 1/2
 //! (A.2). The ridge error and the coefficients are at most two norms of the resolvent of Σ̃ (A.1).
 //!
-//! **Set-up.** The features live on the circle, with the exact eigenvalues (1 + k²)⁻⁴. The number of
-//! features runs from an eighth to sixteen times that of (2.7), which shows how sharp it is. One
-//! density is uneven, so that its weights matter. For Lemma A.1 the left sides come from (2.4) as a
-//! least-squares problem in the N coefficients, and the right sides from the eigenpairs of Σ̃.
+//! **Set-up.** The features live on the circle, for a kernel of finite rank with the exact eigenvalues
+//! (1 + k²)⁻⁴; the experiment of Theorem 3.2 repeats Lemma A.2 on Fourier features. The number of features
+//! runs from an eighth to sixteen times that of (2.7), which shows how sharp it is. One density q is
+//! uneven, so that d_max exceeds d(λ). For Lemma A.1 the left sides come from (2.4) as a least-squares
+//! problem in the N coefficients, and the right sides from the eigenpairs of Σ̃.
 
-use anyhow::{Result, ensure};
-use rflab_core::statistics::{Estimate, median};
+use rflab_features::Circle;
 use rflab_features::resolvent::Resolvent;
-use rflab_features::{Circle, Law};
-use rflab_figures::{Axis, Figure, Panel, Series};
-use rflab_lab::old::{Accuracy, Claim, Findings, Lab, Table};
+use rflab_lab::prelude::*;
 use rflab_spectra::{Penalty, required_features};
-use serde::{Deserialize, Serialize};
 
-use super::curve::Curve;
-use super::{check_delta, hull, pairs, range};
+use super::{MOST_DEVIATION, check_delta, claim_bound};
 
-rflab_lab::experiment!(old "rfm-lemma-a-2", "lemma_a_2");
+experiment!("rfm-lemma-a-2", "lemma_a_2");
 
-const BOUND: f64 = 15.0 / 16.0;
-/// The numbers of features, as shares of that of (2.7).
-const SHARES: [f64; 10] = [0.125, 0.2, 0.25, 0.33, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0];
-/// Where the share 1 stands among them.
-const ADMISSIBLE: usize = 5;
+/// The numbers of features, as multiples of that of (2.7).
+const MULTIPLES: [f64; 9] = [0.125, 0.2, 0.33, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0];
+/// The control's density is 1 ± this, so that d_max is 50 times d(λ).
+const VERY_UNEVEN: f64 = 0.98;
+/// The rounding error of either side of Lemma A.1.
+const ROUNDING: f64 = 1e-6;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -41,192 +38,206 @@ struct Settings {
     reduction_seeds: usize,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Record, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Sampling {
+    /// The index θ of the regression norm.
     theta: f64,
+    /// The power γ of the filter.
     gamma: f64,
+    /// The density q is 1 plus this on half of the circle, and 1 less this on the rest.
     tilt: f64,
 }
 
-fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
-    let &Settings { order, highest, size, delta, ref samplings, seeds, reduction_seeds } = settings;
+#[derive(Clone, Copy, Record)]
+struct Case {
+    #[column(flatten)]
+    sampling: Sampling,
+    /// N over that of (2.7).
+    #[column(name = "share")]
+    multiple: f64,
+    /// The number N of features.
+    features: usize,
+    #[column(skip)]
+    penalty: Penalty,
+}
+
+/// One row for each sampling and number of features.
+#[derive(Record)]
+struct Deviations {
+    #[column(flatten)]
+    case: Case,
+    /// The median of the left side of (A.2).
+    #[column(digits = 3)]
+    deviation: f64,
+    /// The fraction of the draws in which it exceeds 15/16.
+    #[column(decimals = 3)]
+    probability: Estimate,
+}
+
+/// One row for each draw, with both sides of Lemma A.1.
+#[derive(Record, Serialize, Deserialize)]
+struct Reduction {
+    /// The index s of the targets.
+    #[column(decimals = 6)]
+    s: f64,
+    /// The index p of the error's norm.
+    #[column(decimals = 6)]
+    p: f64,
+    /// The first left side over its right side.
+    #[column(digits = 6)]
+    error_over_bound: f64,
+    /// The second left side over its right side.
+    #[column(digits = 6)]
+    coefficients_over_bound: f64,
+}
+
+fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
+    let &Settings { size, delta, ref samplings, seeds, .. } = settings;
     check_delta(delta)?;
     let admissible = |each: &Sampling| each.gamma <= 1.0 - each.theta && (0.0..=0.9).contains(&each.tilt);
-    ensure!(samplings.iter().all(admissible), "`samplings` need γ ≤ 1 − θ and a tilt from 0 to 0.9");
-    let circle = Circle::new(order, highest)?;
-    let mu = circle.eigenvalues();
-    let penalties = samplings
-        .iter()
-        .map(|each| Penalty::for_dimension(mu, size, each.theta, each.gamma))
-        .collect::<Result<Vec<_>, _>>()?;
-    let count =
-        |tilt: f64, share: f64| (share * required_features(size / (1.0 - tilt), size, delta)).ceil() as usize;
-    let draw = |k: usize, share, stream: &mut _| {
-        Circle::draw(count(samplings[k].tilt, share), samplings[k].tilt, stream)
+    ensure!(samplings.iter().all(admissible), "`samplings` need γ ≤ 1 − θ and a `tilt` from 0 to 0.9");
+    let circle = Circle::new(settings.order, settings.highest)?;
+    let cases = |multiples: &[f64]| -> Result<Vec<Case>> {
+        let case = |(&sampling, &multiple): (&Sampling, &f64)| {
+            let features =
+                (multiple * required_features(size / (1.0 - sampling.tilt), size, delta)).ceil() as usize;
+            let penalty = Penalty::for_dimension(circle.eigenvalues(), size, sampling.theta, sampling.gamma)?;
+            Ok(Case { sampling, multiple, features, penalty })
+        };
+        iproduct!(samplings, multiples).map(case).collect()
+    };
+    let draw = |case: &Case, stream: &mut Stream| Circle::draw(case.features, case.sampling.tilt, stream);
+    let deviation = |case: &Case, stream: &mut Stream| {
+        Ok([circle.empirical(&draw(case, stream)).deviation(case.penalty)?])
+    };
+    let resolvent = |case: &Case, stream: &mut Stream| {
+        Resolvent::new(circle.eigenvalues(), circle.features(&draw(case, stream)).as_ref(), case.penalty)
     };
 
-    let each_sampling: Vec<usize> = (0..samplings.len()).collect();
-    let cases = pairs(0..samplings.len(), &SHARES);
-    let deviations = lab.trials("deviation", &cases, seeds, |&(k, share), stream| {
-        Ok(circle.empirical(&draw(k, share, stream)).deviation(penalties[k])?)
-    });
-    let uneven = lab.trials("uneven", &[0.98], seeds, |&tilt, stream| {
-        Ok(circle.empirical(&Circle::draw(count(0.0, 1.0), tilt, stream)).deviation(penalties[0])? > BOUND)
-    });
-    let comparisons = lab.trials("comparison", &each_sampling, seeds, |&k, stream| {
-        let resolvent = Resolvent::new(mu, circle.features(&draw(k, 1.0, stream)).as_ref(), penalties[k])?;
+    let deviations = lab.unlisted_trials("deviation", cases(&MULTIPLES)?, seeds, deviation)?;
+    let (first, features) = (cases(&[1.0])?[0], required_features(size, size, delta).ceil() as usize);
+    let uneven = Case { sampling: Sampling { tilt: VERY_UNEVEN, ..first.sampling }, features, ..first };
+    let uneven = lab.unlisted_trials("uneven", [uneven], seeds, deviation)?;
+    let comparisons = lab.unlisted_trials("comparison", cases(&[1.0])?, seeds, |case, stream| {
+        let resolvent = resolvent(case, stream)?;
         Ok([resolvent.comparison(0.25)? / 2.0, resolvent.comparison(0.5)? / 4.0])
-    });
+    })?;
     // Lemma A.1 holds for any features, so a few will do.
-    let reductions = lab.trials("reduction", &each_sampling, reduction_seeds, |&k, stream| {
-        let points = Circle::draw(count(0.0, 0.25), samplings[k].tilt, stream);
-        let resolvent = Resolvent::new(mu, circle.features(&points).as_ref(), penalties[k])?;
-        let (s, p) = (stream.between(samplings[k].theta, 1.0), stream.between(0.0, samplings[k].theta));
-        let (left, right) = (resolvent.minimised(s, p)?, resolvent.bounds(s, p)?);
-        Ok([s, p, left[0] / right[0], left[1] / right[1]])
-    });
-    let (deviations, comparisons, reductions) =
-        (deviations.records()?, comparisons.flat()?, reductions.flat()?);
+    let reductions =
+        lab.trials("reductions", cases(&[0.125])?, settings.reduction_seeds, |case, stream| {
+            let (resolvent, theta) = (resolvent(case, stream)?, case.sampling.theta);
+            let (s, p) = (stream.between(theta, 1.0), stream.between(0.0, theta));
+            let (left, right) = (resolvent.minimised(s, p)?, resolvent.bounds(s, p)?);
+            Ok([Reduction {
+                s,
+                p,
+                error_over_bound: left[0] / right[0],
+                coefficients_over_bound: left[1] / right[1],
+            }])
+        })?;
 
-    let chances: Vec<Estimate> =
-        deviations.iter().map(|seeds| Estimate::probability(seeds.iter().map(|&x| x > BOUND))).collect();
-    let at_share = |place: usize| chances.iter().skip(place).step_by(SHARES.len()).copied();
-    let x = || Axis::log("N over that of (2.7)");
-    let mut sizes = Panel::new("The deviation, over all seeds", x(), Axis::log("‖r(Σ)(Σ̂ − Σ)r(Σ)‖"));
-    let mut failures = Panel::new("How often it passes 15/16", x(), Axis::linear("probability"));
-    let mut slopes = Vec::new();
-    for (k, Sampling { theta, gamma, tilt }) in samplings.iter().enumerate() {
-        let (label, own) =
-            (format!("θ = {theta}, γ = {gamma}, tilt {tilt}"), k * SHARES.len()..(k + 1) * SHARES.len());
-        let (deviations, chances) = (&deviations[own.clone()], SHARES.iter().zip(&chances[own]));
-        sizes = sizes.series(Curve::new(SHARES, deviations, |&x| x).series(&label, |share| share));
-        failures =
-            failures.series(Series::dots(label, chances.map(|(&share, chance)| (share, chance.value))));
-        slopes.push(
-            Curve::new(SHARES[ADMISSIBLE..].to_vec(), &deviations[ADMISSIBLE..], |&x| x)
-                .rate(Law::Algebraic, 1),
-        );
-    }
-    let level = |height: f64| Series::law("allowed by the lemma", [(1.0, height), (16.0, height)]);
-    let enough = (0..=ADMISSIBLE)
-        .find(|&place| at_share(place).all(|chance| chance.value <= delta))
-        .map_or(1.0, |place| SHARES[place]);
-    let rows: Vec<_> = cases
+    lab.about("Lemma A.1");
+    let (errors, coefficients) =
+        (reductions.every(|row| row.error_over_bound), reductions.every(|row| row.coefficients_over_bound));
+    lab.paper("reduction-error", "in every draw, the error over its bound, up to rounding", &errors)
+        .at_most(1.0 + ROUNDING)
+        .bound();
+    lab.paper("reduction-coefficients", "in every draw, the coefficients over their bound", &coefficients)
+        .at_most(1.0)
+        .bound();
+    lab.sharper("reduction-equality", "the first bound is an equality", errors)
+        .at_least(1.0 - ROUNDING)
+        .bound();
+    lab.summary(format!(
+        "The first bound is an equality, and the coefficients reach {} of theirs.",
+        coefficients.span(2)
+    ));
+
+    lab.about("Lemma A.2");
+    let exceeds = |row: &Row<Case, f64>| **row > MOST_DEVIATION;
+    let admitted = deviations.filter(|row| row.case.multiple == 1.0);
+    claim_bound(
+        lab,
+        ("deviation", "the deviation exceeds 15/16 under (2.7)"),
+        &admitted,
+        |row| **row / MOST_DEVIATION,
+        delta,
+    );
+    claim_bound(
+        lab,
+        ("comparison", "the resolvent norm exceeds 16ᵃ under (2.7), for a = 1/4 or 1/2"),
+        &comparisons,
+        |row| **row,
+        delta,
+    );
+    let multiple = |row: &Row<Case, f64>| row.case.multiple;
+    let beyond = deviations.filter(|row| row.case.multiple >= 1.0).group_by(|row| row.case.sampling);
+    let curves = beyond.iter().map(|rows| rows.curve(multiple, |row| **row)).collect_vec();
+    let slower: Measured = curves.iter().map(|curve| curve.following(|n| -0.25 * n.ln()).power()).collect();
+    lab.sharper(
+        "square-root",
+        "the power of N in the deviation, for each sampling",
+        curves.iter().map(Curve::power).collect::<Measured>(),
+    )
+    .near(-0.5, 0.1)
+    .stand_in("N^(−1/4)", slower);
+    let eighth = deviations.filter(|row| row.case.multiple == MULTIPLES[0]).probability(exceeds);
+    lab.control(
+        "eighth",
+        "with an eighth of the N of (2.7), the probability that the deviation exceeds 15/16",
+        eighth,
+    )
+    .at_most(delta);
+    lab.control(
+        "uneven",
+        "the same probability for a very uneven q, with d in place of d_max in (2.7)",
+        uneven.probability(exceeds),
+    )
+    .at_most(delta);
+
+    let reduce = |rows: &Rows<Case, f64>| Deviations {
+        case: *rows.case(),
+        deviation: rows.median(|row| **row),
+        probability: rows.probability(exceeds).hull(),
+    };
+    let table = deviations.by_case().iter().map(reduce).collect_vec();
+    let too_few = table
         .iter()
-        .zip(&deviations)
-        .zip(&chances)
-        .map(|((&(k, share), seeds), chance)| (samplings[k], share, median(seeds), chance))
-        .collect();
-    let reduced = |k: usize| range(reductions.iter().map(|record| record[k]));
-    Ok(Findings::new()
-        .claim(
-            Claim::paper(
-                "deviation",
-                "under (2.7) the deviation passes 15/16 with probability at most δ",
-                hull(at_share(ADMISSIBLE)),
-            )
-            .at_most(delta),
-        )
-        .claim(
-            Claim::paper(
-                "comparison",
-                "under (2.7) the resolvent norm passes 16ᵃ, for a = 1/4 or 1/2, with probability at most δ",
-                Estimate::probability(
-                    comparisons.iter().map(|ratios| ratios.iter().any(|&ratio| ratio > 1.0)),
-                ),
-            )
-            .at_most(delta),
-        )
-        .claim(
-            Claim::paper(
-                "reduction-error",
-                "Lemma A.1: the error over its bound is at most 1, up to rounding of 1e-6",
-                reduced(2),
-            )
-            .at_most(1.0 + 1e-6),
-        )
-        .claim(
-            Claim::paper(
-                "reduction-coefficients",
-                "Lemma A.1: the coefficients over their bound are at most 1",
-                reduced(3),
-            )
-            .at_most(1.0),
-        )
-        .claim(
-            Claim::sharper("reduction-equality", "the first bound of Lemma A.1 is an equality", reduced(2))
-                .near(1.0, 1e-6),
-        )
-        .claim(
-            Claim::sharper("square-root", "the power of 1/N at which the deviation falls", hull(slopes))
-                .near(0.5, 0.1),
-        )
-        .claim(
-            Claim::control(
-                "starved",
-                "with an eighth of the features, the first sampling still fails with probability at most δ",
-                chances[0],
-            )
-            .at_most(delta),
-        )
-        .claim(
-            Claim::control(
-                "uneven",
-                "a very uneven density, with d in place of d_max in (2.7), fails with probability at most δ",
-                Estimate::probability(uneven.flat()?),
-            )
-            .at_most(delta),
-        )
-        .remark(format!(
-            "At {enough} times the N of (2.7), the deviation already passes 15/16 in a share of at most δ \
-             of the draws. The resolvent norm reaches {:.2} of its bound.",
-            range(comparisons.iter().flatten().copied()).high
+        .filter(|row| row.probability.value > delta)
+        .map(|row| row.case.multiple)
+        .fold(0.0, f64::max);
+    lab.summary(format!(
+        "Under (2.7) the deviation is typically {}, against 15/16. It exceeded that in over δ of the draws only with {too_few} \
+         times as many features, or fewer.",
+        admitted.in_each_case(|rows| Estimate::exact(rows.median(|row| **row))).span(2)
+    ));
+    lab.remark(format!("The resolvent norm reaches {:.2} of its bound.", comparisons.largest(|row| **row)));
+    lab.table("deviations", &table);
+    lab.figure(
+        "The deviation, as a median over the seeds, falls like 1/√N. It stays under 15/16 well before N reaches the value of (2.7).",
+        figure(&table, delta),
+    );
+    Ok(())
+}
+
+fn figure(table: &[Deviations], delta: f64) -> Figure {
+    let panel = |y: Axis, value: fn(&Deviations) -> f64, bound: f64| {
+        let axes = Panel::new("", Axis::log("$N$ over that of (2.7)"), y);
+        let panel = table.chunk_by(|a, b| a.case.sampling == b.case.sampling).fold(axes, |panel, rows| {
+            let Sampling { theta, gamma, tilt } = rows[0].case.sampling;
+            let density = if tilt == 0.0 { "1".into() } else { format!("1 ± {tilt}") };
+            let label = format!("$θ = {theta}$, $γ = {gamma}$, $q = {density}$");
+            panel.series(Series::dots(label, rows.iter().map(|row| (row.case.multiple, value(row)))))
+        });
+        panel.series(Series::bound(
+            "allowed by the lemma",
+            [1.0, MULTIPLES[MULTIPLES.len() - 1]].map(|x| (x, bound)),
         ))
-        .table(
-            Table::of("deviations", "One row for each sampling and number of features.", &rows)
-                .exact("theta", "the index of the regression norm", |row| row.0.theta)
-                .exact("gamma", "the power of the filter", |row| row.0.gamma)
-                .exact("tilt", "q is 1 + tilt on half of the circle, and 1 − tilt on the rest", |row| {
-                    row.0.tilt
-                })
-                .exact("share", "N over that of (2.7)", |row| row.1)
-                .exact("features", "N", |row| count(row.0.tilt, row.1))
-                .number("deviation", "the median of the left side of (A.2)", Accuracy::Digits(3), |row| row.2)
-                .number(
-                    "probability",
-                    "the share of draws in which it passes 15/16",
-                    Accuracy::Decimals(3),
-                    |row| row.3.value,
-                )
-                .number(
-                    "probability_high",
-                    "the upper end of its 95% interval",
-                    Accuracy::Decimals(3),
-                    |row| row.3.high,
-                ),
-        )
-        .table(
-            Table::of("reductions", "One row for each trial of Lemma A.1.", &reductions)
-                .number("s", "the index of the targets", Accuracy::Decimals(6), |row| row[0])
-                .number("p", "the index of the error norm", Accuracy::Decimals(6), |row| row[1])
-                .number(
-                    "error_over_bound",
-                    "the first left side over its right side",
-                    Accuracy::Digits(6),
-                    |row| row[2],
-                )
-                .number(
-                    "coefficients_over_bound",
-                    "the second left side over its right side",
-                    Accuracy::Digits(6),
-                    |row| row[3],
-                ),
-        )
-        .figure(
-            "The deviation falls like 1/√N, and stays under 15/16 well before N reaches the value of (2.7).",
-            Figure::new("RFM Lemma A.2")
-                .panel(sizes.series(level(BOUND)))
-                .panel(failures.series(level(delta))),
-        ))
+    };
+    let deviation = Axis::log(r"$\|r(Σ)(\hat{Σ} - Σ)r(Σ)\|$");
+    panels([
+        panel(deviation, |row| row.deviation, MOST_DEVIATION).series(Series::slope("$N^{-1/2}$", -0.5)),
+        panel(Axis::linear("probability that it exceeds 15/16"), |row| row.probability.value, delta),
+    ])
 }

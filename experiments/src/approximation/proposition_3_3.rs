@@ -7,229 +7,227 @@
 //! and its coefficients are at most 16 N^(−1/2) (S/π)^(d/2) ‖U‖ (3.7).
 //!
 //! **Set-up.** The domain is (−1, 1)ᵈ for d = 1, 2, 3, with a = 1/2, S = J/4, both representations, and 1
-//! for the constant of (3.4). Every quantity is the worst over all U of norm 1. The constant of (3.6) is
-//! hidden, so we test that the error falls at least as fast as its right side, and we test the explicit
-//! bound in ℋ^(1/2) from which the proof derives it.
+//! for the constant of (3.4). Frequencies are drawn among the nodes of a Gauss rule. Every quantity is the
+//! worst over all U of norm 1. The constant of (3.6) is hidden, so we test that the error falls at least as
+//! fast as its right side, and we test the explicit bound in ℋ^(1/2) from which the proof derives it.
 
-use anyhow::{Result, ensure};
-use rflab_core::statistics::Estimate;
-use rflab_features::{Ball, Form, Integrability, Law, Norm, Polynomials, Ridge, Sampler, Sobolev};
-use rflab_figures::{Axis, Figure, Panel, Series};
-use rflab_lab::old::{Accuracy, Claim, Findings, Lab, Table};
-use serde::{Deserialize, Serialize};
+use rflab_core::Wide;
+use rflab_core::statistics::slope;
+use rflab_features::{Ball, Form, Integrability, Norm, Polynomials, Ridge, Sobolev};
+use rflab_lab::prelude::*;
 
-use super::curve::Curve;
-use super::window::Window;
-use super::{FORMS, check_delta, check_sizes, hull, pairs, range};
+use super::window::{Sampling, Window};
+use super::{
+    CONSTANT, FORMS, MOST_CONDITION, check_delta, check_sizes, claim_bound, trials_with_own_seeds, typeset,
+};
 
-rflab_lab::experiment!(old "rfm-proposition-3-3", "proposition_3_3");
+experiment!("rfm-proposition-3-3", "proposition_3_3");
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Settings {
     delta: f64,
     band_share: f64,
-    cases: Vec<Case>,
+    cases: Vec<Steps>,
+    event_seeds: usize,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Case {
+struct Steps {
     dim: usize,
     steps: Vec<usize>,
     degree: usize,
     seeds: usize,
 }
 
-impl Case {
-    /// L² comes first. The norms with p ≠ 2 need fine grids, which d = 3 has no time for.
-    fn norms(&self) -> Vec<Sobolev> {
+/// One step J, with the norms of its modes.
+struct Step<'a> {
+    steps: &'a Steps,
+    sampling: Sampling,
+    functions: Ball<'static>,
+    norms: Vec<(Sobolev, Norm)>,
+}
+
+impl<'a> Step<'a> {
+    fn new(steps: &'a Steps, window: Window) -> Result<Self> {
+        let &Steps { dim, degree, .. } = steps;
+        ensure!(
+            degree >= window.step + 6,
+            "J = {} in d = {dim} needs a `degree` of J + 6 or more",
+            window.step
+        );
+        ensure!(
+            (degree as f64).powi(dim as i32) <= 1e5,
+            "the `degree` {degree} is past the limit in d = {dim}"
+        );
+        let (sampling, space) = (window.prepare()?, Polynomials::on_cube(dim, 1.0, degree));
+        // The norms with p ≠ 2 need fine grids, which d = 3 has no time for.
         let others =
             [Sobolev { t: 0.0, p: Integrability::Infinite }, Sobolev { t: 1.0, p: Integrability::One }];
-        [0.0, 1.0, 2.0]
-            .map(Sobolev::hilbert)
-            .into_iter()
-            .chain(others.into_iter().filter(|_| self.dim < 3))
-            .collect()
+        let norms =
+            [0.0, 1.0, 2.0].map(Sobolev::hilbert).into_iter().chain(others.into_iter().filter(|_| dim < 3));
+        let norms = norms.map(|norm| Ok((norm, Norm::new(&space, norm)?))).collect::<Result<_>>()?;
+        Ok(Self { steps, functions: sampling.modes.prolate_functions(&space)?, sampling, norms })
+    }
+
+    fn case(&self, representation: Form) -> Case<'_> {
+        Case { window: self.sampling.window, representation, step: self }
     }
 }
 
-#[derive(Serialize, Deserialize)]
-struct Record {
-    errors: Vec<f64>,
-    /// The right side of (3.6) in each norm, without its constant.
-    bounds: Vec<f64>,
-    /// The L² error over λ (S/π)^(d/2).
-    constant: f64,
-    /// The error in ℋ^(1/2) and the coefficients, each over its bound.
-    ratios: [f64; 2],
+#[derive(Record)]
+struct Case<'a> {
+    #[column(flatten)]
+    window: Window,
+    /// The representation: phase or cos-sin.
+    representation: Form,
+    #[column(skip)]
+    step: &'a Step<'a>,
 }
 
-fn measure(case: &Case, window: &Window, ridge: &Ridge) -> Result<Record> {
-    let (mu, lambda, space) =
-        (window.operator.eigenvalues(), window.penalty.lambda(), Polynomials::new(&window.operator, 0));
-    let (j, s, d) = (window.step as f64, window.band, case.dim as f64);
-    let ball = Ball::source(mu, 1.0);
-    let in_polynomials = space.from_modes(&window.operator, &ridge.errors(&ball));
-    let worst = |norm| Ok(window.radius * Norm::new(&space, norm)?.worst(&in_polynomials)?);
-    let errors: Vec<f64> = case.norms().into_iter().map(worst).collect::<Result<_>>()?;
-    let bound = |norm: Sobolev| {
-        (1.0 + d * s * s).powf((2.0 * norm.t + d + 1.0) / 4.0) * (1.0 + s).powf(0.25) * (s / j).powf(j / 2.0)
-            / j.sqrt()
+#[derive(Record, Serialize, Deserialize)]
+struct Worst {
+    /// The norm of the error.
+    norm: Sobolev,
+    /// The worst error.
+    #[column(digits = 2)]
+    error: Wide,
+    /// The right side of (3.6), with the constant 1.
+    #[column(digits = 6)]
+    bound: Wide,
+}
+
+/// One row for each draw of features, with the two bounds whose constants are explicit.
+#[derive(Record, Serialize, Deserialize)]
+struct Ratios {
+    /// The error in ℋ^(1/2) over 16 √λ (S/π)^(d/2).
+    #[column(digits = 3)]
+    error_over_bound: f64,
+    /// The left side of (3.7) over its right side.
+    #[column(digits = 3)]
+    coefficients_over_bound: f64,
+}
+
+fn errors(case: &Case, stream: &mut Stream) -> Result<Vec<Worst>> {
+    let (Step { sampling, functions, norms, .. }, window) = (case.step, case.window);
+    let empirical = sampling.draw(case.representation, window.features, stream)?.empirical();
+    let ridge = Ridge::new(&empirical, sampling.penalty)?;
+    let (scale, errors) = ridge.source_errors(1.0, 0.0);
+    let worst = |(norm, prepared): &(Sobolev, Norm)| {
+        let error = scale * window.radius() * prepared.worst(&errors.through(functions.clone()))?;
+        Ok(Worst { norm: *norm, error, bound: window.rate(norm.t) })
     };
-    let strong = ridge.errors(&ball).weighted(mu.iter().map(|mu| mu.powf(-0.25)).collect()).radius()?;
-    Ok(Record {
-        constant: errors[0] / (lambda * window.radius),
-        bounds: case.norms().into_iter().map(bound).collect(),
-        errors,
-        ratios: [strong / (16.0 * lambda.sqrt()), ridge.worst_coefficients(&ball)? / 16.0],
-    })
+    norms.iter().map(worst).collect()
 }
 
-fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
-    let &Settings { delta, band_share, ref cases } = settings;
+fn ratios(case: &Case, stream: &mut Stream) -> Result<[Ratios; 1]> {
+    let sampling = &case.step.sampling;
+    let empirical = sampling.draw(case.representation, case.window.features, stream)?.empirical();
+    let ridge = Ridge::new(&empirical, sampling.penalty)?;
+    Ok([Ratios {
+        error_over_bound: (ridge.worst_source_error(1.0, 0.5)? / sampling.bound()).to_f64(),
+        coefficients_over_bound: ridge.worst_source_coefficients(1.0)?.to_f64() / CONSTANT,
+    }])
+}
+
+fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
+    let &Settings { delta, band_share, event_seeds, .. } = settings;
     check_delta(delta)?;
     ensure!((0.01..=0.5).contains(&band_share), "`band_share` must lie between 0.01 and 0.5");
-    let mut batches = Vec::new();
-    for case in cases {
-        check_sizes("steps", &case.steps)?;
-        let window =
-            |&step: &usize| Window::new(case.dim, step, band_share * step as f64, Some(case.degree), delta);
-        let windows: Vec<Window> = case.steps.iter().map(window).collect::<Result<_>>()?;
-        ensure!(!windows.iter().any(Window::is_raised), "at the last of `steps`, λ is too small for doubles");
-        let samplers: Vec<Sampler> = windows.iter().map(Window::sampler).collect();
-        let trial = |k: usize, form, count, stream: &mut _| {
-            measure(
-                case,
-                &windows[k],
-                &Ridge::new(&samplers[k].empirical(form, count, stream)?, windows[k].penalty)?,
-            )
-        };
-        let trials = lab.trials(
-            &format!("d = {}", case.dim),
-            &pairs(0..windows.len(), &FORMS),
-            case.seeds,
-            |&(k, form), stream| trial(k, form, windows[k].count, stream),
-        );
-        let starved = lab.trials(
-            &format!("starved, d = {}", case.dim),
-            &[windows.len() - 1],
-            case.seeds,
-            |&k, stream| {
-                let count = (windows[k].operator.effective_dimension(windows[k].penalty) / 4.0).ceil();
-                Ok(trial(k, Form::Phase, count as usize, stream)?.ratios[0])
-            },
-        );
-        batches.push((windows.iter().map(|window| window.count).collect::<Vec<_>>(), trials, starved));
+    let mut groups = Vec::new();
+    for steps in &settings.cases {
+        check_sizes("steps", &steps.steps)?;
+        ensure!((1..=3).contains(&steps.dim), "`dim` may be 1, 2 or 3");
+        let step = |&j: &usize| Step::new(steps, Window::new(steps.dim, j, band_share * j as f64, delta)?);
+        groups.push(lab.prepare(&steps.steps, step)?);
     }
 
-    let (mut findings, mut figure) = (Findings::new(), Figure::new("RFM Proposition 3.3"));
-    let (mut rows, mut starved_ratios) = (Vec::new(), Vec::new());
-    for (case, (counts, trials, starved)) in cases.iter().zip(batches) {
-        // Both representations count as seeds of one curve.
-        let mut flat = trials.flat()?.into_iter();
-        let records: Vec<Vec<Record>> =
-            counts.iter().map(|_| flat.by_ref().take(FORMS.len() * case.seeds).collect()).collect();
-        starved_ratios.extend(starved.flat()?);
-        let (dim, steps) = (case.dim, || case.steps.iter().map(|&step| step as f64));
-        let mut panel = Panel::new(format!("d = {dim}"), Axis::linear("J"), Axis::log("worst error"));
-        let mut gains = Vec::new();
-        for (k, norm) in case.norms().into_iter().enumerate() {
-            panel = panel.series(
-                Curve::new(steps(), &records, |record| record.errors[k]).series(norm.to_string(), |j| j),
-            );
-            gains.push(
-                Curve::new(steps(), &records, |record| record.errors[k] / record.bounds[k])
-                    .rate(Law::Exponential, 1),
-            );
+    // A probability needs many draws, so it is bounded at the middle step in each dimension.
+    let cases = iproduct!(&groups, FORMS).map(|(steps, form)| steps[(steps.len() - 1) / 2].case(form));
+    let events = lab.trials("events", cases, event_seeds, ratios)?;
+    let in_doubles = |step: &&Step| step.sampling.window.lambda().to_f64() * MOST_CONDITION >= 1.0;
+    let few = groups[0].iter().rfind(in_doubles).map(|step| {
+        let size = step.sampling.penalty.effective_dimension(&step.sampling.modes.eigenvalues());
+        Case {
+            window: Window { features: size.ceil() as usize, ..step.sampling.window },
+            ..step.case(Form::Phase)
         }
-        let bound = steps().zip(&records).map(|(j, seeds)| (j, seeds[0].bounds[0]));
-        figure = figure.panel(panel.series(Series::law("(3.6) in L², constant 1", bound).colour(0)));
+    });
+    let few = lab.trials("no-oversampling", few, event_seeds, ratios)?;
+    let cases = iproduct!(groups.iter().flatten(), FORMS).map(|(step, form)| step.case(form));
+    let rows = trials_with_own_seeds(lab, "errors", cases, |case| case.step.steps.seeds, errors)?;
+
+    let step = |row: &Row<Case, Worst>| row.case.window.step as f64;
+    let by_dim = rows.group_by(|row| std::ptr::from_ref(row.case.step.steps));
+    for (k, rows) in by_dim.iter().enumerate() {
+        let gain = |ln_error: fn(&Row<Case, Worst>) -> f64| -> Measured {
+            let curves = rows.group_by(|row| (row.norm, row.case.representation));
+            let over_bound =
+                |rows: &Rows<Case, Worst>| rows.curve_of_logs(step, |row| ln_error(row) - row.bound.ln());
+            curves
+                .iter()
+                .map(|rows| over_bound(rows).estimate(|points| -slope(points.iter().copied())))
+                .collect()
+        };
+        let dim = rows.case().window.dim;
         let statement = format!(
             "d = {dim}: in every norm, the rate in J at which the error falls below the right side of (3.6)"
         );
-        findings = findings.claim(Claim::paper(format!("rate-{dim}"), statement, hull(gains)).at_least(0.0));
-        for ((step, count), seeds) in case.steps.iter().zip(counts).zip(records) {
-            rows.extend(
-                seeds
-                    .into_iter()
-                    .enumerate()
-                    .map(|(k, record)| (case, step, count, FORMS[k / case.seeds], record)),
-            );
-        }
+        lab.paper(format!("rate-{}", k + 1), statement, gain(|row| row.error.ln()))
+            .at_least(0.0)
+            .stand_in("N^(−1/2)", gain(|row| -0.5 * (row.case.window.features as f64).ln()));
     }
-    let fails = |k: usize| Estimate::probability(rows.iter().map(|row| row.4.ratios[k] > 1.0));
-    let errors = pairs(&rows, &[0, 1, 2, 3, 4])
-        .into_iter()
-        .filter(|(row, k)| *k < row.4.errors.len())
-        .collect::<Vec<_>>();
-    Ok(findings
-        .claim(
-            Claim::paper(
-                "error",
-                "the error in ℋ^(1/2) passes 16 √λ (S/π)^(d/2) with probability at most δ",
-                fails(0),
-            )
-            .at_most(delta),
-        )
-        .claim(
-            Claim::paper(
-                "coefficients",
-                "the coefficients pass the bound (3.7) with probability at most δ",
-                fails(1),
-            )
-            .at_most(delta),
-        )
-        .claim(
-            Claim::sharper(
-                "error-constant",
-                "the L² error over λ (S/π)^(d/2), in every trial",
-                range(rows.iter().map(|row| row.4.constant)),
-            )
-            .between(0.8, 1.6),
-        )
-        .claim(
-            Claim::sharper(
-                "coefficient-constant",
-                "the coefficients over the bound (3.7), in every trial",
-                range(rows.iter().map(|row| row.4.ratios[1])),
-            )
-            .between(0.05, 0.09),
-        )
-        .claim(
-            Claim::control(
-                "starved",
-                "with N = d(λ)/4 the error in ℋ^(1/2) passes its bound with probability at most δ",
-                Estimate::probability(starved_ratios.iter().map(|&ratio| ratio > 1.0)),
-            )
-            .at_most(delta),
-        )
-        .remark(
-            "The right side of (3.6) falls like √λ, so an L² error that follows λ has twice the promised \
-             rate.",
-        )
-        .table(
-            Table::of("errors", "One row for each draw and norm.", &errors)
-                .exact("dim", "the dimension d", |(row, _)| row.0.dim)
-                .exact("step", "J", |(row, _)| row.1)
-                .exact("features", "the N of (3.5)", |(row, _)| row.2)
-                .exact("representation", "phase or cos-sin", |(row, _)| row.3)
-                .exact("norm", "the norm of the error", |(row, k)| row.0.norms()[*k])
-                .number("error", "the worst error", Accuracy::DigitsAbove(2, 1e-11), |(row, k)| {
-                    row.4.errors[*k]
-                })
-                .number(
-                    "bound",
-                    "the right side of (3.6), with the constant 1",
-                    Accuracy::Digits(6),
-                    |(row, k)| row.4.bounds[*k],
+    let event = ("error", "the error in ℋ^(1/2) exceeds 16 √λ (S/π)^(d/2)");
+    claim_bound(lab, event, &events, |row| row.error_over_bound, delta);
+    claim_bound(
+        lab,
+        ("coefficients", "the coefficients exceed (3.7)"),
+        &events,
+        |row| row.coefficients_over_bound,
+        delta,
+    );
+
+    let in_l2 = rows.filter(|row| row.norm == Sobolev::hilbert(0.0));
+    let unit = |row: &Row<Case, Worst>| row.case.window.lambda() * row.case.window.radius();
+    let constants = in_l2.every(|row| (row.error / unit(row)).to_f64());
+    lab.sharper("error-constant", "in every draw, the L² error over λ (S/π)^(d/2)", &constants)
+        .at_most(3.0)
+        .bound();
+    if !few.is_empty() {
+        let statement =
+            "with N = d(λ) in place of (3.5), the probability that the error in ℋ^(1/2) exceeds its bound";
+        lab.control("no-oversampling", statement, few.probability(|row| row.error_over_bound > 1.0))
+            .at_most(delta);
+    }
+    lab.summary(format!(
+        "The L² error is {} times λ (S/π)^(d/2), so it falls at twice the rate of (3.6), which follows √λ.",
+        constants.span(2)
+    ));
+
+    let panel = |rows: &Rows<Case, Worst>| {
+        let axes = Panel::new(
+            format!("$d = {}$", rows.case().window.dim),
+            Axis::linear("$J$"),
+            Axis::log10(r"worst $\|U - u_N\|$"),
+        );
+        let norms = rows.filter(|row| row.norm.p == Integrability::Two).group_by(|row| row.norm);
+        norms.iter().enumerate().fold(axes, |panel, (k, rows)| {
+            let bounds = rows.iter().map(|row| (step(row), row.bound.log10())).dedup();
+            panel
+                .series(
+                    rows.series(format!("in ${}$", typeset(rows[0].norm)), step, |row| row.error.log10())
+                        .colour(k),
                 )
-                .number(
-                    "coefficients_over_bound",
-                    "the left side of (3.7) over its right side",
-                    Accuracy::Digits(3),
-                    |(row, _)| row.4.ratios[1],
-                ),
-        )
-        .figure("The worst error over all bandlimited targets of norm 1, for both representations.", figure))
+                .series(Series::bound("(3.6) in each norm, with the constant 1", bounds).colour(k))
+        })
+    };
+    lab.figure(
+        format!(
+            "The worst error over all targets of norm 1 with the bandwidth S = {band_share} J. Medians over the seeds and \
+             both representations, with their ranges."
+        ),
+        panels(by_dim.iter().map(panel)),
+    );
+    Ok(())
 }

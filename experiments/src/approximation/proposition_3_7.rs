@@ -12,18 +12,14 @@
 
 use std::f64::consts::{FRAC_PI_2, LN_10};
 
-use anyhow::{Result, ensure};
 use libm::lgamma;
 use rflab_core::statistics::{Fit, largest};
 use rflab_features::decay::{Tail, ln_derivatives};
-use rflab_figures::{Axis, Figure, Panel, Series};
-use rflab_lab::old::{Accuracy, Claim, Findings, Lab, Table};
-use serde::{Deserialize, Serialize};
+use rflab_lab::prelude::*;
 
-use super::range;
+experiment!("rfm-proposition-3-7", "proposition_3_7");
 
-rflab_lab::experiment!(old "rfm-proposition-3-7", "proposition_3_7");
-
+const DESCRIPTIONS: [&str; 4] = ["i", "ii", "iii", "iv"];
 /// The spatial rate a of every description.
 const SPATIAL_RATE: f64 = 0.25;
 
@@ -41,19 +37,48 @@ fn saddle(q: f64) -> (f64, f64) {
     (s, (q - 1.0) * q.powf(-s) * (FRAC_PI_2 / (q - 1.0)).sin())
 }
 
-#[derive(Serialize, Deserialize)]
-struct Record {
-    /// For each class, log₁₀ of the growth in each description.
-    growths: Vec<[f64; 4]>,
+#[derive(Record)]
+struct Case {
+    /// The q of the function exp(−x^q).
+    power: usize,
+}
+
+/// One row for each function.
+#[derive(Record, Serialize, Deserialize)]
+struct Example {
+    /// The fitted s in the decay exp(−c wˢ) of its transform.
+    #[column(decimals = 3)]
     exponent: f64,
+    /// The fitted c.
+    #[column(decimals = 3)]
     rate: f64,
     /// The fitted power of ν! in sup |f^(ν)|.
+    #[column(decimals = 3)]
     factorial_power: f64,
+    /// For each class, the growth in each description.
+    #[column(skip)]
+    growths: Vec<[f64; 4]>,
+    #[column(skip)]
     envelope: Vec<(f64, f64)>,
+    #[column(skip)]
     suprema: Vec<f64>,
 }
 
-fn measure(power: usize, settings: &Settings) -> Result<Record> {
+/// One row for each function, class and description, which holds where its growth is negative.
+#[derive(Record)]
+struct Description {
+    /// The q of the function exp(−x^q).
+    power: usize,
+    /// The q of the class.
+    class_power: usize,
+    /// The description, as the proposition numbers it.
+    description: &'static str,
+    /// The decimal logarithm of the weighted quantity's growth over the last quarter of its range.
+    #[column(digits = 3)]
+    growth: f64,
+}
+
+fn measure(power: usize, settings: &Settings) -> Result<[Example; 1]> {
     let (q, order) = (power as f64, settings.order);
     let transform = Tail::of_transform(|x| (-x.powi(power as i32)).exp(), 256.0, 1 << 16)?;
     // The grid reaches past the peak of every x^μ f^(ν).
@@ -91,17 +116,17 @@ fn measure(power: usize, settings: &Settings) -> Result<Record> {
     let suprema: Vec<f64> = (0..=order).map(|nu| supremum(nu, &|_| 0.0)).collect();
     let late = (order / 6..=order).map(|nu| (nu as f64, suprema[nu]));
     let (decay, envelope) = (transform.decay(0.2), transform.envelope());
-    Ok(Record {
-        growths: settings.powers.iter().map(against).collect(),
+    Ok([Example {
         exponent: decay.exponent,
         rate: decay.rate,
         factorial_power: Fit::new(late, |n| [lgamma(n + 1.0), n, n.ln(), 1.0]).coefficients[0],
-        envelope: envelope.iter().copied().step_by(envelope.len().div_ceil(24)).collect(),
+        growths: settings.powers.iter().map(against).collect(),
+        envelope: envelope.iter().copied().step_by(envelope.len().div_ceil(16)).collect(),
         suprema,
-    })
+    }])
 }
 
-fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
+fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
     let powers = &settings.powers;
     let even = powers.iter().all(|&q| q.is_multiple_of(2) && (2..=6).contains(&q));
     ensure!(
@@ -110,105 +135,73 @@ fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
     );
     ensure!((80..=240).contains(&settings.order), "`order` must lie between 80 and 240");
     ensure!(settings.points >= 1000, "`points` must be at least 1000");
-    let records = lab.each("examples", powers, |&power| measure(power, settings)).flat()?;
-    let examples: Vec<(f64, &Record)> = powers.iter().map(|&q| q as f64).zip(&records).collect();
-    let rows: Vec<_> = examples
-        .iter()
-        .flat_map(|(q, record)| {
-            powers.iter().zip(&record.growths).map(move |(&class, growths)| (*q, class as f64, growths))
+    let rows =
+        lab.each("fits", powers.iter().map(|&power| Case { power }), |case| measure(case.power, settings))?;
+    let table = iproduct!(rows.iter(), 0..powers.len(), 0..DESCRIPTIONS.len())
+        .map(|(row, class, k)| Description {
+            power: row.case.power,
+            class_power: powers[class],
+            description: DESCRIPTIONS[k],
+            growth: row.growths[class][k],
         })
-        .collect();
+        .collect_vec();
+    let (own, other): (Vec<_>, Vec<_>) = table.iter().partition(|row| row.power == row.class_power);
 
-    let mut findings = Findings::new();
-    let mut table = Table::of(
-        "descriptions",
-        "One row for each function and class; a description holds where its growth is negative.",
-        &rows,
-    )
-    .exact("power", "the q of the function exp(−x^q)", |row| row.0)
-    .exact("class_power", "the q of the class", |row| row.1);
-    for (k, name) in ["i", "ii", "iii", "iv"].into_iter().enumerate() {
-        let growth = |own: bool| range(rows.iter().filter(|row| (row.0 == row.1) == own).map(|row| row.2[k]));
-        let what =
-            format!("({name}): log₁₀ of the weighted quantity's growth over the last quarter of its range");
-        findings = findings
-            .claim(
-                Claim::paper(name, format!("{what}, in the function's own class"), growth(true)).at_most(0.0),
-            )
-            .claim(
-                Claim::control(
-                    format!("{name}-other"),
-                    format!("{what}, in the other classes"),
-                    growth(false),
-                )
-                .at_most(0.0),
-            );
-        table = table.number(&format!("growth_{name}"), &what, Accuracy::Digits(3), |row| row.2[k]);
-    }
-    let mut transforms =
-        Panel::new("The transform of exp(−x^q)", Axis::linear("frequency w"), Axis::log10("envelope"));
-    let mut derivatives = Panel::new("Its derivatives", Axis::linear("order ν"), Axis::log10("sup |f^(ν)|"));
-    for (k, &(q, record)) in examples.iter().enumerate() {
-        let ((s, c), label, last) = (saddle(q), format!("q = {q}"), record.suprema.len() - 1);
-        let through = |points: Vec<(f64, f64)>, end: f64| {
-            let shift = end - points[points.len() - 1].1;
-            Series::law("", points.into_iter().map(move |(t, ln)| (t, (ln + shift) / LN_10))).colour(k)
+    let what = "log₁₀ of the weighted quantity's growth over the last quarter of its range";
+    for name in DESCRIPTIONS {
+        let growths = |rows: &[&Description]| -> Measured {
+            rows.iter().filter(|row| row.description == name).map(|row| row.growth).collect()
         };
-        let decay =
-            record.envelope.iter().map(|&(w, _)| (w, -c * w.powf(s) - (1.0 - s / 2.0) * w.ln())).collect();
-        transforms = transforms
-            .series(Series::scatter(&label, record.envelope.iter().map(|&(w, ln)| (w, ln / LN_10))))
-            .series(through(decay, record.envelope[record.envelope.len() - 1].1));
-        let growth =
-            (0..=last).map(|n| n as f64).map(|n| (n, (lgamma(n + 1.0) - n * (c * s).ln()) / s)).collect();
-        let suprema = record.suprema.iter().enumerate().step_by(6).map(|(n, ln)| (n as f64, ln / LN_10));
-        derivatives =
-            derivatives.series(Series::scatter(label, suprema)).series(through(growth, record.suprema[last]));
+        lab.paper(name, format!("({name}): {what}, in each function's own class"), growths(&own))
+            .at_most(0.0)
+            .stand_in("the nearest function of another class", Estimate::exact(growths(&other).hull().low));
     }
-    let over = |pick: fn((f64, f64), &Record) -> f64| {
-        range(examples.iter().map(|(q, record)| pick(saddle(*q), record)))
-    };
-    let [transforms, derivatives] =
-        [transforms, derivatives].map(|panel| panel.series(Series::law("the law of s = q/(q − 1)", [])));
-    let three = Accuracy::Decimals(3);
-    Ok(findings
-        .claim(
-            Claim::sharper(
-                "exponent",
-                "the fitted power of w in the transform's exponent, less s",
-                over(|(s, _), record| record.exponent - s),
-            )
-            .near(0.0, 0.02),
-        )
-        .claim(
-            Claim::sharper(
-                "rate",
-                "the fitted rate over that of the saddle point",
-                over(|(_, c), record| record.rate / c),
-            )
-            .near(1.0, 0.05),
-        )
-        .claim(
-            Claim::sharper(
-                "factorial",
-                "the fitted power of ν! in the derivatives, less 1/s",
-                over(|(s, _), record| record.factorial_power - 1.0 / s),
-            )
-            .near(0.0, 0.02),
-        )
-        .table(table)
-        .table(
-            Table::of("fits", "One row for each function exp(−x^q).", &examples)
-                .exact("power", "q", |row| row.0)
-                .number("exponent", "the fitted s in exp(−c w^s)", three, |row| row.1.exponent)
-                .number("rate", "the fitted c", three, |row| row.1.rate)
-                .number("factorial_power", "the fitted power of ν! in sup |f^(ν)|", three, |row| {
-                    row.1.factorial_power
-                }),
-        )
-        .figure(
-            "The faster a function decays, the more slowly its transform does, and the faster its \
-             derivatives grow.",
-            Figure::new("RFM Proposition 3.7").panel(transforms).panel(derivatives),
-        ))
+    let least = Estimate::exact(other.iter().map(|row| row.growth).collect::<Measured>().hull().low);
+    let statement = format!("{what}: the least of any description, for a function of another class");
+    lab.control("other-class", statement, least).at_most(0.0);
+
+    // The rival is the next example, exp(−x^(q+2)).
+    let law = |row: &Row<Case, Example>, step: usize| saddle((row.case.power + step) as f64);
+    let exponents = rows.every(|row| row.exponent - law(row, 0).0);
+    lab.sharper("exponent", "the fitted power of w in the transform's exponent, less s", exponents)
+        .near(0.0, 0.02)
+        .stand_in("the law of q + 2", rows.every(|row| law(row, 2).0 - law(row, 0).0));
+    lab.sharper(
+        "rate",
+        "the fitted rate over that of the saddle point",
+        rows.every(|row| row.rate / law(row, 0).1),
+    )
+    .near(1.0, 0.05)
+    .stand_in("the law of q + 2", rows.every(|row| law(row, 2).1 / law(row, 0).1));
+    let factorials = rows.every(|row| row.factorial_power - 1.0 / law(row, 0).0);
+    lab.sharper("factorial", "the fitted power of ν! in the derivatives, less 1/s", factorials)
+        .near(0.0, 0.02)
+        .stand_in("the law of q + 2", rows.every(|row| 1.0 / law(row, 2).0 - 1.0 / law(row, 0).0));
+    lab.summary(format!(
+        "For exp(−x^q) with q = {}, all four descriptions hold in the function's own class, and all fail in the others.",
+        powers.iter().join(", ")
+    ));
+    lab.table("descriptions", &table);
+    lab.figure(
+        "The functions exp(−|x|^q) on the axes where the law of s = q/(q − 1) is a straight line. Left: the transform, \
+         with the c of its saddle point. Right: the derivatives, beside the growth that the class allows.",
+        figure(&rows),
+    );
+    Ok(())
+}
+
+fn figure(rows: &Rows<Case, Example>) -> Figure {
+    let mut transforms = Panel::new("", Axis::linear("$c w^s$"), Axis::log10(r"envelope of $|\hat{f}(w)|$"));
+    let mut derivatives = Panel::new("", Axis::log("order $ν$"), Axis::log(r"$\sup |f^{(ν)}|^{1/ν}$"));
+    for (k, row) in rows.iter().enumerate() {
+        let ((s, c), label) = (saddle(row.case.power as f64), format!("$q = {}$", row.case.power));
+        let envelope = row.envelope.iter().map(|&(w, ln)| (c * w.powf(s), ln / LN_10));
+        transforms = transforms.series(Series::scatter(&label, envelope).colour(k));
+        let orders = (5..).map(|k| 1.5_f64.powi(k) as usize).take_while(|&order| order < row.suprema.len());
+        let roots = orders.map(|nu| (nu as f64, (row.suprema[nu] / nu as f64).exp()));
+        derivatives = derivatives
+            .series(Series::dots(label, roots).colour(k))
+            .series(Series::slope("$ν^{1/s}$", 1.0 / s).colour(k));
+    }
+    panels([transforms.series(Series::slope(r"$\exp(-c w^s)$", -1.0)), derivatives])
 }

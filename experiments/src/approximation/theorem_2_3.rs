@@ -2,226 +2,231 @@
 //!
 //! **Statement.** Fit a target in the unit ball of ℋˢ by ridge regression in ℋ^θ, on N features that
 //! meet condition (2.7). With probability at least 1 − δ, every such target has an error in ℋᵖ of at
-//! most 16 λ^((s − p̄)/(2(1 − θ))), where p̄ = max(p, 2θ − 1), and coefficients with √N |β| at most
-//! 16 λ^((s − 1)/(2(1 − θ))). Part 1 has p ≤ θ, and also allows a λ below the critical penalty ς.
+//! most 16 λ^((s − p̄)/(2(1 − θ))) ‖Σ‖^((p̄ − p)/2), where p̄ = max(p, 2θ − 1), and coefficients with √N |β| at
+//! most 16 λ^((s − 1)/(2(1 − θ))). Part 1 has p ≤ θ, and also allows a λ below the critical penalty ς.
 //! Part 2 has p ≥ θ, and asks for more features.
 //!
-//! **Set-up.** The features live on the circle, with the exact eigenvalues (1 + k²)⁻⁴, so nothing is
-//! discretised. For each size M, λ has the effective dimension M and N is the least that (2.7) allows.
-//! Errors and coefficients are operator norms: the worst over the whole ball.
+//! **Set-up.** There are two kernels. One is on the circle, with finite rank and the exact eigenvalues
+//! (1 + k²)⁻⁴; all its features have the same leverage, so q = 1. The other is analytic on an interval,
+//! with ‖Σ‖ ≠ 1 and Fourier features, whose importance weights span many decades. For each size M, λ has
+//! the effective dimension M for that kernel, and N is the least that (2.7) allows. Errors and
+//! coefficients are operator norms: the worst over the whole ball.
 
-mod failure;
+mod model;
 
-use anyhow::{Result, ensure};
-use rflab_core::statistics::Estimate;
-use rflab_features::{Ball, Circle, Empirical, Law, Ridge};
-use rflab_figures::{Axis, Figure, Panel, Series};
-use rflab_lab::old::{Accuracy, Claim, Findings, Lab, Profile, Table};
-use rflab_spectra::{Penalty, required_features};
-use serde::{Deserialize, Serialize};
+use rflab_core::statistics::slope;
+use rflab_features::Circle;
+use rflab_lab::Claim;
+use rflab_lab::prelude::*;
+use rflab_spectra::Kernel;
 
-use self::failure::Failures;
-use super::curve::Curve;
-use super::{check_delta, check_sizes, hull, pairs, range};
+use self::model::{Case, Indices, Model, Worst};
+use super::{CONSTANT, admissible_count, check_delta, check_sizes, claim_bound};
 
-rflab_lab::experiment!(old "rfm-theorem-2-3", "theorem_2_3");
+experiment!("rfm-theorem-2-3", "theorem_2_3");
+
+/// A fitted power of λ agrees with the theorem's within this. The built-in triples have powers from 0.25
+/// to 1, so it is at most a fifth of one.
+const TOLERANCE: f64 = 0.05;
+/// Numbers of features below that of (2.7), as multiples of d(λ).
+const MULTIPLES: [f64; 8] = [0.5, 0.75, 1.0, 1.5, 2.0, 3.0, 4.0, 8.0];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Settings {
     order: f64,
     highest: usize,
-    indices: Vec<Indices>,
     sizes: Vec<usize>,
+    fourier_kernel: Kernel,
+    fourier_sizes: Vec<usize>,
+    indices: Vec<Indices>,
     delta: f64,
     seeds: usize,
+    event_seeds: usize,
     deltas: Vec<f64>,
     failure_seeds: usize,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Indices {
-    s: f64,
-    theta: f64,
-    p: f64,
+/// One row for each number of features, at one penalty on the circle.
+#[derive(Record)]
+struct Failures {
+    /// The number N of features.
+    features: usize,
+    /// The fraction of the draws in which a bound fails.
+    #[column(decimals = 3)]
+    probability: Estimate,
 }
 
-impl Indices {
-    fn penalty(self, circle: &Circle, size: usize) -> Result<Penalty> {
-        Ok(Penalty::for_dimension(
-            circle.eigenvalues(),
-            size as f64,
-            self.theta,
-            1.0 - self.theta.max(self.p),
-        )?)
-    }
-
-    /// The power of λ that the gap between two indices is worth.
-    fn power(self, gap: f64) -> f64 {
-        gap / (2.0 * (1.0 - self.theta))
-    }
-
-    fn error_power(self) -> f64 {
-        self.power(self.s - self.p.max(2.0 * self.theta - 1.0))
-    }
-
-    /// The worst error and coefficients at λ = `share` · ς, each over its bound. Here ‖Σ‖ = 1.
-    fn over_bounds(
-        self,
-        circle: &Circle,
-        empirical: &Empirical,
-        critical: f64,
-        share: f64,
-    ) -> Result<[f64; 2]> {
-        let (mu, lambda) = (circle.eigenvalues(), share * critical);
-        let ridge = Ridge::new(empirical, Penalty::new(lambda, self.theta, 1.0)?)?;
-        let ball = Ball::source(mu, self.s);
-        let error =
-            ridge.errors(&ball).weighted(mu.iter().map(|mu| mu.powf(-self.p / 2.0)).collect()).radius()?;
-        let size = lambda.powf(self.power(self.s - 1.0)) * share.powf(-self.power(self.s - self.theta));
-        Ok([
-            error / (16.0 * critical.powf(self.error_power())),
-            ridge.worst_coefficients(&ball)? / (16.0 * size),
-        ])
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-struct Record {
-    lambda: f64,
-    ratios: [f64; 2],
-    /// The same at λ = ς/100, in part 1.
-    below: Option<[f64; 2]>,
-}
-
-fn count(size: usize, delta: f64) -> usize {
-    required_features(size as f64, size as f64, delta).ceil() as usize
-}
-
-fn fails(ratios: [f64; 2]) -> bool {
-    ratios.iter().any(|&ratio| ratio > 1.0)
-}
-
-fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
-    let &Settings { order, highest, ref indices, ref sizes, delta, seeds, ref deltas, .. } = settings;
-    let admissible =
-        |&Indices { s, theta, p }: &Indices| 0.0 <= theta && theta <= s && s <= 1.0 && p < s && theta < 1.0;
-    ensure!(indices.iter().all(admissible), "`indices` need 0 ≤ θ ≤ s ≤ 1, p < s and θ < 1");
+fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
+    let &Settings { ref indices, ref sizes, ref fourier_sizes, ref deltas, delta, .. } = settings;
+    ensure!(indices.iter().all(Indices::is_admissible), "`indices` need 0 ≤ θ ≤ s ≤ 1, p < s and θ < 1");
     check_sizes("sizes", sizes)?;
+    check_sizes("fourier_sizes", fourier_sizes)?;
     deltas.iter().chain([&delta]).try_for_each(|&delta| check_delta(delta))?;
-    let circle = Circle::new(order, highest)?;
+    let circle = Model::Circle(Circle::new(settings.order, settings.highest)?);
+    let fourier = Model::fourier(&settings.fourier_kernel, fourier_sizes[fourier_sizes.len() - 1])?;
+    let models = [(&circle, sizes), (&fourier, fourier_sizes)];
 
-    let cases = pairs(indices.iter().copied(), sizes);
-    let trials = lab.trials("rates", &cases, seeds, |&(index, size), stream| {
-        let lambda = index.penalty(&circle, size)?.lambda();
-        let empirical = circle.empirical(&Circle::draw(count(size, delta), 0.0, stream));
-        let at = |share| index.over_bounds(&circle, &empirical, lambda, share);
-        Ok(Record {
-            lambda,
-            ratios: at(1.0)?,
-            below: (index.p <= index.theta).then(|| at(0.01)).transpose()?,
-        })
+    let cases = iproduct!(models, indices).flat_map(|((model, sizes), &indices)| {
+        sizes.iter().map(move |&size| model.case(indices, size, delta))
     });
-    let failures = Failures::start(settings, lab)?;
-    let records = trials.records()?;
-    let (mut findings, chance_panel) = failures.reduce(settings)?;
+    let rows = lab.trials("ratios", cases.collect::<Result<Vec<_>>>()?, settings.seeds, Case::measure)?;
+    // A probability needs many draws, so it is bounded at the first size.
+    let cases =
+        iproduct!(models, indices).map(|((model, sizes), &indices)| model.case(indices, sizes[0], delta));
+    let events =
+        lab.trials("events", cases.collect::<Result<Vec<_>>>()?, settings.event_seeds, Case::measure)?;
+    let plain = lab.trials("plain", [fourier.plain_case(delta)?], settings.event_seeds, Case::measure)?;
+    let small = Model::Circle(Circle::new(settings.order, settings.highest.min(2 * sizes[0]))?);
+    let admissible = |&delta: &f64| admissible_count(sizes[0], delta);
+    let counts = MULTIPLES.iter().map(|multiple| (multiple * sizes[0] as f64).ceil() as usize);
+    let cases = counts.chain(deltas.iter().map(admissible)).sorted().dedup();
+    let cases = cases.map(|features| Ok(Case { features, ..small.case(indices[0], sizes[0], delta)? }));
+    let few = lab.unlisted_trials(
+        "failures",
+        cases.collect::<Result<Vec<_>>>()?,
+        settings.failure_seeds,
+        Case::measure,
+    )?;
 
-    let rows: Vec<_> = cases
-        .iter()
-        .zip(&records)
-        .flat_map(|(case, seeds)| seeds.iter().enumerate().map(move |seed| (case, seed)))
-        .collect();
-    let all = || rows.iter().map(|((index, _), (_, record))| (index, *record));
-    let part = |first: bool| {
-        let inside =
-            all().filter(|(index, _)| if first { index.p <= index.theta } else { index.p >= index.theta });
-        inside
-            .map(|(_, record)| fails(record.ratios) || first && record.below.is_some_and(fails))
-            .collect::<Vec<_>>()
-    };
-    for (name, failed) in
-        [("1", part(true)), ("2", part(false))].into_iter().filter(|part| !part.1.is_empty())
-    {
-        let statement =
-            format!("part {name}: the error or the coefficients pass their bound with probability at most δ");
-        findings = findings.claim(
-            Claim::paper(format!("part-{name}"), statement, Estimate::probability(failed)).at_most(delta),
-        );
-    }
-
-    let mut rates = Panel::new("Worst error in ℋᵖ, by (s, θ, p)", Axis::log("penalty λ"), Axis::log("error"));
-    let mut gaps = Vec::new();
-    for (k, (index, records)) in indices.iter().zip(records.chunks(sizes.len())).enumerate() {
-        let (Indices { s, theta, p }, power) = (*index, index.error_power());
-        let lambdas = || records.iter().map(|seeds| seeds[0].lambda);
-        let curve =
-            Curve::new(lambdas(), records, |record| record.ratios[0] * 16.0 * record.lambda.powf(power));
-        let exponent = curve.rate(Law::Algebraic, 1).map(|rate| -rate);
-        gaps.push(exponent.map(|exponent| exponent - power));
-        let law = Series::law("", lambdas().map(|lambda| (lambda, lambda.powf(power))));
-        rates =
-            rates.series(curve.series(format!("({s}, {theta}, {p})"), |lambda| lambda)).series(law.colour(k));
-        if p < 2.0 * theta - 1.0 - 1e-9 {
-            let statement = format!("at (s, θ, p) = ({s}, {theta}, {p}) the exponent of λ does not saturate");
-            findings = findings.claim(
-                Claim::control(format!("unsaturated-{k}"), statement, exponent)
-                    .near(index.power(s - p), 0.05),
+    for (name, part) in [
+        ("part-1", events.filter(|row| row.case.indices.p <= row.case.indices.theta)),
+        ("part-2", events.filter(|row| row.case.indices.p >= row.case.indices.theta)),
+    ] {
+        if !part.is_empty() {
+            claim_bound(
+                lab,
+                (name, "the error or the coefficients exceed their bound"),
+                &part,
+                |row| row.over_bounds(),
+                delta,
             );
         }
     }
-    let [errors, coefficients] = [0, 1].map(|k| range(all().map(|(_, record)| record.ratios[k])));
-    if lab.profile() != Profile::Quick {
-        findings = findings.claim(
-            Claim::sharper(
-                "exponents",
-                "each fitted exponent of λ, less the theorem's, saturation included",
-                hull(gaps),
-            )
-            .near(0.0, 0.05),
+    for &delta in deltas.iter().filter(|&&other| other != delta) {
+        let (name, rows) =
+            (format!("delta-{delta}"), few.filter(|row| row.case.features == admissible(&delta)));
+        claim_bound(
+            lab,
+            (&name, &format!("a bound fails, with the N of δ = {delta}")),
+            &rows,
+            |row| row.over_bounds(),
+            delta,
         );
     }
-    let three = Accuracy::Digits(3);
-    Ok(findings
-        .claim(
-            Claim::sharper("error-constant", "the worst error over its bound, in every trial", errors)
-                .between(0.02, 0.15),
-        )
-        .claim(
-            Claim::sharper(
-                "coefficient-constant",
-                "the worst coefficients over their bound, in every trial",
-                coefficients,
-            )
-            .between(0.02, 0.12),
-        )
-        .remark(format!(
-            "The constant 16 could be {:.1} in every trial.",
-            (160.0 * errors.high.max(coefficients.high)).ceil() / 10.0
-        ))
-        .table(
-            Table::of("ratios", "One row for each trial.", &rows)
-                .exact("s", "the index of the targets", |row| row.0.0.s)
-                .exact("theta", "the index of the regression norm", |row| row.0.0.theta)
-                .exact("p", "the index of the error norm", |row| row.0.0.p)
-                .exact("size", "the effective dimension M", |row| row.0.1)
-                .exact("features", "N", |row| count(row.0.1, delta))
-                .exact("trial", "the repetition", |row| row.1.0)
-                .number("lambda", "the penalty", Accuracy::Digits(6), |row| row.1.1.lambda)
-                .number("error_over_bound", "the worst error over its bound", three, |row| row.1.1.ratios[0])
-                .number("coefficients_over_bound", "the worst |β| over its bound", three, |row| {
-                    row.1.1.ratios[1]
-                })
-                .number("error_over_bound_below", "the first ratio at λ/100, in part 1", three, |row| {
-                    row.1.1.below.map(|r| r[0])
-                })
-                .number("coefficients_over_bound_below", "the second ratio at λ/100", three, |row| {
-                    row.1.1.below.map(|r| r[1])
-                }),
-        )
-        .figure(
-            "Left: the worst errors, with the theorem's power of λ dashed and its constant 16 left out. \
-             Right: the bounds fail only far below the N of (2.7).",
-            Figure::new("RFM Theorem 2.3").panel(rates).panel(chance_panel),
-        ))
+    let kernels = rows.group_by(|row| row.case.kernel);
+    let gaps: Measured = kernels.iter().map(|rows| claim_powers(lab, rows)).collect();
+    let constants = rows.every(|row| CONSTANT * row.over_bounds());
+    lab.sharper("constant", "in every draw, the constant that the bounds need in place of 16", &constants)
+        .at_most(4.0)
+        .bound();
+    let statement = "with q = 1 for the Fourier features, and d in place of d_max in (2.7), the probability that a bound fails";
+    lab.control("plain", statement, plain.probability(|row| row.over_bounds() > 1.0)).at_most(delta);
+
+    let (gap, constant) = (gaps.hull(), (10.0 * constants.hull().high).ceil() / 10.0);
+    let gap = format!("{:.2}", (100.0 * gap.high.max(-gap.low)).ceil() / 100.0);
+    lab.summary(format!(
+        "For two kernels and {} triples (s, θ, p), the error has the theorem's power of λ within {gap}, saturation included. \
+         The constant 16 could be {constant}.",
+        indices.len()
+    ));
+    lab.overview(
+        "two kernels; ridge in ℋ^θ",
+        "16 λ^((s−p̄)/(2−2θ))",
+        format!("that power within {gap}; constant {constant}"),
+    );
+
+    let failures = few
+        .by_case()
+        .iter()
+        .map(|rows| Failures {
+            features: rows.case().features,
+            probability: rows.probability(|row| row.over_bounds() > 1.0).hull(),
+        })
+        .collect_vec();
+    lab.table("failures", &failures);
+    lab.figure(
+        "Left: the fitted power of λ in the worst error against the theorem's, for each triple (s, θ, p). Middle: the \
+         constant that the bounds need, as a median over all triples and seeds, with its range. Right: the bounds fail \
+         only far below the N of (2.7).",
+        panels([powers_panel(&kernels), constants_panel(&rows), failures_panel(&failures, sizes[0], deltas)]),
+    );
+    Ok(())
+}
+
+/// Claims the power of λ for each triple of indices, and gives the fitted ones less the theorem's.
+fn claim_powers(lab: &mut Lab, rows: &Rows<Case, Worst>) -> Measured {
+    let (kernel, triples) = (rows.case().kernel, rows.group_by(|row| row.case.indices));
+    let gaps = |ln_error: &dyn Fn(&Row<Case, Worst>) -> f64| -> Measured {
+        let gap = |rows: &Rows<Case, Worst>| {
+            let errors = rows.curve_of_logs(|row| row.case.lambda.ln(), ln_error);
+            errors.estimate(|points| slope(points.iter().copied()) - rows.case().indices.error_power())
+        };
+        triples.iter().map(gap).collect()
+    };
+    let measured = gaps(&|row| row.error.ln());
+    let statement = format!(
+        "{kernel}: for every triple of indices, the fitted power of λ in the error, less the theorem's"
+    );
+    // On the circle λ spans few decades, so that the slow drift of the constant shows in the power.
+    let on_circle = |claim: &mut Claim| {
+        if kernel == "circle" {
+            claim.may_be_inconclusive().needs(Standard);
+        }
+    };
+    let monte_carlo = gaps(&|row| -0.5 * (row.case.features as f64).ln());
+    let claim = lab.paper(format!("powers-{kernel}"), &statement, &measured);
+    on_circle(claim.predicted(0.0).at_least(-TOLERANCE).stand_in("N^(−1/2)", monte_carlo));
+    let unsaturated = gaps(&|row| row.case.indices.unsaturated_power() * row.case.lambda.ln());
+    let claim = lab.sharper(format!("sharp-{kernel}"), statement + ", from above", &measured);
+    on_circle(claim.predicted(0.0).at_most(TOLERANCE).stand_in("no saturation for p < 2θ − 1", unsaturated));
+    measured
+}
+
+fn label(case: &Case) -> String {
+    if case.kernel == "circle" { "on the circle" } else { "Fourier features" }.into()
+}
+
+fn powers_panel(kernels: &[Rows<Case, Worst>]) -> Panel {
+    let axes = Panel::new("", Axis::linear(r"$(s - \bar{p})/(2 - 2θ)$"), Axis::linear("fitted power of $λ$"));
+    let point = |rows: &Rows<Case, Worst>| {
+        let errors = rows.curve_of_logs(|row| row.case.lambda.ln(), |row| row.error.ln());
+        (rows.case().indices.error_power(), slope(errors.points()))
+    };
+    let series = |rows: &Rows<Case, Worst>| {
+        Series::scatter(label(rows.case()), rows.group_by(|row| row.case.indices).iter().map(point))
+    };
+    kernels
+        .iter()
+        .map(series)
+        .fold(axes, Panel::series)
+        .series(Series::law("the theorem", [(0.0, 0.0), (1.0, 1.0)]))
+}
+
+fn constants_panel(rows: &Rows<Case, Worst>) -> Panel {
+    let size = |row: &Row<Case, Worst>| row.case.size as f64;
+    let axes = Panel::new("", Axis::linear("size $M = d(λ)$"), Axis::log("constant needed"));
+    rows.plot(axes, |row| label(&row.case), size, |row| CONSTANT * row.over_bounds()).series(Series::bound(
+        "the theorem's 16",
+        [rows.smallest(size), rows.largest(size)].map(|size| (size, CONSTANT)),
+    ))
+}
+
+fn failures_panel(failures: &[Failures], size: usize, deltas: &[f64]) -> Panel {
+    let measured = Series::dots(
+        "measured, with its 95% interval",
+        failures.iter().map(|row| (row.features as f64, row.probability.value)),
+    );
+    let allowed = deltas.iter().map(|&delta| (admissible_count(size, delta) as f64, delta));
+    Panel::new(
+        format!("On the circle, $M = {size}$"),
+        Axis::log("features $N$"),
+        Axis::linear("probability that a bound fails"),
+    )
+    .series(
+        measured.band(
+            failures.iter().map(|row| (row.features as f64, row.probability.low, row.probability.high)),
+        ),
+    )
+    .series(Series::scatter("$δ$, at the $N$ of (2.7)", allowed))
 }

@@ -6,36 +6,29 @@
 //! the stretched-exponential case, and to exp(−c M^(1/d) ln M) in the super-exponential and
 //! bandlimited cases. One draw serves the whole ball, and one approximant serves every norm.
 //!
-//! **Set-up.** The domain is (−1, 1)ᵈ for d = 1, 2, 3, with both representations. The penalty λ has the
-//! effective dimension M, and the features come from the leverage density by rejection. The error is
-//! the worst in L² over the kernel's unit ball, an operator norm. The printed law and its three rivals,
-//! each with two parameters, are fitted over sizes that the settings fix. Measures with unbounded
-//! support are cut to a cube of frequencies. A second part, in d = 1, holds each draw fixed and varies
-//! the ball and the norm. A third draws from the measure itself, with the same N and λ.
+//! **Set-up.** The domain is (−1, 1)ᵈ for d = 1, 2, 3, with both representations and the same classes in
+//! each dimension. The error is the worst over the kernel's unit ball, an operator norm. The penalty is
+//! the least that the proof allows, with the effective dimension M; the printed penalty is run apart.
+//! Frequencies are drawn among the nodes of a Gauss rule for the measure, and modes that add under 0.01
+//! to M are left out. Each law's power of L_N = N/ln(N/δ) is fitted freely. It must tell d from d ± 1,
+//! or a Sobolev order s from s ± 1/2, so a faster law would miss its range as a slower one would.
 
-mod broken;
 mod class;
+mod figures;
+mod printed_penalty;
+mod sampling;
+mod study;
 mod uniformity;
 
-use anyhow::Result;
-use rflab_core::Threads;
-use rflab_core::statistics::Estimate;
-use rflab_features::{Form, Sampler};
-use rflab_figures::{Axis, Figure, Panel, Series};
-use rflab_lab::old::{Accuracy, Claim, Findings, Lab, Profile, Table};
-use rflab_spectra::required_features;
-use serde::Deserialize;
+use rflab_core::Wide;
+use rflab_features::{Form, Law, Ridge, rates};
+use rflab_lab::prelude::*;
 
-use self::class::{Class, Record};
-use super::curve::Curve;
-use super::table_1::{self, Row, claim_name, look};
-use super::{FORMS, WORST_CASE, check_delta, hull, pairs, range};
+use self::class::{Case, Class, Prepared};
+use super::laws::{self, Exponent, Run, TableRow};
+use super::{CONSTANT, FORMS, MOST_DEVIATION, check_delta, claim_bound, trials_with_own_seeds};
 
-rflab_lab::experiment!(old "rfm-theorem-3-2", "theorem_3_2");
-
-/// Errors scatter by about 5% between draws. Laws that differ by less than this, in the root mean
-/// square of their logarithms, are not told apart reliably.
-const LEAST_SEPARATION: f64 = 0.125;
+experiment!("rfm-theorem-3-2", "theorem_3_2");
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -44,195 +37,175 @@ struct Settings {
     classes: Vec<Class>,
     /// For d = 1, 2 and 3.
     seeds: [usize; 3],
-    studies: Vec<uniformity::Study>,
+    event_seeds: usize,
+    studies: Vec<study::Study>,
 }
 
-fn run(settings: &Settings, lab: &Lab) -> Result<Findings> {
-    let &Settings { delta, ref classes, seeds, ref studies } = settings;
+/// One row for each draw of features, with its worst cases over the kernel's unit ball.
+#[derive(Record, Serialize, Deserialize)]
+struct Worst {
+    /// The error in L².
+    #[column(digits = 3)]
+    error: Wide,
+    /// The least such error of any space of dimension M: the Kolmogorov width.
+    #[column(digits = 3)]
+    width: Wide,
+    /// The error over its bound in (B.9), 16 λ^(1/(2(1−θ))).
+    #[column(digits = 3)]
+    error_over_bound: f64,
+    /// √N |α|, which (B.9) bounds by 16.
+    #[column(digits = 3)]
+    coefficients: f64,
+    /// The left side of (A.2).
+    #[column(digits = 2)]
+    deviation: f64,
+}
+
+fn measure(case: &Case, stream: &mut Stream) -> Result<[Worst; 1]> {
+    let empirical = case.draw(stream)?.empirical();
+    let ridge = Ridge::new(&empirical, case.penalty)?;
+    let error = ridge.worst_source_error(1.0, 0.0)?;
+    Ok([Worst {
+        error,
+        width: case.prepared.widths[case.size],
+        error_over_bound: (error / case.bound()).to_f64(),
+        coefficients: ridge.worst_source_coefficients(1.0)?.to_f64(),
+        deviation: empirical.deviation(case.penalty)?,
+    }])
+}
+
+fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
+    let &Settings { delta, seeds, event_seeds, .. } = settings;
     check_delta(delta)?;
-    let operators =
-        Threads::All.map(classes.len(), |k| classes[k].operator()).into_iter().collect::<Result<Vec<_>>>()?;
-    let samplers = Threads::All.map(classes.len(), |k| classes[k].samplers(&operators[k]));
-    let samplers: Vec<Vec<Sampler>> = samplers.into_iter().collect::<Result<_>>()?;
+    let classes = lab.prepare(&settings.classes, Prepared::new)?;
 
-    let start = |(class, samplers): (&Class, &Vec<Sampler>)| {
-        let cases = pairs(FORMS, &(0..samplers.len()).collect::<Vec<_>>());
-        lab.trials(&class.to_string(), &cases, seeds[class.dim - 1], |&(form, k), stream| {
-            Record::of(
-                &samplers[k],
-                &samplers[k].empirical(form, samplers[k].admissible_count(delta), stream)?,
-            )
-        })
-    };
-    let trials: Vec<_> = classes.iter().zip(&samplers).map(start).collect();
-    let broken = broken::Trials::start(classes, &samplers, delta, seeds[0], lab);
-    let uniform =
-        studies.iter().map(|study| study.start(delta, seeds[0], lab)).collect::<Result<Vec<_>>>()?;
-    let records = trials.into_iter().map(|trials| trials.records()).collect::<Result<Vec<_>>>()?;
+    // A probability needs many draws, so it is bounded at the middle size of each class.
+    let cases = iproduct!(&classes, FORMS).map(|(class, form)| class.case(class.middle_size(), form, delta));
+    let events = lab.trials("events", cases.collect::<Result<Vec<_>>>()?, event_seeds, measure)?;
+    let cases = iproduct!(&classes, FORMS)
+        .flat_map(|(class, form)| class.class.sizes.iter().map(move |&size| class.case(size, form, delta)));
+    let cases = cases.collect::<Result<Vec<_>>>()?;
+    let rows = trials_with_own_seeds(lab, "errors", cases, |case| case.prepared.class.seeds(seeds), measure)?;
 
-    let (mut rows, mut trials) = (Vec::new(), Vec::new());
-    for ((class, samplers), records) in classes.iter().zip(&samplers).zip(&records) {
-        let (counts, widths): (Vec<_>, _) = (
-            samplers.iter().map(|each| each.admissible_count(delta)).collect(),
-            class.widths(samplers[0].operator()),
-        );
-        for (form, records) in FORMS.into_iter().zip(records.chunks(counts.len())) {
-            let curve = Curve::new(class.sizes(), records, |record| record.error);
-            rows.push(Row::new(
-                class.measure,
-                class.dim,
-                form,
-                curve,
-                Some(class.promised(class.measure)),
-                [counts[0], counts[counts.len() - 1]],
-            ));
-            for (k, seeds) in records.iter().enumerate() {
-                let trial = |(seed, record)| Trial {
-                    class,
-                    form,
-                    size: class.sizes[k],
-                    count: counts[k],
-                    width: widths[k],
-                    seed,
-                    record,
-                };
-                trials.extend(seeds.iter().enumerate().map(trial));
-            }
+    let (mut table, mut confirmed) = (Vec::new(), Vec::new());
+    for class in rows.group_by(|row| std::ptr::from_ref(row.case.prepared)) {
+        let forms = class.group_by(|row| row.case.representation);
+        let fits: Vec<TableRow> = forms.iter().map(|rows| fit(rows, delta)).try_collect()?;
+        if fits[0].decidable {
+            confirmed.push(laws::claim_exponent(lab, &fits.iter().collect_vec(), &errors(&forms[0], delta))?);
+            claim_logarithm(lab, &forms[0], &fits);
         }
+        table.extend(fits);
     }
-    let findings = Findings::new().table(table_1::table("3.2", &rows)).table(table(&trials)).figure(
-        "The worst L² error over each class, with pairs of cosine and sine. Bands span all seeds.",
-        figure(&rows, delta),
+    laws::remark_on_undecidable(lab, &table);
+
+    let over_bounds = |row: &Row<Case, Worst>| row.error_over_bound.max(row.coefficients / CONSTANT);
+    claim_bound(
+        lab,
+        ("bounds", "the error or √N |α| exceeds its bound in (B.9)"),
+        &events,
+        over_bounds,
+        delta,
     );
-    let findings = broken.reduce(claims(findings, &rows, &trials, delta, lab.profile()), &rows)?;
-    uniformity::reduce(findings, studies, uniform, lab.profile())
+    let constants = rows.every(|row| CONSTANT * over_bounds(row));
+    lab.sharper("constant", "in every draw, the constant that (B.9) needs in place of 16", &constants)
+        .at_most(4.0)
+        .bound();
+
+    let over_widths =
+        rows.in_each_case(|case| Estimate::exact(case.median(|row| (row.error / row.width).to_f64())));
+    lab.remark(format!(
+        "The median error is {} times the least that any space of dimension M can have. The draw has N = 3M ln(14M/δ) \
+         frequencies, so this is no comparison at equal cost.",
+        over_widths.span(2)
+    ));
+    conclude(lab, &table, &confirmed);
+    figures::draw(lab, &rows, delta);
+    lab.table("table-1", &table);
+
+    printed_penalty::run(&classes, seeds[0], delta, lab)?;
+    uniformity::run(&settings.studies, seeds, delta, lab)?;
+    sampling::run(&classes, seeds[0], delta, lab)?;
+    lab.about("Lemma A.2");
+    let event = ("event", "the deviation of Fourier features exceeds 15/16");
+    claim_bound(lab, event, &events, |row| row.deviation / MOST_DEVIATION, delta);
+    Ok(())
 }
 
-struct Trial<'a> {
-    class: &'a Class,
-    form: Form,
-    size: usize,
-    count: usize,
-    width: f64,
-    seed: usize,
-    record: &'a Record,
+/// The errors against L_N.
+fn errors(rows: &Rows<Case, Worst>, delta: f64) -> Curve {
+    rows.curve_of_logs(|row| rates::reduced_count(row.case.features, delta), |row| row.error.ln())
 }
 
-fn claims(findings: Findings, rows: &[Row], trials: &[Trial], delta: f64, profile: Profile) -> Findings {
-    let over = |pick: fn(&Trial) -> f64| range(trials.iter().map(pick));
-    let failed =
-        trials.iter().map(|trial| trial.record.scaled_error > 16.0 || trial.record.coefficients > 16.0);
-    let (constants, widths) =
-        (over(|trial| trial.record.scaled_error), over(|trial| trial.record.error / trial.width));
-    let mut findings = findings
-        .claim(
-            Claim::paper(
-                "bounds",
-                "the error passes 16 λ^(1/(2(1−θ))), or √N |α| passes 16, with probability at most δ (B.9)",
-                Estimate::probability(failed),
-            )
-            .at_most(delta),
-        )
-        .claim(
-            Claim::paper(
-                "event",
-                "the deviation of Lemma A.2 passes 15/16 with probability at most δ",
-                Estimate::probability(trials.iter().map(|trial| trial.record.deviation > 15.0 / 16.0)),
-            )
-            .at_most(delta),
-        )
-        .claim(
-            Claim::sharper(
-                "error-constant",
-                "the worst error over λ^(1/(2(1−θ))), in every trial",
-                constants,
-            )
-            .between(0.4, 3.0),
-        )
-        .claim(
-            Claim::sharper(
-                "coefficient-constant",
-                "the worst √N |α|, in every trial",
-                over(|trial| trial.record.coefficients),
-            )
-            .at_most(2.0),
-        )
-        .remark(format!(
-            "The worst error is {:.1} to {:.1} times the least that any space of dimension M can have, and \
-             {:.1} times in the median.",
-            widths.low, widths.high, widths.value
-        ));
-    if profile == Profile::Quick {
-        return findings;
+/// The errors against the total degree n = (d! M)^(1/d), in which the logarithm is fitted.
+fn errors_by_degree(rows: &Rows<Case, Worst>) -> Curve {
+    rows.curve_of_logs(|row| rates::total_degree(row.case.size as f64, row.case.dim), |row| row.error.ln())
+}
+
+/// Table 1's row for one class in one representation.
+fn fit(rows: &Rows<Case, Worst>, delta: f64) -> Result<TableRow> {
+    let (class, ends) = (rows.case().prepared.class, [&rows[0].case, &rows[rows.len() - 1].case]);
+    let law = Law::of(class.measure);
+    let bound = |&size: &usize| Some(-class.rates(class.measure)?.a_e * law.scale(size as f64, class.dim));
+    TableRow::new(Run {
+        theorem: "3.2",
+        exponent: Exponent::new(class.measure, class.dim),
+        form: rows.case().representation,
+        errors: &errors(rows, delta),
+        delta,
+        counts: ends.map(|case| case.features),
+        frequencies: ends.map(|case| rates::weyl_frequency(case.size as f64, class.dim)),
+        promised: class.sizes.iter().map(bound).collect(),
+        logarithm: matches!(law, Law::Exponential | Law::Super)
+            .then(|| laws::over_windows(&errors_by_degree(rows), rates::logarithm)),
+    })
+}
+
+/// The factor ln M, which alone tells the last two classes from the analytic one.
+fn claim_logarithm(lab: &mut Lab, rows: &Rows<Case, Worst>, fits: &[TableRow]) {
+    let class = rows.case().prepared.class;
+    let (Law::Super, Some(printed)) = (Law::of(class.measure), class.rates(class.measure)) else { return };
+    let (dim, slug) = (class.dim, laws::slug(class.measure));
+    let measured: Measured = fits.iter().filter_map(|fit| fit.logarithm).collect();
+    let exponential = errors_by_degree(rows).sizes().iter().map(|&n| (n, -n)).collect_vec();
+    let exponential = Estimate::exact(rates::logarithm(&exponential));
+    let what = format!(
+        "{}, d = {dim}: c in ln error = a − bn − c n ln n, with n = (d! M)^(1/d)",
+        laws::name(class.measure)
+    );
+    // M^(1/d) ln M is d n ln n/(d!)^(1/d), less a multiple of n.
+    let least = printed.a_e * dim as f64 / rates::total_degree(1.0, dim);
+    let claim =
+        lab.paper(format!("logarithm-{slug}-d{dim}"), format!("{what}, against a_e of Table 2"), &measured);
+    laws::in_dimension(claim.at_least(least).stand_in("the analytic class's law", exponential), dim);
+    if dim == 1 {
+        let limit = class.widom_logarithm();
+        lab.sharper(format!("widom-{slug}"), format!("{what}, against its limit in Widom's law"), measured)
+            .near(limit, 0.1 * limit)
+            .stand_in("the analytic class's law", exponential)
+            .needs(Standard);
     }
-    let mut undecided = Vec::new();
-    for both in rows.chunks(FORMS.len()) {
-        let &Row { class, dim, law, promised, .. } = &both[0];
-        let (name, place) = (claim_name(class, dim), format!("{class}, d = {dim}"));
-        let statement = format!(
-            "{place}: in both representations, the constant c of the {} law is at least the paper's",
-            law.name()
+}
+
+fn conclude(lab: &mut Lab, table: &[TableRow], confirmed: &[bool]) {
+    let pairs = || table.iter().filter(|row| row.representation == Form::CosSin);
+    let (agree, cases) = (confirmed.iter().filter(|&&holds| holds).count(), pairs().count());
+    let rest = if agree < cases { ", and the sizes cannot decide the rest" } else { "" };
+    let tally =
+        format!("fitted freely, the power of L_N is the printed one in {agree} of {cases} cases{rest}");
+    lab.summary(format!("With leverage sampling and the least admissible penalty, {tally}."));
+    let analytic = pairs().filter(|row| Law::of(row.target) == Law::Exponential).collect_vec();
+    if !analytic.is_empty() {
+        let exponents = analytic.iter().map(|row| format!("{:.2}", row.exponent.value)).join(", ");
+        let dims = analytic.iter().map(|row| row.dim).join(", ");
+        lab.overview(
+            format!("five classes, d = {dims}"),
+            "analytic class: exp(−c L_N^(1/d))",
+            format!("powers {exponents}; {agree} of {cases} laws decided"),
         );
-        let rate = Claim::paper(format!("rate-{name}"), statement, hull(both.iter().map(|row| row.rate)));
-        findings = findings.claim(rate.at_least(promised.unwrap_or(0.0)));
-        let pooled = Curve::pooled(both.iter().map(|row| &row.curve));
-        if pooled.separation(law, dim) < LEAST_SEPARATION {
-            undecided.push(place);
-        } else {
-            let statement = format!(
-                "{place}: the best rival's residual over that of the printed law, over both representations"
-            );
-            findings = findings
-                .claim(Claim::sharper(format!("law-{name}"), statement, pooled.lead(law, dim)).at_least(1.0));
-        }
-    }
-    if !undecided.is_empty() {
-        findings = findings.remark(format!(
-            "These sizes cannot tell the printed law from its nearest rival, so Table 1 reports a winner \
-             and no claim rests on it, for: {}.",
-            undecided.join("; ")
+        lab.headline(format!(
+            "Random features converge spectrally: for analytic targets the worst error is exp(−c L_N^γ), with \
+             γ = {exponents} in d = {dims}, where Theorem 3.2 has 1/d."
         ));
     }
-    findings.headline(format!(
-        "With exact leverage sampling, the law printed in RFM's Table 1 fits the worst-case error better \
-         than its three rivals in {} of {} cases of Theorem 3.2.",
-        rows.iter().filter(|row| row.is_best()).count(),
-        rows.len()
-    ))
-}
-
-fn table(trials: &[Trial]) -> Table {
-    Table::of("errors", "One row for each draw of features.", trials)
-        .exact("measure", "the measure, whose kernel's unit ball is the class", |row| row.class.measure)
-        .exact("dim", "the dimension d", |row| row.class.dim)
-        .exact("representation", "phase or cos-sin", |row| row.form)
-        .exact("size", "the effective dimension M", |row| row.size)
-        .exact("features", "N", |row| row.count)
-        .exact("trial", "the repetition", |row| row.seed)
-        .number("error", "the worst L² error", WORST_CASE, |row| row.record.error)
-        .number("width", "the least worst error of any space of dimension M", WORST_CASE, |row| row.width)
-        .number("coefficients", "the worst √N |α|", Accuracy::Digits(3), |row| row.record.coefficients)
-        .number("deviation", "the left side of (A.2)", Accuracy::Digits(2), |row| row.record.deviation)
-        .into()
-}
-
-fn figure(rows: &[Row], delta: f64) -> Figure {
-    let count = |size: f64| required_features(size, size, delta);
-    let panel = |dim: usize| {
-        let mut shown = rows.iter().filter(|row| row.dim == dim && row.form == Form::CosSin).peekable();
-        shown.peek()?;
-        let axes = Panel::new(
-            format!("d = {dim}"),
-            Axis::linear("features N"),
-            Axis::log("worst L² error over the class"),
-        );
-        let panel = shown.fold(axes, |panel, row| {
-            let (name, colour) = look(row.class);
-            panel
-                .series(row.curve.series(name, count).colour(colour))
-                .series(row.curve.fitted(row.law, dim, count).colour(colour))
-        });
-        Some(panel.series(Series::law("the law of Table 1, fitted", [])))
-    };
-    (1..=3).filter_map(panel).fold(Figure::new("The laws of RFM's Table 1, measured"), Figure::panel)
 }

@@ -2,66 +2,99 @@
 
 use std::f64::consts::PI;
 
-use anyhow::{Result, ensure};
-use rflab_core::special::spherical_bessel;
-use rflab_features::Sampler;
-use rflab_spectra::operator::{KernelOperator, Resolution};
+use rflab_core::Wide;
+use rflab_features::{Density, Draw, Form, Modes};
+use rflab_lab::prelude::*;
 use rflab_spectra::{Kernel, Measure, Penalty};
 
-/// The least λ: the L² error is about λ, and doubles resolve little below this.
-const LEAST_PENALTY: f64 = 1e-12;
-/// The most products N n² of one draw, where n is the number of polynomials.
-const MOST_WORK: f64 = 1e13;
+use super::{CONSTANT, LEAST_SHARE};
 
-/// The uniform measure on a cube of frequencies, at the step J.
+/// The most products N n² of one draw in d > 1, where n is the number of modes. That is some minutes.
+const MOST_WORK: f64 = 1e14;
+/// The most features of one draw, and the largest J.
+const MOST_FEATURES: f64 = 1e7;
+const MOST_STEP: usize = 2048;
+
+/// The numbers that the proposition sets, for the uniform measure on (−S, S)ᵈ at the step J.
+#[derive(Clone, Copy, Record)]
 pub(super) struct Window {
+    /// The dimension d.
+    pub dim: usize,
+    /// The step J.
     pub step: usize,
-    pub band: f64,
-    pub operator: KernelOperator,
+    /// The bandwidth S.
+    #[column(digits = 6)]
+    pub bandwidth: f64,
     /// The N of (3.5).
-    pub count: usize,
-    /// The λ of (3.4), or the least that doubles can use.
-    pub penalty: Penalty,
-    /// (S/π)^(d/2), the radius in the RKHS of the bandlimited functions of L² norm 1.
-    pub radius: f64,
+    pub features: usize,
 }
 
 impl Window {
-    /// Without a degree, the polynomials resolve every wave to rounding.
-    pub fn new(dim: usize, step: usize, band: f64, degree: Option<usize>, delta: f64) -> Result<Self> {
-        let (j, kernel) = (step as f64, Kernel::new(Measure::Uniform { band }, dim, 1.0)?);
-        ensure!(j >= 2.0 * band, "J = {step} is below twice the bandwidth {band}");
-        let radius = (band / PI).powf(dim as f64 / 2.0);
-        let lambda = (1.0 + band).sqrt() * (band / j).powf(j) / (j * radius);
-        let cells = j.powf(dim as f64);
-        let count = (6.0 * cells * (28.0 * cells / delta).ln()).ceil();
-
-        let mut resolution = Resolution::up_to(&kernel, band);
-        if let Some(degree) = degree {
-            let corner = band * (dim as f64).sqrt();
-            let left_out = || spherical_bessel(degree + 1, &[corner])[(0, degree + 1)];
-            ensure!(
-                degree as f64 > corner && left_out() < 1e-3 * lambda.max(LEAST_PENALTY),
-                "J = {step} in d = {dim} needs a higher `degree`"
-            );
-            (resolution.degree, resolution.order) = (degree, resolution.order.min(degree / 2 + 5));
-        }
-        let size: f64 = (1..=dim).map(|k| (resolution.degree + k) as f64 / k as f64).product();
+    pub fn new(dim: usize, step: usize, bandwidth: f64, delta: f64) -> Result<Self> {
+        ensure!(step as f64 >= 2.0 * bandwidth, "J = {step} is below twice the bandwidth {bandwidth}");
+        let cells = (step as f64).powf(dim as f64);
+        let features = (6.0 * cells * (28.0 * cells / delta).ln()).ceil();
+        let is_small =
+            step <= MOST_STEP && features <= MOST_FEATURES && features * cells * cells <= MOST_WORK;
         ensure!(
-            count * size * size <= MOST_WORK,
-            "J = {step} in d = {dim} is past the limit of {MOST_WORK:e} for N n²"
+            is_small,
+            "J = {step} in d = {dim} is past the limits: J ≤ {MOST_STEP}, N ≤ 10⁷ and N J^(2d) ≤ 10¹⁴"
         );
-        let (operator, penalty) =
-            (KernelOperator::new(kernel, &resolution)?, Penalty::new(lambda.max(LEAST_PENALTY), 0.5, 0.5)?);
-        Ok(Self { step, band, operator, count: count as usize, penalty, radius })
+        Ok(Self { dim, step, bandwidth, features: features as usize })
     }
 
-    /// Whether λ had to be raised, so that the ridge error no longer follows (3.4).
-    pub fn is_raised(&self) -> bool {
-        self.penalty.lambda() <= LEAST_PENALTY
+    pub fn kernel(self) -> Result<Kernel> {
+        Ok(Kernel::new(Measure::Uniform { band: self.bandwidth }, self.dim, 1.0)?)
     }
 
-    pub fn sampler(&self) -> Sampler<'_> {
-        Sampler::leverage(&self.operator, self.penalty)
+    /// (S/π)^(d/2), the radius in the RKHS of the bandlimited functions of L² norm 1.
+    pub fn radius(self) -> f64 {
+        (self.bandwidth / PI).powf(self.dim as f64 / 2.0)
+    }
+
+    /// The λ of (3.4).
+    pub fn lambda(self) -> Wide {
+        let (j, s) = (self.step as f64, self.bandwidth);
+        Wide::from(s / j).powf(j) * ((1.0 + s).sqrt() / (j * self.radius()))
+    }
+
+    /// The right side of (3.6) for a norm of order t, without its constant.
+    pub fn rate(self, t: f64) -> Wide {
+        let (d, s) = (self.dim as f64, self.bandwidth);
+        (self.lambda() * self.radius()).sqrt() * (1.0 + d * s * s).powf((2.0 * t + d + 1.0) / 4.0)
+    }
+
+    pub fn prepare(self) -> Result<Sampling> {
+        let penalty = Penalty::new(self.lambda(), 0.5, 0.5)?;
+        // By Lemma B.9, the modes that matter are among the first J along each axis.
+        let count = (self.step + 8).pow(self.dim as u32);
+        Ok(Sampling {
+            window: self,
+            penalty,
+            modes: Modes::precise(&self.kernel()?, count)?.above(penalty, LEAST_SHARE),
+        })
+    }
+}
+
+/// A window with the modes of its kernel.
+pub(super) struct Sampling {
+    pub window: Window,
+    pub penalty: Penalty,
+    pub modes: Modes,
+}
+
+impl Sampling {
+    pub fn draw(&self, form: Form, count: usize, stream: &mut Stream) -> Result<Draw<'_>> {
+        Ok(self.modes.draw(Density::Leverage(self.penalty), form, count, stream)?)
+    }
+
+    /// The proof's bound on the error in ℋ^(1/2), over the kernel's unit ball.
+    pub fn bound(&self) -> Wide {
+        self.window.lambda().sqrt() * CONSTANT
+    }
+
+    /// A degree that holds the modes to several digits, with their derivatives.
+    pub fn degree(&self) -> usize {
+        self.window.step + self.window.bandwidth as usize / 2 + 12
     }
 }

@@ -1,116 +1,196 @@
-//! RFM's Table 1, with the measurements beside the printed entries.
+//! RFM's Table 1: its printed entries, and the measured power of L_N in each law.
 
 use anyhow::Result;
 use rflab_lab::Sheet;
+use rflab_lab::prelude::{Deserialize, Itertools, Verdict};
 use rflab_lab::report::{Cell, Exhibit};
 
-/// A row of Table 1: the class and its law as `table-1.csv` names them, then its cells as printed.
-/// Each formula is in plain characters and in LaTeX.
-struct Class {
-    key: [&'static str; 2],
-    name: &'static str,
-    formulas: [[&'static str; 2]; 3],
+const DIMENSIONS: [usize; 3] = [1, 2, 3];
+
+/// A row of `table-1.csv`. Results of format 1 lack the optional columns.
+#[derive(Deserialize)]
+struct Fit {
+    theorem: String,
+    target_class: Class,
+    target: String,
+    dim: usize,
+    representation: rflab_features::Form,
+    fewest_features: usize,
+    most_features: usize,
+    exponent: Option<f64>,
+    exponent_low: Option<f64>,
+    exponent_high: Option<f64>,
+    monte_carlo_exponent: Option<f64>,
+    verdict: Option<Verdict>,
+    logarithm: Option<f64>,
+    logarithm_low: Option<f64>,
+    logarithm_high: Option<f64>,
+    s: Option<f64>,
+    kappa: Option<f64>,
+    band: Option<f64>,
 }
 
-const LINEAR_BAND: [&str; 2] = ["J/(4R)", r"J/(4R_*)"];
-const FACTORIAL_RATE: [&str; 2] = ["exp(−c L^(1/d) ln L)", r"\exp(-cL_N^{1/d}\log L_N)"];
-
-const CLASSES: [Class; 5] = [
-    Class {
-        key: ["sobolev", "algebraic"],
-        name: "Sobolev",
-        formulas: [
-            ["L^(−c), c = s/d", r"L_N^{-c},\ c=s/d"],
-            ["(1 + |w|²)^(−s̄)", r"(1+|w|^2)^{-\bar s}"],
-            LINEAR_BAND,
-        ],
-    },
-    Class {
-        key: ["stretched-exponential", "stretched-exponential"],
-        name: "Stretched exponential",
-        formulas: [
-            ["exp(−c L^(1/(sd)))", r"\exp(-cL_N^{1/(sd)})"],
-            ["exp(−2κ̄ |w|^(1/s))", r"\exp(-2\bar\kappa|w|^{1/s})"],
-            LINEAR_BAND,
-        ],
-    },
-    Class {
-        key: ["stretched-exponential", "exponential"],
-        name: "The same with s = 1 (analytic)",
-        formulas: [
-            ["exp(−c L^(1/d))", r"\exp(-cL_N^{1/d})"],
-            ["exp(−2κ̄ |w|)", r"\exp(-2\bar\kappa|w|)"],
-            LINEAR_BAND,
-        ],
-    },
-    Class {
-        key: ["super-exponential", "super-exponential"],
-        name: "Super-exponential",
-        formulas: [
-            FACTORIAL_RATE,
-            ["exp(−2κ̄ |w|^s)", r"\exp(-2\bar\kappa|w|^s)"],
-            ["(J ln J)^(1/s)/(4R)", r"(J\log J)^{1/s}/(4R_*)"],
-        ],
-    },
-    Class {
-        key: ["bandlimited", "super-exponential"],
-        name: "Bandlimited",
-        formulas: [FACTORIAL_RATE, ["1 on (−S, S)^d", r"\mathbf 1_{Q_S}(w)"], ["S", "S"]],
-    },
-];
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Class {
+    Sobolev,
+    StretchedExponential,
+    SuperExponential,
+    Bandlimited,
+}
 
 /// Table 1.
 pub fn rates(sheet: &Sheet) -> Result<Vec<Exhibit>> {
-    let row = |class: &Class| {
-        let of_class = [("target_class", class.key[0]), ("paper_law", class.key[1])];
-        let rows: Vec<_> = sheet.matching(&of_class).collect();
-        let constant = |theorem: &str, dim: &str| {
-            let wanted = [("theorem", theorem), ("dim", dim), ("representation", "cos-sin")];
-            let row =
-                rows.iter().find(|row| wanted.iter().all(|(column, cell)| sheet.cell(row, column) == *cell));
-            row.map_or(String::new(), |row| match sheet.cell(row, "paper_constant") {
-                "" => sheet.cell(row, "constant").into(),
-                promised => format!("{} ({promised})", sheet.cell(row, "constant")),
-            })
-        };
-        let best = rows.iter().filter(|row| sheet.cell(row, "best_law") == class.key[1]).count();
-        let printed = class.formulas.map(|[plain, latex]| Cell::math(plain, latex));
-        let measured = FITS.map(|(theorem, dim)| constant(theorem, dim).into());
-        [class.name.into()]
-            .into_iter()
-            .chain(printed)
-            .chain([format!("{best} of {}", rows.len()).into()])
-            .chain(measured)
-            .collect()
-    };
-    let heads = [
-        "Target class",
-        "Rate",
-        "Measure in Theorem 3.2",
-        "Bandwidth in Theorem 3.4",
-        "Printed law fits best",
-    ];
-    let fits = FITS.map(|(theorem, dim)| {
-        Cell::math("c", "c")
-            .then(format!(", {theorem}, "))
-            .then(Cell::math(&format!("d = {dim}"), &format!("d={dim}")))
-    });
-    Ok(vec![Exhibit {
-        title: "Table 1 of RFM, measured".into(),
-        caption: Cell::from("The first four columns are the paper's, with ")
-            .then(Cell::math("L = N/ln(N/δ)", r"L_N=N/\log(N/\delta)"))
-            .then(". Each printed law was fitted to the worst ")
-            .then(Cell::math("L²", "L^2"))
-            .then(
-                " error over its class, beside three rivals, in each theorem, dimension and representation. \
-                 The last columns give its fitted constant for cosine and sine features, against ",
-            )
-            .then(Cell::math("M or J^d", r"M\ \mathrm{or}\ J^d"))
-            .then(", with the constant that the paper promises in brackets."),
-        header: heads.map(Cell::from).into_iter().chain(fits).collect(),
-        rows: CLASSES.iter().map(row).collect(),
-    }])
+    let mut fits: Vec<Fit> = sheet.typed()?;
+    fits.retain(|fit| fit.representation == rflab_features::Form::CosSin && fit.exponent.is_some());
+    Ok([printed()].into_iter().chain((!fits.is_empty()).then(|| measured(&fits))).collect())
 }
 
-/// The theorems and dimensions whose fitted constants Table 1 shows.
-const FITS: [(&str, &str); 5] = [("3.2", "1"), ("3.2", "2"), ("3.2", "3"), ("3.4", "1"), ("3.4", "2")];
+fn printed() -> Exhibit {
+    let (linear, factorial) = (["J/4", "J/4"], ["exp(−cL^(1/d) ln L)", r"\exp(-cL^{1/d}\log L)"]);
+    let rows = [
+        ("Sobolev", [["L^(−(s−t)/d)", "L^{-(s-t)/d}"], ["(1+|w|²)^(−s̄)", r"(1+|w|^2)^{-\bar s}"], linear]),
+        (
+            "Stretched exp.",
+            [
+                ["exp(−cL^(1/(sd)))", r"\exp(-cL^{1/(sd)})"],
+                ["exp(−2κ̄|w|^(1/s))", r"\exp(-2\bar\kappa|w|^{1/s})"],
+                linear,
+            ],
+        ),
+        (
+            "Super-exponential",
+            [
+                factorial,
+                ["exp(−2κ̄|w|^s)", r"\exp(-2\bar\kappa|w|^s)"],
+                ["(J ln J)^(1/s)/4", r"(J\log J)^{1/s}/4"],
+            ],
+        ),
+        ("Bandlimited", [factorial, ["1 on (−S,S)^d", r"\mathbf 1_{(-S,S)^d}"], ["S", "S"]]),
+    ];
+    let row = |(name, formulas): (&str, [[&str; 2]; 3])| {
+        [name.into()].into_iter().chain(formulas.map(|[plain, latex]| Cell::math(plain, latex))).collect()
+    };
+    Exhibit {
+        title: "Table 1 of RFM".into(),
+        caption: Cell::from("Errors in norms of order ")
+            .then(Cell::math("t", "t"))
+            .then(", on ")
+            .then(Cell::math("(−1,1)^d", "(-1,1)^d"))
+            .then(", with ")
+            .then(Cell::math("L = L_N = N/ln(N/δ) ≍ J^d", r"L=L_N=N/\log(N/\delta)\asymp J^d"))
+            .then("."),
+        header: ["Class", "Rate", "Measure, Thm. 3.2", "Band, Thm. 3.4"].map(Cell::from).into(),
+        rows: rows.map(row).into(),
+    }
+}
+
+fn measured(fits: &[Fit]) -> Exhibit {
+    let mut rows = Vec::new();
+    for theorem in fits.iter().map(|fit| &fit.theorem).unique() {
+        let own = || fits.iter().filter(move |fit| fit.theorem == *theorem);
+        let range = |dim: usize| {
+            let counts =
+                own().filter(|fit| fit.dim == dim).flat_map(|fit| [fit.fewest_features, fit.most_features]);
+            counts.minmax().into_option().map_or("".into(), |(low, high)| {
+                Cell::math(&format!("{low}–{high}"), &format!(r"{low}\mbox{{--}}{high}"))
+            })
+        };
+        let heading = Cell::from(format!("Theorem {theorem}, with ")).then(Cell::math("N", "N"));
+        rows.push([heading, "".into()].into_iter().chain(DIMENSIONS.map(range)).collect());
+        for first in own().unique_by(|fit| &fit.target) {
+            let row = |name: Cell, printed: Cell, cell: fn(&Fit) -> Option<Cell>| -> Vec<Cell> {
+                let at = |dim: usize| {
+                    own().find(|fit| fit.target == first.target && fit.dim == dim).and_then(cell)
+                };
+                [name, printed]
+                    .into_iter()
+                    .chain(DIMENSIONS.map(|dim| at(dim).unwrap_or("".into())))
+                    .collect()
+            };
+            rows.push(row(name(first), printed_exponent(first), |fit| {
+                let cell = interval(fit.exponent?, fit.exponent_low?, fit.exponent_high?);
+                Some(match fit.verdict? {
+                    Verdict::Confirmed => cell,
+                    Verdict::Inconclusive => cell.then("?"),
+                    Verdict::Refuted => cell.then(" (refuted)"),
+                })
+            }));
+            if first.logarithm.is_some() {
+                let printed = if first.target_class == Class::StretchedExponential { "0" } else { ">0" };
+                rows.push(row("its logarithm".into(), Cell::math(printed, printed), |fit| {
+                    Some(interval(fit.logarithm?, fit.logarithm_low?, fit.logarithm_high?))
+                }));
+            }
+        }
+    }
+    let spectral = fits.iter().filter(|fit| fit.target_class != Class::Sobolev);
+    let rival = spectral.filter_map(|fit| fit.monte_carlo_exponent).map(f64::abs).reduce(f64::max);
+    let mut caption = Cell::from("The power of ")
+        .then(Cell::math("L", "L"))
+        .then(" in each law, fitted freely to the worst ")
+        .then(Cell::math("L²", "L^2"))
+        .then(" error of cosine and sine features, with its interval. The logarithm is ")
+        .then(Cell::math("c", "c"))
+        .then(" in ")
+        .then(Cell::math("exp(−bn − cn ln n), n = (d!M)^(1/d)", r"\exp(-bn-cn\log n),\ n=(d!\,M)^{1/d}"))
+        .then(". Each power tells the printed law from that of the next dimension or half order, except where a \
+             question mark says that the sizes cannot decide.");
+    if let Some(rival) = rival {
+        let within = format!(" gives powers within {:.2} of 0 in the exponential laws.", rounded_up(rival));
+        caption = caption.then(" The rate ").then(Cell::math("N^(−1/2)", "N^{-1/2}")).then(within);
+    }
+    let dimensions = DIMENSIONS.map(|dim| Cell::math(&format!("d={dim}"), &format!("d={dim}")));
+    Exhibit {
+        title: "Table 1 of RFM, measured".into(),
+        caption,
+        header: ["Class".into(), "Printed".into()].into_iter().chain(dimensions).collect(),
+        rows,
+    }
+}
+
+/// The class with its parameters.
+fn name(fit: &Fit) -> Cell {
+    let is_analytic = fit.target_class == Class::StretchedExponential && fit.s == Some(1.0);
+    let word = match fit.target_class {
+        Class::Sobolev => "Sobolev",
+        Class::StretchedExponential if is_analytic => "Analytic",
+        Class::StretchedExponential => "Gevrey",
+        Class::SuperExponential => "Super-exp.",
+        Class::Bandlimited => "Bandlimited",
+    };
+    let parameters =
+        [("s", "s", fit.s.filter(|_| !is_analytic)), ("κ", r"\kappa", fit.kappa), ("S", "S", fit.band)];
+    parameters.into_iter().fold(word.into(), |cell: Cell, (plain, latex, value)| match value.map(short) {
+        Some(value) => {
+            cell.then(", ").then(Cell::math(&format!("{plain}={value}"), &format!("{latex}{{=}}{value}")))
+        }
+        None => cell,
+    })
+}
+
+/// s/d, 1/(sd) or 1/d, with the class's s.
+fn printed_exponent(fit: &Fit) -> Cell {
+    let formula = match (fit.target_class, fit.s) {
+        (Class::Sobolev, Some(s)) => format!("{}/d", short(s)),
+        (Class::StretchedExponential, Some(s)) if s != 1.0 => format!("1/({}d)", short(s)),
+        _ => "1/d".into(),
+    };
+    Cell::math(&formula, &formula)
+}
+
+fn short(value: f64) -> f64 {
+    (100.0 * value).round() / 100.0
+}
+
+fn rounded_up(value: f64) -> f64 {
+    (100.0 * value - 1e-9).ceil().max(1.0) / 100.0
+}
+
+/// A value to two decimals, with a half width that holds the whole interval.
+fn interval(value: f64, low: f64, high: f64) -> Cell {
+    // Adding zero turns −0 into 0.
+    let centre = short(value) + 0.0;
+    let half = rounded_up((high - centre).max(centre - low));
+    Cell::math(&format!("{centre:.2}±{half:.2}").replace('-', "−"), &format!(r"{centre:.2}{{\pm}}{half:.2}"))
+}

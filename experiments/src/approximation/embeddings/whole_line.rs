@@ -2,91 +2,78 @@
 
 use std::f64::consts::PI;
 
-use anyhow::{Result, ensure};
-use rflab_core::statistics::Estimate;
 use rflab_features::{Ball, Polynomials};
-use rflab_figures::{Axis, Panel, Series};
-use rflab_lab::old::{Accuracy, Claim, Findings, Lab, Table, Trials};
+use rflab_lab::prelude::*;
 use rflab_spectra::Measure;
 
 use super::operator;
 
-/// The targets' bandwidths, as shares of the kernel's. The last is a control.
-const SHARES: [f64; 3] = [1.0, 0.5, 1.1];
+/// The targets' bandwidths, where the kernel's is 1. The last is a control.
+const BANDS: [f64; 3] = [1.0, 0.5, 1.1];
+/// Under this eigenvalue, rounding would count for more than the function.
+const LEAST_EIGENVALUE: f64 = 1e-18;
 /// The rounding error of a ratio.
-const ACCURACY: f64 = 1e-8;
+const ROUNDING: f64 = 1e-8;
 
-/// For S = 1, the RKHS norm on (−R, R) of F = sinc²(σx/2), over ‖F‖/√π on the line.
-pub fn start(radii: &[f64], lab: &Lab) -> Result<Trials<[f64; 3]>> {
-    ensure!(radii.iter().all(|radius| (1.0..=256.0).contains(radius)), "`radii` must lie between 1 and 256");
-    Ok(lab.each("whole line", radii, |&radius| {
-        let operator = operator(Measure::Uniform { band: 1.0 }, radius, 1.0)?;
-        let space = Polynomials::new(&operator, 2 * operator.basis().degree() + 1);
-        // Beyond these modes, rounding would count for more than the function.
-        let weights: Vec<f64> = operator
-            .eigenvalues()
-            .iter()
-            .map(|&mu| if mu > 1e-18 { mu.sqrt().recip() } else { 0.0 })
-            .collect();
-        Ok(SHARES.map(|share| {
-            let values: Vec<f64> =
-                space.nodes().iter().map(|x| share * x / 2.0).map(|t| (t.sin() / t).powi(2)).collect();
-            let modes = space.to_modes(&operator, &Ball::single(&space.interpolate(&values)));
-            modes.weighted(weights.clone()).matrix().norm_l2() / (4.0 * PI / (3.0 * share) / PI).sqrt()
-        }))
+#[derive(Record)]
+struct Interval {
+    /// The half width R of the interval, for S = 1.
+    radius: f64,
+}
+
+/// One row for each interval and target F = sinc²(σx/2).
+#[derive(Record, Serialize, Deserialize)]
+struct Restriction {
+    /// The target's bandwidth σ.
+    band: f64,
+    /// Its RKHS norm on the interval, in the modes above 1e-18, over (S/π)^(1/2) ‖F‖.
+    #[column(digits = 5)]
+    ratio: f64,
+}
+
+fn measure(&Interval { radius }: &Interval) -> Result<[Restriction; 3]> {
+    let operator = operator(Measure::Uniform { band: 1.0 }, radius, 1.0)?;
+    let space = Polynomials::new(&operator, 2 * operator.basis().degree() + 1);
+    let weight = |&mu: &f64| if mu > LEAST_EIGENVALUE { mu.sqrt().recip() } else { 0.0 };
+    Ok(BANDS.map(|band| {
+        let values =
+            space.nodes().iter().map(|x| band * x / 2.0).map(|t| (t.sin() / t).powi(2)).collect_vec();
+        let modes = space.to_modes(&operator, &Ball::single(&space.interpolate(&values)));
+        let norm = modes.weighted(operator.eigenvalues().iter().map(weight).collect()).matrix().norm_l2();
+        let squared_l2_norm = 4.0 * PI / (3.0 * band);
+        Restriction { band, ratio: norm / (squared_l2_norm / PI).sqrt() }
     }))
 }
 
-pub fn reduce(radii: &[f64], ratios: &[[f64; 3]]) -> (Findings, Panel) {
-    let last = ratios[ratios.len() - 1];
-    let largest = ratios.iter().flat_map(|ratios| [ratios[0], ratios[1]]).fold(0.0, f64::max);
-    let rows: Vec<_> = radii
-        .iter()
-        .zip(ratios)
-        .flat_map(|(radius, ratios)| SHARES.iter().zip(ratios).map(move |each| (radius, each)))
-        .collect();
-    let statement = "the RKHS norm on an interval, in the modes above 1e-18, over (S/π)^(1/2) ‖F‖";
-    let findings = Findings::new()
-        .claim(
-            Claim::paper(
-                "b-4",
-                format!("B.4: {statement}, at its largest"),
-                Estimate::within(largest, ACCURACY),
-            )
-            .at_most(1.0),
-        )
-        .claim(
-            Claim::sharper(
-                "b-4-limit",
-                "B.4: the same on the widest interval, at its least",
-                Estimate::within(last[0].min(last[1]), ACCURACY),
-            )
-            .near(1.0, 0.005),
-        )
-        .claim(
-            Claim::control(
-                "b-4-wider",
-                format!("B.4: {statement}, for a band that is 10% too wide"),
-                Estimate::relative(last[2], 1e-3),
-            )
-            .at_most(1.0),
-        )
-        .table(
-            Table::of("whole-line", "One row for each interval and target of B.4.", &rows)
-                .exact("radius", "the half width R of the interval, for S = 1", |row| row.0)
-                .exact("band", "the target's bandwidth", |row| row.1.0)
-                .number("ratio", statement, Accuracy::Digits(5), |row| *row.1.1),
-        );
-    let series = |k: usize| {
-        Series::dots(
-            format!("bandwidth {} S", SHARES[k]),
-            radii.iter().zip(ratios).map(|(&radius, ratios)| (radius, 1.0 - ratios[k])),
-        )
+pub fn run(radii: &[f64], lab: &mut Lab) -> Result<()> {
+    ensure!(radii.iter().all(|radius| (1.0..=256.0).contains(radius)), "`radii` must lie between 1 and 256");
+    let rows = lab.each("whole-line", radii.iter().map(|&radius| Interval { radius }), measure)?;
+    let (inside, widest) = (rows.filter(|row| row.band <= 1.0), rows.largest(|row| row.case.radius));
+    let on_widest = |rows: &Rows<Interval, Restriction>| {
+        rows.filter(|row| row.case.radius == widest).every(|row| row.ratio)
     };
-    let panel = Panel::new(
-        "B.4: the norm on (−R, R) tends to that on ℝ",
-        Axis::log("S R"),
-        Axis::log("1 − their ratio"),
+
+    lab.about("Proposition B.4");
+    let what = "the RKHS norm on an interval, in the modes above 1e-18, over (S/π)^(1/2) ‖F‖";
+    lab.paper("b-4", format!("{what}, on every interval"), inside.every(|row| row.ratio))
+        .at_most(1.0 + ROUNDING)
+        .bound();
+    lab.sharper("b-4-limit", "the same on the widest interval", on_widest(&inside)).at_least(0.995).bound();
+    let wider = on_widest(&rows.filter(|row| row.band > 1.0));
+    lab.control("b-4-wider", format!("{what}, for a band that is 10% too wide"), wider)
+        .at_most(1.0 + ROUNDING);
+    lab.summary(format!(
+        "For two functions in d = 1, the RKHS norm on (−R, R) rises to the stated one: at SR = {widest} it is within {} of it.",
+        rounded(1.0 - on_widest(&inside).hull().low, 1)
+    ));
+
+    let axes =
+        Panel::new("", Axis::log("$SR$"), Axis::log("1 − (norm on the interval) / (norm on the line)"));
+    let label = |row: &Row<Interval, Restriction>| format!("target of bandwidth $σ/S = {}$", row.band);
+    lab.further_figure(
+        "b-4",
+        "Proposition B.4. The RKHS norm of a bandlimited function on (−R, R) tends to the stated norm on the whole line.",
+        panels([inside.plot(axes, label, |row| row.case.radius, |row| 1.0 - row.ratio)]),
     );
-    (findings, panel.series(series(0)).series(series(1)))
+    Ok(())
 }

@@ -1,199 +1,185 @@
 //! The twofold uniformity: one draw for several balls, and one approximant in several norms.
+//!
+//! In d = 1 the sizes can decide the law of each ball in each norm. In d = 2 and 3 they cannot, so there
+//! each error is held against the width of its own ball in its own norm: the least error of any space of
+//! dimension M. The features span more than M functions, so they may do a little better.
 
-use anyhow::{Result, ensure};
-use rflab_core::statistics::Estimate;
-use rflab_features::{Form, Law, Norm, Polynomials, Ridge, Sobolev};
-use rflab_figures::{Axis, Figure, Panel};
-use rflab_lab::old::{Accuracy, Claim, Findings, Lab, Profile, Table, Trials};
+use rflab_features::{Law, rates};
+use rflab_lab::prelude::*;
 use rflab_spectra::Measure;
-use serde::Deserialize;
 
-use super::class::Class;
-use crate::approximation::curve::Curve;
-use crate::approximation::hull;
+use super::study::{Case, Prepared, Study, Worst, measure};
+use crate::approximation::laws::{self, Exponent};
+use crate::approximation::{trials_with_own_seeds, typeset};
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Study {
-    class: Class,
-    /// The targets' s or κ, as shares σ of the measure's.
-    shares: Vec<f64>,
-    norms: Vec<Sobolev>,
-}
+/// In d > 1 an error may be this many times its width. It was set on one draw for each size, which gave
+/// 0.6 to 4.1 with leverage sampling and at least 13 without.
+const MOST_OVER_WIDTH: f64 = 5.0;
 
-/// For each ball, the worst √N |α| and then the worst error in each norm.
-type Record = Vec<Vec<f64>>;
-
-impl Study {
-    fn targets(&self, share: f64) -> Measure {
-        // Rounded, so that it prints as it would be typed.
-        let part = |whole: f64| (share * whole * 1e12).round() / 1e12;
-        match self.class.measure {
-            Measure::Sobolev { s } => Measure::Sobolev { s: part(s) },
-            Measure::Exponential { kappa, a } => Measure::Exponential { kappa: part(kappa), a },
-            uniform @ Measure::Uniform { .. } => uniform,
+pub fn run(studies: &[Study], seeds: [usize; 3], delta: f64, lab: &mut Lab) -> Result<()> {
+    let operators = lab.prepare(studies, Study::operator)?;
+    let studies =
+        lab.prepare(studies.iter().zip(&operators), |(study, operator)| Prepared::new(study, operator))?;
+    let mut cases = Vec::new();
+    for study in &studies {
+        for &size in &study.class.sizes {
+            cases.push(study.case(size, "leverage", delta)?);
+        }
+        if study.class.dim > 1 {
+            cases.push(study.case(study.class.largest_size(), "plain", delta)?);
         }
     }
+    let all = trials_with_own_seeds(lab, "uniformity", cases, |case| case.study.class.seeds(seeds), measure)?;
+    let rows = all.filter(|row| row.case.sampling == "leverage");
+    let (line, higher) = (rows.filter(|row| row.case.dim == 1), rows.filter(|row| row.case.dim > 1));
 
-    pub fn start(&self, delta: f64, seeds: usize, lab: &Lab) -> Result<Trials<Record>> {
-        ensure!(self.class.dim == 1, "`studies` are in d = 1");
-        ensure!(
-            self.shares.iter().all(|&share| self.class.theta < share && share <= 1.0),
-            "`shares` lie above θ and up to 1"
-        );
-        ensure!(self.norms[0] == Sobolev::hilbert(0.0), "the first of `norms` must be L²");
-        let operator = self.class.operator()?;
-        let (samplers, space) = (self.class.samplers(&operator)?, Polynomials::new(&operator, 0));
-        let norms = self.norms.iter().map(|&norm| Norm::new(&space, norm)).collect::<Result<Vec<_>, _>>()?;
-        let ball = |&share: &f64| {
-            space.fourier_ball(operator.grid().axis(), |w| self.targets(share).profile(w).sqrt())
-        };
-        let balls: Vec<_> = self.shares.iter().map(|share| space.to_modes(&operator, &ball(share))).collect();
-        let sizes: Vec<usize> = (0..samplers.len()).collect();
-        Ok(lab.trials(&format!("uniformity, {}", self.class), &sizes, seeds, |&k, stream| {
-            let empirical =
-                samplers[k].empirical(Form::CosSin, samplers[k].admissible_count(delta), stream)?;
-            let ridge = Ridge::new(&empirical, samplers[k].penalty())?;
-            let worst = |ball| {
-                let errors = space.from_modes(&operator, &ridge.errors(ball));
-                [ridge.worst_coefficients(ball)]
-                    .into_iter()
-                    .chain(norms.iter().map(|norm| norm.worst(&errors)))
-                    .collect()
-            };
-            Ok(balls.iter().map(worst).collect::<Result<Record, _>>()?)
-        }))
+    for study in line.group_by(|row| std::ptr::from_ref(row.case.study)) {
+        claim_laws(lab, &study, delta);
     }
-
-    /// `rates` has the fitted constants, in the order of a record.
-    fn claims(&self, name: &str, rates: &[Vec<Estimate>]) -> Vec<Claim> {
-        let class = &self.class;
-        // Each error's rate, with the rate that the theorem promises for L², and the norm's order.
-        let errors = || {
-            self.shares.iter().zip(rates).flat_map(|(&share, rates)| {
-                self.norms
-                    .iter()
-                    .zip(&rates[1..])
-                    .map(move |(norm, rate)| (*rate, class.promised(self.targets(share)), norm.t))
-            })
-        };
-        if let Measure::Sobolev { s } = class.measure {
-            let gaps = hull(errors().map(|(rate, promised, t)| rate.map(|rate| rate - (promised - t))));
-            let growths = hull(
-                self.shares
-                    .iter()
-                    .zip(rates)
-                    .map(|(share, rates)| rates[0].map(|rate| -rate - (1.0 - share) * s)),
-            );
-            return vec![
-                Claim::sharper(
-                    format!("uniform-{name}"),
-                    format!(
-                        "{class}: on one draw, the exponent of every ball Hˢ in every norm Hᵗ, less s − t"
-                    ),
-                    gaps,
-                )
-                .near(0.0, 0.15),
-                Claim::sharper(
-                    format!("coefficients-{name}"),
-                    format!("{class}: the exponent at which √N |α| grows, less s̄ − s"),
-                    growths,
-                )
-                .near(0.0, 0.15),
-            ];
-        }
-        // The rate in L² of the first ball, per unit of σ, sets the scale of all the others.
-        let unit = rates[0][1].value / self.shares[0];
-        let scaled = self.shares.iter().zip(rates).flat_map(|(share, rates)| {
-            rates[1..].iter().map(move |rate| rate.map(|rate| rate / (share * unit)))
-        });
-        let growths = hull(
-            self.shares
-                .iter()
-                .zip(rates)
-                .map(|(share, rates)| rates[0].map(|rate| -rate / unit - (1.0 - share))),
-        );
-        let promised = hull(errors().map(|(rate, promised, _)| rate.map(|rate| rate / promised)));
-        vec![
-            Claim::paper(
-                format!("uniform-{name}"),
-                format!("{class}: on one draw, the rate of every ball in every norm, over a_e of Table 2"),
-                promised,
-            )
-            .at_least(1.0),
-            Claim::sharper(
-                format!("norms-{name}"),
-                format!("{class}: the same rates, over σ times that of the kernel's ball in L²"),
-                hull(scaled),
-            )
-            .between(0.55, 1.1),
-            Claim::sharper(
-                format!("coefficients-{name}"),
-                format!("{class}: the rate at which √N |α| grows, in the same unit, less 1 − σ"),
-                growths,
-            )
-            .near(0.0, 0.07),
-        ]
-    }
-}
-
-pub fn reduce(
-    mut findings: Findings,
-    studies: &[Study],
-    trials: Vec<Trials<Record>>,
-    profile: Profile,
-) -> Result<Findings> {
-    let (mut figure, mut rows) =
-        (Figure::new("One draw for every ball, and one approximant for every norm"), Vec::new());
-    for (number, (study, trials)) in studies.iter().zip(trials).enumerate() {
-        let (records, class, law) = (trials.records()?, &study.class, Law::of(study.class.measure));
-        let names: Vec<String> =
-            ["√N |α|".into()].into_iter().chain(study.norms.iter().map(Sobolev::to_string)).collect();
-        let mut rates = Vec::new();
-        for (ball, &share) in study.shares.iter().enumerate() {
-            let x = if law == Law::Algebraic { Axis::log("size M") } else { Axis::linear("size M") };
-            let mut panel = Panel::new(
-                format!("Targets: {}", study.targets(share)),
-                x,
-                Axis::log("worst case over the ball"),
-            );
-            let curves: Vec<Curve> = (0..names.len())
-                .map(|k| Curve::new(class.sizes(), &records, |record| record[ball][k]))
-                .collect();
-            rates.push(curves.iter().map(|curve| curve.rate(law, 1)).collect::<Vec<_>>());
-            for ((name, curve), rate) in names.iter().zip(&curves).zip(&rates[ball]) {
-                panel = panel.series(curve.series(name, |m| m));
-                rows.push((class.measure, study.targets(share), name.clone(), *rate, curve.last()));
-            }
-            figure = figure.panel(panel);
-        }
-        if profile != Profile::Quick {
-            findings = findings.claims(study.claims(&(number + 1).to_string(), &rates));
-        }
-    }
-    let two = Accuracy::Decimals(2);
-    Ok(findings
-        .table(
-            Table::of("uniformity", "One row for each ball and norm, all from the same draws.", &rows)
-                .exact("measure", "the measure of the features", |row| row.0)
-                .exact("target", "the ball of targets, with the paper's norm", |row| row.1)
-                .exact("quantity", "the norm of the error, or the coefficients", |row| &row.2)
-                .number("constant", "the fitted c of the printed law; negative for growth", two, |row| {
-                    row.3.value
-                })
-                .number("constant_low", "the lower end of its 95% interval", two, |row| row.3.low)
-                .number("constant_high", "the upper end of its 95% interval", two, |row| row.3.high)
-                .number(
-                    "last",
-                    "the worst case at the largest size, as a geometric mean",
-                    Accuracy::DigitsAbove(2, 1e-11),
-                    |row| row.4,
-                ),
+    let over_widths =
+        |rows: &Rows<Case, Worst>| rows.iter().filter_map(|row| row.over_width).collect::<Measured>();
+    for rows in all.filter(|row| row.case.dim > 1).group_by(|row| row.case.dim) {
+        let dim = rows.case().dim;
+        let [leverage, plain] =
+            ["leverage", "plain"].map(|how| over_widths(&rows.filter(|row| row.case.sampling == how)));
+        let what = "the error of every ball in every Hilbert norm, over its width in that norm";
+        lab.sharper(format!("uniform-d{dim}"), format!("d = {dim}: in every draw, {what}"), &leverage)
+            .at_most(MOST_OVER_WIDTH)
+            .bound();
+        lab.control(
+            format!("uniform-plain-d{dim}"),
+            format!("d = {dim}: with plain sampling, {what}"),
+            &plain,
         )
-        .further_figure(
+        .at_most(MOST_OVER_WIDTH)
+        .needs(Standard);
+        lab.remark(format!(
+            "In d = {dim}, at these sizes, one draw and one linear map give {} times the width, for every ball and \
+             norm at once. Plain sampling gives {} times at the largest size.",
+            leverage.span(2),
+            plain.span(2)
+        ));
+    }
+    if !line.is_empty() {
+        lab.remark(format!(
+            "In d = 1, where the sizes reach further, the errors are {} times the widths. A ball with κ < κ̄ may \
+             converge at a lower rate than its widths, so no constant serves all sizes.",
+            over_widths(&line).span(2)
+        ));
+        lab.further_figure(
             "uniformity",
-            "Panels with the same kind of target share their draws. Rougher targets converge more slowly, \
-             and need larger coefficients.",
-            figure,
+            "One draw for every ball, and one approximant for every norm, in d = 1. The panels of a row share their \
+             draws. Rougher targets converge more slowly, by the same law.",
+            panels(by_ball(&line).iter().map(|ball| errors_panel(ball, delta))).columns(2),
+        );
+    }
+    if !higher.is_empty() {
+        lab.further_figure(
+            "widths",
+            "The same in more dimensions: each error over the least that any space of dimension M can have for that \
+             ball in that norm. Medians over the seeds, with their ranges.",
+            panels(by_ball(&higher).iter().map(widths_panel)).columns(4),
+        );
+    }
+    Ok(())
+}
+
+fn by_ball<'a>(rows: &Rows<Case<'a>, Worst>) -> Vec<Rows<Case<'a>, Worst>> {
+    rows.group_by(|row| (std::ptr::from_ref(row.case.study), row.target))
+}
+
+/// The law of each ball in each norm, and for Sobolev balls that of the coefficients.
+fn claim_laws(lab: &mut Lab, rows: &Rows<Case, Worst>, delta: f64) {
+    let class = rows.case().study.class;
+    let frequencies =
+        [class.sizes[0], class.largest_size()].map(|size| rates::weyl_frequency(size as f64, 1));
+    if !Exponent::new(class.measure, 1).is_decidable(class.sizes.len(), frequencies) {
+        return;
+    }
+    let (name, slug) = (laws::name(class.measure), laws::slug(class.measure));
+    let size = |row: &Row<Case, Worst>| rates::reduced_count(row.case.features, delta);
+    let (mut gaps, mut rivals) = (Vec::new(), Vec::new());
+    for rows in rows.group_by(|row| (row.target, row.norm)) {
+        let exponent = Exponent { class: rows[0].target, dim: 1, order: rows[0].norm.t };
+        let (errors, gap) = (rows.curve(size, |row| row.error), |value: f64| value - exponent.printed());
+        gaps.push(exponent.measured(&errors).map(gap));
+        rivals.push(exponent.nearest_rival(&errors).1.map(gap));
+    }
+    let exponent = Exponent::new(class.measure, 1);
+    let statement = format!(
+        "{name}, d = 1: on one draw, the power of L_N for every ball in every norm, less the printed one"
+    );
+    // Only the lower end is the theorem's: a strong norm adds a power of M, which raises a free exponent.
+    lab.paper(format!("uniform-{slug}"), statement, gaps.into_iter().collect::<Measured>())
+        .predicted(0.0)
+        .at_least(exponent.allowed()[0] - exponent.printed())
+        .stand_in(
+            exponent.nearest_rival(&rows.curve(size, |row| row.error)).0,
+            rivals.into_iter().collect::<Measured>(),
+        );
+
+    if let Measure::Sobolev { s: bar } = class.measure {
+        let excess = |rows: &Rows<Case, Worst>| {
+            let Measure::Sobolev { s } = rows[0].target else { return None };
+            Some(exponent.measured(&rows.curve(size, |row| row.coefficients)).map(|power| -power - (bar - s)))
+        };
+        let excesses: Measured = by_ball(rows).iter().filter_map(excess).collect();
+        let statement =
+            format!("{name}, d = 1: for every ball, the power of L_N at which √N |α| grows, less s̄ − s");
+        lab.paper(format!("coefficients-{slug}"), statement, &excesses)
+            .predicted(0.0)
+            .at_most(rates::SOBOLEV_TOLERANCE)
+            .stand_in("half an order more", excesses.map(|excess| excess + 0.5));
+    }
+}
+
+/// The ball, and the parameter of the measure that the features come from.
+fn title(rows: &Rows<Case, Worst>) -> String {
+    let measure = match rows.case().measure {
+        Measure::Sobolev { s } => format!(r"; $\bar{{s}} = {s}$"),
+        Measure::Exponential { kappa, .. } => format!(r"; $\bar{{κ}} = {kappa}$"),
+        Measure::Uniform { .. } => String::new(),
+    };
+    format!("{}{measure}", laws::label(rows[0].target))
+}
+
+fn errors_panel(ball: &Rows<Case, Worst>, delta: f64) -> Panel {
+    let (target, size) =
+        (ball[0].target, |row: &Row<Case, Worst>| rates::reduced_count(row.case.features, delta));
+    let is_algebraic = Law::of(target) == Law::Algebraic;
+    let x = if is_algebraic {
+        Axis::log("$L_N$")
+    } else {
+        Axis::power("$L_N$", Exponent::new(target, 1).printed())
+    };
+    let mut panel = Panel::new(title(ball), x, Axis::log(r"worst $\|u - u_N\|$"));
+    for (k, rows) in ball.group_by(|row| row.norm).iter().enumerate() {
+        let norm = rows[0].norm;
+        panel = panel.series(rows.series(format!("in ${}$", typeset(norm)), size, |row| row.error).colour(k));
+        if is_algebraic {
+            let power = Exponent { class: target, dim: 1, order: norm.t }.printed();
+            panel = panel.series(Series::slope("$L_N^{-(s-t)}$", -power).colour(k));
+        }
+    }
+    panel
+}
+
+fn widths_panel(ball: &Rows<Case, Worst>) -> Panel {
+    let (dim, size) = (ball.case().dim, |row: &Row<Case, Worst>| row.case.size as f64);
+    let axes = Panel::new(
+        format!("$d = {dim}$: {}", title(ball)),
+        Axis::linear("size $M$"),
+        Axis::log("error / width").range(0.4, 8.0),
+    );
+    ball.filter(|row| row.over_width.is_some())
+        .plot(
+            axes,
+            |row| format!("in ${}$", typeset(row.norm)),
+            size,
+            |row| row.over_width.unwrap_or(f64::NAN),
+        )
+        .series(Series::bound(
+            "allowed",
+            [ball.smallest(size), ball.largest(size)].map(|size| (size, MOST_OVER_WIDTH)),
         ))
 }
