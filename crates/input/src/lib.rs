@@ -22,3 +22,4 @@ pub use rflab_formula as formula;
 pub mod matrix;
 pub mod problem;
 pub mod table;
+pub mod values;

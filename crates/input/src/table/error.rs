@@ -22,7 +22,7 @@ impl From<rflab_text::Error> for Error {
 }
 
 /// A user's text for a message: in quotes, cut short, and with control characters escaped.
-pub(super) fn quoted(text: &str) -> String {
+pub(crate) fn quoted(text: &str) -> String {
     match text.char_indices().nth(40) {
         Some((end, _)) => format!("{:?}…", &text[..end]),
         None => format!("{text:?}"),

@@ -27,7 +27,7 @@ use std::path::Path;
 
 use column::Column;
 pub use error::Error;
-use error::quoted;
+pub(crate) use error::quoted;
 use header::{Header, same_name};
 use rflab_text::Text;
 
