@@ -48,7 +48,8 @@ fn on_real_data_the_defaults_match_a_grid_search() {
 fn the_printed_choice_gives_the_same_model_again() {
     let scratch = with_references();
     let tuned = scratch.run("fit friedman.train.csv --target y --model a.json --plot a.svg").done();
-    let [length, lambda] = ["length_scale", "lambda"].map(|name| tuned.column::<String>(name).remove(0));
+    let [kernel, length, lambda] =
+        ["kernel", "length_scale", "lambda"].map(|name| tuned.column::<String>(name).remove(0));
     assert!(
         ["validation_rmse", "effective_dimension", "spectrum_decay"]
             .iter()
@@ -56,7 +57,7 @@ fn the_printed_choice_gives_the_same_model_again() {
     );
     scratch
         .run(&format!(
-            "fit friedman.train.csv --target y --model b.json --length-scale {length} --lambda {lambda}"
+            "fit friedman.train.csv --target y --model b.json --kernel {kernel} --length-scale {length} --lambda {lambda}"
         ))
         .done();
     assert!(scratch.read("a.json") == scratch.read("b.json"));
@@ -82,9 +83,16 @@ fn bad_data_are_named_and_leave_the_old_model() {
     let scratch = Scratch::new();
     scratch.write("model.json", "old");
     for (data, options, parts) in [
-        ("a,y\n1,2\n,3\n", "", &["data.csv, line 3 (row 2), column \"a\"", "empty"][..]),
+        ("a,y\n1,2\n2x,3\n", "", &["data.csv, line 3 (row 2), column \"a\"", "\"2x\"", "--exclude"][..]),
         ("a,y\n1,2\n2,high\n", "", &["line 3 (row 2), column \"y\"", "\"high\""]),
-        ("name,a,y\nAda,1,2\n", "", &["\"Ada\"", "--columns"]),
+        ("a,y\n01/02/2024,2\n03/02/2024,3\n", "", &["line 2", "\"01/02/2024\"", "--dates dmy"]),
+        ("a,y\n1,NA\n", "", &["has no value"]),
+        ("a,b,y\n1,2,3\n", "--length-scale 1,2,3", &["3 lengths", "\"b\""]),
+        ("a,y\n1,2\n", "--exclude b", &["no column \"b\""]),
+        ("a,y\n1,2\n", "--derive year(a)", &["\"a\"", "\"year\""]),
+        ("a,y\n1,2\n", "--derive a", &["MAP(COLUMN)"]),
+        ("a,y\n1,2\n", "--skip-rows 2", &["rows are 1 to 1"]),
+        ("a,y\n1,2\n", "--counter a", &["neither left out nor a counter"]),
         ("a,z\n1,2\n", "", &["no column \"y\"", "\"a\", \"z\""]),
         ("a,y\n1e200,2\n", "", &["line 2 (row 1), column \"a\"", "limit"]),
         ("y\n1\n", "", &["no column to predict from"]),
@@ -110,7 +118,7 @@ fn bad_models_and_missing_columns_are_named() {
 
     let model = scratch.read("model.json");
     for (text, part) in [
-        (model.replace("\"version\":1", "\"version\":2"), "format version 2"),
+        (model.replace("\"version\":2", "\"version\":3"), "format version 3"),
         (model.replace("\"coefficients\":[", "\"coefficients\":[1,"), "one length"),
         (model[..40].to_owned(), "not a model"),
     ] {

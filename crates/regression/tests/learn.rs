@@ -6,7 +6,8 @@ use rflab_core::random::Stream;
 use rflab_regression::learn::{Data, EXACT_ROWS, Error, Fitted, Options, Profile, fit};
 
 fn try_fit(columns: &[&[f64]], y: &[f64], options: Options, threads: Threads) -> Result<Fitted, Error> {
-    let data = Data { columns: columns.iter().map(|&column| ("x", column)).collect(), target: ("y", y) };
+    let data =
+        Data { columns: ["a", "b"].into_iter().zip(columns.iter().copied()).collect(), target: ("y", y) };
     fit(&data, &options, threads, &|_| ())
 }
 
@@ -19,7 +20,7 @@ fn at(fitted: &Fitted, columns: &[&[f64]]) -> Vec<f64> {
 }
 
 fn given(length: f64, lambda: f64, raw: bool) -> Options {
-    Options { length_scale: Some(length), lambda: Some(lambda), raw, ..Options::default() }
+    Options { length_scale: vec![length], lambda: Some(lambda), raw, ..Options::default() }
 }
 
 /// Uniform points of the unit interval, and f there with Gaussian noise.
@@ -77,7 +78,8 @@ fn each_kernel_has_its_formula() {
         (1.0 + root5 * r + 5.0 * r * r / 3.0) * (-root5 * r).exp(),
     ];
     for (kernel, exact) in Profile::ALL.into_iter().zip(exact) {
-        let model = fitted(&[&[1.0], &[1.0]], &[2.0], Options { kernel, ..given(2.0, 1.0, true) });
+        let model =
+            fitted(&[&[1.0], &[1.0]], &[2.0], Options { kernel: Some(kernel), ..given(2.0, 1.0, true) });
         let found = at(&model, &[&[4.0, 1e300], &[5.0, 0.0]]);
         assert!((found[0] / exact - 1.0).abs() < 1e-14 && found[1] == 0.0, "{kernel:?}");
     }
@@ -87,9 +89,10 @@ fn each_kernel_has_its_formula() {
 fn the_reported_figures_are_those_of_brute_force() {
     for n in [25, 270] {
         let (x, y) = noisy(n, |x| 3.0 + (7.0 * x).sin(), 0.2);
-        let whole = fitted(&[&x], &y, Options::default());
+        let whole = fitted(&[&x], &y, Options { kernel: Some(Profile::Gaussian), ..Options::default() });
         let (model, tuning) = (&whole.model, whole.tuning.unwrap());
-        let length = model.length_scale / model.columns[0].factor;
+        let own = &model.columns[0].coordinates[0];
+        let length = own.length / own.factor;
         let left_out = |i: usize| {
             let without = |values: &[f64]| [&values[..i], &values[i + 1..]].concat();
             let mean = without(&y).iter().sum::<f64>() / (n - 1) as f64;
@@ -123,7 +126,7 @@ fn the_reported_figures_are_those_of_brute_force() {
 fn the_decay_is_that_of_the_kernels_smoothness() {
     let (x, y) = noisy(1000, |x| (7.0 * x).sin(), 0.2);
     for (kernel, power) in [(Profile::Laplace, 2.0), (Profile::Matern32, 4.0), (Profile::Matern52, 6.0)] {
-        let options = Options { kernel, length_scale: Some(1.0), ..Options::default() };
+        let options = Options { kernel: Some(kernel), length_scale: vec![1.0], ..Options::default() };
         let (found, _) = fitted(&[&x], &y, options).tuning.unwrap().spectrum.decay().unwrap();
         assert!((found / power - 1.0).abs() < 0.15, "{kernel:?}: {found}");
     }
@@ -150,7 +153,11 @@ fn small_and_degenerate_tables_just_work() {
         let (n, levels) = (1 + stream.index(7), 1 + stream.index(4));
         let [a, b, y] =
             [(); 3].map(|()| (0..n).map(|_| 0.1 * stream.index(levels) as f64).collect::<Vec<_>>());
-        let options = Options { kernel: Profile::ALL[round % 4], raw: round % 5 == 0, ..Options::default() };
+        let options = Options {
+            kernel: Profile::ALL.get(round % 6).copied(),
+            raw: round % 5 == 0,
+            ..Options::default()
+        };
         let model = fitted(&[&a, &b], &y, options);
         assert!(at(&model, &[&a, &b]).iter().all(|value| (-0.2..0.5).contains(value)), "{a:?} {b:?} {y:?}");
         assert!(model.tuning.unwrap().error.is_none_or(f64::is_finite), "{a:?} {b:?} {y:?}");
@@ -178,8 +185,9 @@ fn a_low_rank_fit_is_close_to_the_exact_one() {
     let spread: Vec<f64> =
         [-2.5, -1.5, -0.5, 0.5, 1.5, 2.5].iter().flat_map(|step| y.iter().map(move |y| y + step)).collect();
     for kernel in [Profile::Gaussian, Profile::Matern52] {
-        let options = Options { kernel, ..given(0.3, 1e-5, false) };
-        let (low_rank, exact) = (fitted(&[&x.repeat(6)], &spread, options), fitted(&[&x], &y, options));
+        let options = Options { kernel: Some(kernel), ..given(0.3, 1e-5, false) };
+        let (low_rank, exact) =
+            (fitted(&[&x.repeat(6)], &spread, options.clone()), fitted(&[&x], &y, options));
         assert!(low_rank.omitted_dimension.unwrap() < 0.01 && exact.omitted_dimension.is_none());
         let found = distance(&at(&low_rank, &[&x]), &at(&exact, &[&x]));
         assert!(found < 1e-4, "{kernel:?}: {found}");
@@ -189,10 +197,12 @@ fn a_low_rank_fit_is_close_to_the_exact_one() {
 #[test]
 fn threads_do_not_change_a_bit() {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
-    for (n, options) in [(900, Options::default()), (21_000, given(0.5, 1e-4, false))] {
+    for (n, options) in
+        [(900, Options::default()), (2500, Options::default()), (21_000, given(0.5, 1e-4, false))]
+    {
         let (x, y) = noisy(n, |x| (9.0 * x).sin(), 0.1);
         let other: Vec<f64> = x.iter().map(|x| (1e4 * x).fract()).collect();
-        let parallel = pool.install(|| try_fit(&[&x, &other], &y, options, Threads::All)).unwrap();
+        let parallel = pool.install(|| try_fit(&[&x, &other], &y, options.clone(), Threads::All)).unwrap();
         assert!(parallel.model == fitted(&[&x, &other], &y, options).model, "n = {n}");
     }
 }

@@ -14,7 +14,7 @@ use rflab_regression::circle::Circle;
 use rflab_regression::learn::Profile;
 use rflab_regression::mercer::{Confirmed, MOST_ROWS, Operator, of_sample};
 
-use super::fit::profiles;
+use super::profiles;
 use crate::digits::Digits;
 use crate::output::Output;
 use crate::plot::Plot;

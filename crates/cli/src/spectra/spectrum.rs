@@ -12,7 +12,7 @@ use super::kernel::KernelOptions;
 use crate::digits::Digits;
 use crate::output::Output;
 use crate::plot::Plot;
-use crate::regression::fit::profiles;
+use crate::regression::profiles;
 
 pub const EXAMPLE: &str = "\
 The kernel has k(0) = 1 and acts with the Lebesgue measure, so the eigenvalues sum to (2R)^d. They are

@@ -6,6 +6,7 @@
 
 use rflab_core::Threads;
 use rflab_core::dense::{Mat, MatMut, add_product, solve_lower};
+use rflab_core::progress::{Stage, time_is_up};
 use rflab_core::random::Stream;
 
 use super::kernel::{Kernel, select};
@@ -24,20 +25,31 @@ pub(super) struct Centres {
     pub lower: Mat<f64>,
     /// The mean of K − ΦΦᵀ on the diagonal, over the sample.
     pub residual: f64,
+    /// Whether the budget's rank ended the drawing, where more centres would have been of use.
+    pub is_starved: bool,
 }
 
-/// When to stop drawing centres.
+/// When to stop drawing centres: at the first of these that is reached.
 #[derive(Clone, Copy)]
 pub(super) struct Budget {
     pub rank: usize,
     pub residual: f64,
+    /// The fall of the residual for each centre of the last round.
+    pub gain: f64,
+}
+
+impl Budget {
+    /// This many centres, unless fewer explain all.
+    pub fn rank(rank: usize) -> Self {
+        Self { rank, residual: 0.0, gain: f64::NEG_INFINITY }
+    }
 }
 
 impl Centres {
     /// The centres, and the sample's features Φ.
     pub fn draw(
         sample: &Sample,
-        kernel: Kernel,
+        kernel: &Kernel,
         budget: Budget,
         seed: u64,
         threads: Threads,
@@ -47,6 +59,7 @@ impl Centres {
         let (mut features, mut lower) = (Mat::with_capacity(size, most), Mat::with_capacity(most, most));
         features.resize_with(size, 0, |_, _| 0.0);
         let (mut chosen, mut residuals) = (Vec::new(), vec![1.0; size]);
+        let (stage, mut before) = (Stage::new("drawing centres", most), (0, f64::INFINITY));
         loop {
             let mut total = 0.0;
             let add = |(r, w): (&f64, &f64)| {
@@ -55,9 +68,14 @@ impl Centres {
             };
             let cumulative: Vec<f64> = residuals.iter().zip(&sample.weights).map(add).collect();
             let (rank, residual) = (chosen.len(), total / rows);
-            if rank == most || rank > 0 && residual <= budget.residual {
-                return (Self { kernel, points: select(&sample.points, &chosen), lower, residual }, features);
+            let gain = (before.1 - residual) / (rank - before.0) as f64;
+            let is_enough = rank > 0 && (residual <= budget.residual || gain < budget.gain || time_is_up());
+            if is_enough || rank == most {
+                let (kernel, points) = (kernel.clone(), select(&sample.points, &chosen));
+                return (Self { kernel, points, lower, residual, is_starved: !is_enough }, features);
             }
+            stage.advance(rank - before.0);
+            before = (rank, residual);
             let draw = |_| {
                 let level = stream.uniform() * total;
                 cumulative.partition_point(|&sum| sum <= level).min(size - 1)

@@ -40,47 +40,59 @@ impl Profile {
 
     /// Replaces each r² by the kernel's value there.
     pub fn apply(self, squares: &mut [f64]) {
-        #[inline(always)]
-        fn apply(values: &mut [f64], profile: impl Fn(f64) -> f64) {
-            for value in values {
-                *value = profile(if *value < FARTHEST { *value } else { FARTHEST });
-            }
+        match self {
+            Self::Gaussian => replace(squares, gaussian),
+            Self::Laplace => replace(squares, laplace),
+            Self::Matern32 => replace(squares, matern32),
+            Self::Matern52 => replace(squares, matern52),
         }
-        vectorised(
-            #[inline(always)]
-            || match self {
-                Self::Gaussian => apply(squares, gaussian),
-                Self::Laplace => apply(squares, laplace),
-                Self::Matern32 => apply(squares, matern32),
-                Self::Matern52 => apply(squares, matern52),
-            },
-        );
+    }
+
+    /// Replaces each r² by −2 dK/d(r²). It only ever multiplies a part of r², so a pole at 0 is left out.
+    pub(super) fn apply_slope(self, squares: &mut [f64]) {
+        match self {
+            Self::Gaussian => replace(squares, gaussian),
+            Self::Laplace => replace(squares, laplace_slope),
+            Self::Matern32 => replace(squares, matern32_slope),
+            Self::Matern52 => replace(squares, matern52_slope),
+        }
     }
 }
 
+fn replace(squares: &mut [f64], function: impl Fn(f64) -> f64) {
+    vectorised(
+        #[inline(always)]
+        || {
+            for square in squares {
+                *square = function(if *square < FARTHEST { *square } else { FARTHEST });
+            }
+        },
+    );
+}
+
+/// How one coordinate enters the distance.
 #[derive(Clone, Copy, Debug)]
+pub(super) struct Axis {
+    /// One over the length.
+    pub rate: f64,
+    /// Whether it numbers categories, any two of which are 1 apart. That is a one-hot encoding, at the
+    /// cost of one coordinate.
+    pub is_nominal: bool,
+}
+
+impl Axis {
+    /// The distance between two values, over the length.
+    #[inline(always)]
+    pub fn step(self, x: f64, y: f64) -> f64 {
+        if self.is_nominal { if x == y { 0.0 } else { self.rate } } else { (x - y) * self.rate }
+    }
+}
+
+/// A profile, and a length for each coordinate.
+#[derive(Clone, Debug)]
 pub(super) struct Kernel {
     pub profile: Profile,
-    pub length: f64,
-}
-
-/// Writes |x − centre|² / length² for the points from row `first` on. A point is a row.
-#[inline(always)]
-pub(super) fn squared_distances(
-    points: &Mat<f64>,
-    first: usize,
-    centre: &[f64],
-    length: f64,
-    out: &mut [f64],
-) {
-    let inverse = 1.0 / length;
-    out.fill(0.0);
-    for (axis, &at) in centre.iter().enumerate() {
-        for (sum, x) in out.iter_mut().zip(&points.col_as_slice(axis)[first..]) {
-            let step = (x - at) * inverse;
-            *sum = step.mul_add(step, *sum);
-        }
-    }
+    pub axes: Vec<Axis>,
 }
 
 /// One row of a matrix of points.
@@ -93,6 +105,11 @@ pub(super) fn select(matrix: &Mat<f64>, rows: &[usize]) -> Mat<f64> {
     Mat::from_fn(rows.len(), matrix.ncols(), |i, j| matrix[(rows[i], j)])
 }
 
+/// Every row of a matrix of points.
+pub(super) fn points(matrix: &Mat<f64>) -> Vec<Vec<f64>> {
+    (0..matrix.nrows()).map(|row| point(matrix, row)).collect()
+}
+
 /// The columns of a matrix, as slices that threads can share out.
 pub(super) fn columns_mut(matrix: MatMut<'_, f64>) -> Vec<&mut [f64]> {
     matrix
@@ -102,18 +119,50 @@ pub(super) fn columns_mut(matrix: MatMut<'_, f64>) -> Vec<&mut [f64]> {
 }
 
 impl Kernel {
-    /// Writes K(x, centre) for the points from row `first` on.
-    pub fn column(self, points: &Mat<f64>, first: usize, centre: &[f64], out: &mut [f64]) {
+    /// The same with every length multiplied by `factor`.
+    pub fn stretched(&self, factor: f64) -> Self {
+        let axes = self.axes.iter().map(|axis| Axis { rate: axis.rate / factor, ..*axis }).collect();
+        Self { profile: self.profile, axes }
+    }
+
+    /// Writes r² between `centre` and the points from row `first` on. A point is a row.
+    pub fn squares(&self, points: &Mat<f64>, first: usize, centre: &[f64], out: &mut [f64]) {
         vectorised(
             #[inline(always)]
-            || squared_distances(points, first, centre, self.length, out),
+            || {
+                out.fill(0.0);
+                for (place, (&axis, &at)) in self.axes.iter().zip(centre).enumerate() {
+                    for (sum, &x) in out.iter_mut().zip(&points.col_as_slice(place)[first..]) {
+                        let step = axis.step(x, at);
+                        *sum = step.mul_add(step, *sum);
+                    }
+                }
+            },
         );
+    }
+
+    /// Writes K(x, centre) for the points from row `first` on.
+    pub fn column(&self, points: &Mat<f64>, first: usize, centre: &[f64], out: &mut [f64]) {
+        self.squares(points, first, centre, out);
         self.profile.apply(out);
+    }
+
+    /// Σ coefficientsⱼ K(x, centresⱼ) at each point.
+    pub fn sum(&self, points: &Mat<f64>, centres: &[Vec<f64>], coefficients: &[f64]) -> Vec<f64> {
+        let (mut sums, mut values) = (vec![0.0; points.nrows()], vec![0.0; points.nrows()]);
+        for (centre, &coefficient) in centres.iter().zip(coefficients) {
+            self.column(points, 0, centre, &mut values);
+            vectorised(
+                #[inline(always)]
+                || sums.iter_mut().zip(&values).for_each(|(sum, k)| *sum = k.mul_add(coefficient, *sum)),
+            );
+        }
+        sums
     }
 
     /// Fills `block` with the kernel between the points from row `first` on, and the centres.
     pub fn fill(
-        self,
+        &self,
         points: &Mat<f64>,
         first: usize,
         centres: &Mat<f64>,
@@ -145,4 +194,19 @@ fn matern32(square: f64) -> f64 {
 fn matern52(square: f64) -> f64 {
     let t = (5.0 * square).sqrt();
     (1.0 + t + 5.0 / 3.0 * square) * exp(-t)
+}
+
+#[inline(always)]
+fn laplace_slope(square: f64) -> f64 {
+    if square > 0.0 { laplace(square) / square.sqrt() } else { 0.0 }
+}
+
+#[inline(always)]
+fn matern32_slope(square: f64) -> f64 {
+    3.0 * laplace(3.0 * square)
+}
+
+#[inline(always)]
+fn matern52_slope(square: f64) -> f64 {
+    5.0 / 3.0 * matern32(5.0 / 3.0 * square)
 }

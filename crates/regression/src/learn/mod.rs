@@ -1,37 +1,50 @@
 //! Kernel ridge regression on users' data: minimise (1/n) Σ (yᵢ − f(xᵢ))² + λ‖f‖².
+//!
+//! A fit has three steps. `column` turns numbers, dates and text into coordinates. `tune` completes the
+//! [`Options`]: a length for each coordinate, the kernel, the penalty, and what to set aside. `solve`
+//! then fits all rows, exactly or by Nyström's method.
 
 mod centres;
+mod column;
+pub mod curve;
+mod deviation;
 mod exact;
+mod frame;
 mod kernel;
-mod low_rank;
 mod model;
+mod nystrom;
+mod options;
 mod sample;
+mod solve;
 mod spectrum;
+mod stored;
 mod triangle;
 mod tune;
 
 use rflab_core::Threads;
-use rflab_core::dense::Mat;
+use rflab_core::statistics::mean;
 
-use centres::Budget;
-use exact::Exact;
+pub use column::{Column, Coordinate, Kind, Map};
+pub use deviation::Posterior;
+pub use frame::{Data, Frame, Values};
 pub use kernel::Profile;
-use kernel::{Kernel, point};
-use low_rank::LowRank;
-pub use model::{Column, Model};
-use sample::{Sample, Scaling};
+pub use model::{Fallback, Model, Predictions};
+pub use options::{Derived, Options};
+use sample::Encoded;
+use solve::{Freedom, Solution};
 pub use spectrum::Spectrum;
-use tune::Search;
-pub use tune::{Stage, Trial, Tuning};
+pub use tune::{Counters, Role, validation_curves};
 
-/// Up to this many distinct rows the fit is exact.
+/// Up to this many distinct rows the fit can be exact. With given lengths and penalty, it is.
 pub const EXACT_ROWS: usize = 8000;
 /// No value may be larger: sums of squares would overflow.
 pub const LARGEST_VALUE: f64 = 1e150;
-/// The observations that centres are drawn from, and that a low-rank fit is validated on.
+/// The observations that tuning sees, that centres are drawn from, and that a Nyström fit is validated on.
 const POOL: usize = 16384;
-/// The most centres, unless validation shows a need for twice as many.
-const USUAL_CENTRES: usize = 2048;
+/// A model has skill if its error, corrected for tuning, is under this fraction of the target's deviation.
+const SKILL: f64 = 0.95;
+/// A Nyström fit misses detail if its error is this many times that of exact fits of neighbourhoods.
+const COARSE: f64 = 1.1;
 
 /// Why there is no fit or no prediction.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -42,7 +55,10 @@ pub enum Error {
     /// A length or a penalty is out of range.
     #[error("{0} must be a positive number between 1e-300 and 1e300, and is {1:?}")]
     NotPositive(&'static str, f64),
-    /// A value is NaN, or past [`LARGEST_VALUE`].
+    /// The options do not suit the data, as the message says.
+    #[error("{0}")]
+    Options(String),
+    /// A value is past [`LARGEST_VALUE`].
     #[error("{value:e} is past the limit of {LARGEST_VALUE:e} on the size of a value")]
     Value {
         /// The column's name.
@@ -58,30 +74,12 @@ pub enum Error {
     /// A result does not fit a double.
     #[error("a result is too large for a double")]
     Overflow,
-}
-
-/// Named columns of one length.
-#[derive(Clone, Debug)]
-pub struct Data<'a> {
-    /// The inputs.
-    pub columns: Vec<(&'a str, &'a [f64])>,
-    /// What is to be predicted.
-    pub target: (&'a str, &'a [f64]),
-}
-
-/// How to fit. The default scales the columns, centres the target, and tunes a Gaussian kernel.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Options {
-    /// The kernel's shape.
-    pub kernel: Profile,
-    /// In the units of the scaled columns; tuned if `None`.
-    pub length_scale: Option<f64>,
-    /// The penalty λ; tuned if `None`.
-    pub lambda: Option<f64>,
-    /// Leaves the columns and the target as they are.
-    pub raw: bool,
-    /// Decides the subsamples and the centres.
-    pub seed: u64,
+    /// A text is no stored model, as the message says.
+    #[error("{0}")]
+    Stored(String),
+    /// A stored model is of a later release.
+    #[error("it has format version {0}, and this program reads versions 1 to {last}", last = Model::VERSION)]
+    Version(u32),
 }
 
 /// A model, and how it came about.
@@ -89,139 +87,129 @@ pub struct Options {
 pub struct Fitted {
     /// The function.
     pub model: Model,
-    /// `None` for an exact fit. For a low-rank one, an estimate from above of the degrees of freedom
+    /// Complete options, which give this model again.
+    pub options: Options,
+    /// `None` for an exact fit. For a Nyström fit, an estimate from above of the degrees of freedom
     /// that the exact fit has and it lacks.
     pub omitted_dimension: Option<f64>,
-    /// `None` if the length and the penalty were both given.
+    /// `None` if the lengths and the penalty were all given.
     pub tuning: Option<Tuning>,
+}
+
+/// What tuning measured.
+#[derive(Clone, Debug)]
+pub struct Tuning {
+    /// The root mean square of the leave-one-out errors. `None` if there is one distinct row.
+    pub error: Option<f64>,
+    /// The standard deviation of the fitted rows' targets: the error of predicting their mean.
+    pub spread: f64,
+    /// Whether the model predicts clearly better than that mean.
+    pub has_skill: bool,
+    /// The number of rows that were left out in turn, copies included.
+    pub validated_rows: usize,
+    /// Each distinct one of those rows, with its leave-one-out error.
+    pub errors: Vec<(usize, f64)>,
+    /// N(λ) = Σ μᵢ / (μᵢ + λ), over the eigenvalues of the fitted kernel matrix divided by n.
+    pub effective_dimension: f64,
+    /// The leading μᵢ.
+    pub spectrum: Spectrum,
+    /// Whether exact fits of neighbourhoods predict clearly better than the model does.
+    pub misses_detail: bool,
+    /// The rows that were set aside as outliers.
+    pub outliers: Vec<usize>,
+    /// What became of the inputs that count the rows, if there are any.
+    pub counters: Option<Counters>,
 }
 
 /// Is told, now and then, what a long fit is doing.
 pub type Progress<'a> = &'a dyn Fn(&str);
 
-/// How well one fit predicts.
-#[derive(Clone, Copy, Debug)]
-struct Score {
-    /// The mean square of the leave-one-out errors at `rows` rows.
-    error: f64,
-    /// (yᵀA⁻¹y / n) · det(A)^(1/n) for A = K + ridge: the noise variance of a white noise that is as
-    /// likely as the targets are under the kernel's Gaussian process.
-    surprise: f64,
-    /// The effective dimension.
-    dimension: f64,
-    rows: f64,
-}
-
-/// A fit in the sample's units.
-struct Solution {
-    length: f64,
-    lambda: f64,
-    centres: Mat<f64>,
-    coefficients: Vec<f64>,
-    omitted: Option<f64>,
-}
-
-impl Solution {
-    fn low_rank(fit: LowRank, lambda: f64, rows: f64, threads: Threads) -> Result<Self, Error> {
-        let coefficients = fit.coefficients(lambda * rows, threads)?;
-        let (length, omitted) = (fit.centres.kernel.length, Some((fit.centres.residual / lambda).min(rows)));
-        Ok(Self { length, lambda, centres: fit.centres.points, coefficients, omitted })
-    }
-}
-
-/// Fits a model: exactly up to [`EXACT_ROWS`] distinct rows, and beyond on centres drawn by leverage.
+/// Fits a model to columns of numbers.
 pub fn fit(data: &Data, options: &Options, threads: Threads, progress: Progress) -> Result<Fitted, Error> {
-    check(data, options)?;
-    let scaling = Scaling::of(data, options.raw);
-    let sample = Sample::new(data, &scaling, options);
-    let (solution, tuning) = match (options.length_scale, options.lambda) {
-        (Some(length), Some(lambda)) => {
-            let kernel = Kernel { profile: options.kernel, length };
-            (solve(&sample, kernel, lambda, options.seed, threads, progress)?, None)
-        }
-        _ => {
-            let search = Search::new(&sample, scaling.unit, options, threads, progress);
-            search.run(sample.len() <= EXACT_ROWS).map(|(solution, tuning)| (solution, Some(tuning)))?
-        }
+    fit_frame(&data.into(), options, threads, progress)
+}
+
+/// Fits a model to columns of any kind.
+pub fn fit_frame(
+    frame: &Frame,
+    options: &Options,
+    threads: Threads,
+    progress: Progress,
+) -> Result<Fitted, Error> {
+    options.check(frame)?;
+    let tuned = tune::complete(frame, options, threads, progress)?;
+    progress("fitting all rows");
+    let mut fitted = fit_tuned(frame, options, tuned, threads)?;
+    if !fitted.options.counters.is_empty() {
+        progress("fitting without the counter");
+        let (bare, tuned) = tune::without_counters(frame, &fitted.options, threads)?;
+        let model = fit_tuned(frame, &bare, tuned, threads)?.model;
+        let counters = tune::counter_ranges(frame, &fitted.options);
+        fitted.model.fallback = Some(Box::new(Fallback { counters, model }));
+    }
+    Ok(fitted)
+}
+
+/// Solves with the options that tuning made of the `given` ones.
+fn fit_tuned(frame: &Frame, given: &Options, tuned: tune::Tuned, threads: Threads) -> Result<Fitted, Error> {
+    let tune::Tuned { mut options, local_error, outliers, counters } = tuned;
+    let Encoded { mut columns, sample, .. } = Encoded::new(frame, &options);
+    let (profile, lambda) = (options.kernel.unwrap_or_default(), options.lambda.unwrap_or_default());
+    let free = Freedom {
+        is_tuned: !given.is_complete(),
+        lengths: given.length_scale.is_empty(),
+        lambda: given.lambda.is_none(),
+        centres: given.centres,
     };
-    let model = Model {
-        version: Model::VERSION,
-        target: data.target.0.to_owned(),
-        kernel: options.kernel,
-        length_scale: solution.length,
-        lambda: solution.lambda,
-        intercept: scaling.intercept,
-        columns: scaling.columns,
-        coefficients: solution.coefficients.iter().map(|coefficient| coefficient * scaling.unit).collect(),
-        centres: (0..solution.centres.nrows()).map(|row| point(&solution.centres, row)).collect(),
-    };
-    if !model.coefficients.iter().all(|coefficient| coefficient.is_finite()) {
+    let Solution { centres, coefficients, lambda, stretch, omitted, left_out } =
+        solve::solve(&sample, &column::kernel(profile, &columns), lambda, free, options.seed, threads)?;
+    if !coefficients.iter().all(|coefficient| coefficient.is_finite()) {
         return Err(Error::Overflow);
     }
-    Ok(Fitted { model, omitted_dimension: solution.omitted, tuning })
-}
-
-fn solve(
-    sample: &Sample,
-    kernel: Kernel,
-    lambda: f64,
-    seed: u64,
-    threads: Threads,
-    progress: Progress,
-) -> Result<Solution, Error> {
-    if sample.len() <= EXACT_ROWS {
-        let coefficients =
-            Exact::new(sample, kernel, lambda * sample.rows(), threads)?.coefficients().to_vec();
-        return Ok(Solution {
-            length: kernel.length,
-            lambda,
-            centres: sample.points.clone(),
-            coefficients,
-            omitted: None,
-        });
+    columns.iter_mut().flat_map(|column| &mut column.coordinates).for_each(|own| own.length *= stretch);
+    if free.is_tuned {
+        options.set(profile, &columns, lambda);
+        options.centres = omitted.map(|_| centres.len());
     }
-    // The omitted degrees of freedom are at most the residual over λ.
-    let (pool, budget) = (
-        sample.head(POOL),
-        Budget { rank: most_centres(sample.len()).min(USUAL_CENTRES), residual: 1e-3 * lambda },
-    );
-    let fit = fit_low_rank(sample, &pool, kernel, budget, seed, threads, progress);
-    Solution::low_rank(fit, lambda, sample.rows(), threads)
-}
+    let mut model = Model {
+        version: Model::VERSION,
+        target: frame.target.0.to_owned(),
+        kernel: profile,
+        lambda,
+        intercept: sample.intercept(),
+        columns,
+        coefficients,
+        centres,
+        posterior: None,
+        fallback: None,
+    };
+    let errors = left_out.as_ref().filter(|_| omitted.is_some()).map(|left_out| &left_out.errors[..]);
+    model.posterior = Some(Posterior::new(&model, &sample, errors, threads)?);
+    let Some(left_out) = left_out.filter(|_| free.is_tuned) else {
+        return Ok(Fitted { model, options, omitted_dimension: omitted, tuning: None });
+    };
 
-/// The normal equations of all rows, on centres from the pool.
-fn fit_low_rank<'a>(
-    whole: &'a Sample,
-    pool: &'a Sample,
-    kernel: Kernel,
-    budget: Budget,
-    seed: u64,
-    threads: Threads,
-    progress: Progress,
-) -> LowRank<'a> {
-    let mut fit = LowRank::new(pool, kernel, budget, seed, threads);
-    fit.absorb(whole, threads, &|share| progress(&format!("fitting all rows: {:.0}%", 100.0 * share)));
-    fit
-}
-
-/// The last fit takes 2 n m² operations for m centres, so many rows get fewer.
-fn most_centres(rows: usize) -> usize {
-    ((1.1e12 / rows as f64).sqrt() as usize).max(1024)
-}
-
-fn check(data: &Data, options: &Options) -> Result<(), Error> {
-    options.length_scale.map_or(Ok(()), |length| check_positive("the length scale", length))?;
-    options.lambda.map_or(Ok(()), |lambda| check_positive("the penalty λ", lambda))?;
-    let rows = data.target.1.len();
-    if rows == 0 || data.columns.is_empty() || data.columns.iter().any(|column| column.1.len() != rows) {
-        return Err(Error::Shape);
-    }
-    for &(name, values) in data.columns.iter().chain([&data.target]) {
-        if let Some(row) = values.iter().position(|value| value.is_nan() || value.abs() > LARGEST_VALUE) {
-            return Err(Error::Value { column: name.to_owned(), row, value: values[row] });
-        }
-    }
-    Ok(())
+    let error = left_out.error(&sample);
+    let spread =
+        sample::moments(&options.rows(frame).iter().map(|&row| frame.target.1[row]).collect::<Vec<_>>()).1;
+    let tuning = Tuning {
+        error: (sample.len() > 1).then_some(error),
+        spread,
+        has_skill: error * deviation::optimism(&model.columns, sample.len()) < SKILL * spread,
+        validated_rows: sample.weights[..left_out.errors.len()].iter().sum::<f64>() as usize,
+        effective_dimension: mean(&left_out.leverages) * sample.len() as f64,
+        spectrum: Spectrum::measure(
+            &sample.head(POOL),
+            &column::kernel(profile, &model.columns),
+            options.seed,
+            threads,
+        )?,
+        misses_detail: omitted.is_some() && error > COARSE * local_error,
+        errors: sample.origins.iter().copied().zip(left_out.errors).collect(),
+        outliers,
+        counters,
+    };
+    Ok(Fitted { model, options, omitted_dimension: omitted, tuning: Some(tuning) })
 }
 
 fn check_positive(name: &'static str, value: f64) -> Result<(), Error> {

@@ -1,167 +1,154 @@
-//! Chooses the length and the penalty by leave-one-out errors.
+//! Completes the options of a fit.
 //!
-//! On few rows a wildly swinging fit can have a small error by luck, so there the marginal likelihood
-//! has a say too.
-//!
-//! Low-rank fits survey the lengths. Where the last fit is exact, exact fits then polish the choice;
-//! elsewhere the rank is doubled while that helps. A subsample keeps the ridge nλ, not λ: the ridge is
-//! the ratio of noise to signal, which does not depend on the number of rows.
+//! `cells` suggests sentinels and derived coordinates. `search` then maximises a Gaussian process's
+//! `likelihood` on a few `blocks` of neighbouring rows. Leave-one-out errors within such blocks decide
+//! on `outliers` and `counters`. No step costs more than a constant times the number of rows.
 
-mod geometry;
-mod ladder;
-mod polish;
-mod simplex;
-mod survey;
+mod blocks;
+mod cells;
+mod counters;
+mod likelihood;
+mod outliers;
+mod search;
+mod space;
 
-use std::cell::RefCell;
+use std::collections::HashSet;
 
 use rflab_core::Threads;
 
-use super::kernel::Kernel;
-use super::low_rank::LowRank;
-use super::sample::Sample;
-use super::spectrum::Spectrum;
-use super::{Error, Options, Progress, Score, Solution};
+pub(super) use counters::counter_ranges;
+pub use counters::{Counters, Role};
+use search::Search;
+use space::Space;
 
-/// The rank of the first survey.
-const FIRST_RANK: usize = 256;
-/// λ lies between these powers of ten. Below, rounding errors would decide.
-const DECADES: [i32; 2] = [-13, 2];
-const STEPS_A_DECADE: i32 = 3;
-/// The strongest penalty wins among those whose losses are this close: it is the safest on new rows.
-const TIE: f64 = 1.002;
+use super::exact::Exact;
+use super::sample::{Encoded, root_mean_square};
+use super::{Column, Derived, Error, Fitted, Frame, Options, POOL, Progress, column};
 
-/// Up to this many observations the likelihood counts as much as the error; beyond, it fades as 1/n.
-const FEW: f64 = 300.0;
+/// Below this penalty, rounding errors would decide.
+pub(super) const LEAST_LAMBDA: f64 = 1e-13;
+/// The observations of [`validation_curves`].
+const CURVE_ROWS: usize = 1500;
 
-/// The kind of fit that a trial made.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Stage {
-    /// The most centres that it could take; `None` for an exact fit.
-    pub rank: Option<usize>,
-    /// The rows that it fitted.
-    pub rows: usize,
+/// Complete options, and what was found on the way.
+pub(super) struct Tuned {
+    pub options: Options,
+    /// The root mean square of the leave-one-out errors within neighbourhoods. NaN if nothing was tuned.
+    pub local_error: f64,
+    pub outliers: Vec<usize>,
+    pub counters: Option<Counters>,
 }
 
-/// One length and penalty that the search tried.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Trial {
-    /// How it was fitted.
-    pub stage: Stage,
-    /// The length scale.
-    pub length: f64,
-    /// The penalty, as it would be for all the rows.
-    pub lambda: f64,
-    /// The root mean square of the leave-one-out errors.
-    pub error: f64,
-    /// What the search minimises: the error, blended with the likelihood.
-    loss: f64,
-}
-
-impl Trial {
-    /// The first of those with the least loss.
-    fn best(trials: impl Iterator<Item = Self>) -> Self {
-        trials.min_by(|a, b| a.loss.total_cmp(&b.loss)).expect("a search makes a trial")
-    }
-}
-
-/// What tuning measured.
-#[derive(Clone, Debug)]
-pub struct Tuning {
-    /// The root mean square of the chosen model's leave-one-out errors, in the target's unit. `None` if
-    /// there is one distinct row.
-    pub error: Option<f64>,
-    /// The number of rows that were left out in turn for that figure.
-    pub validated_rows: usize,
-    /// N(λ) = Σ μᵢ / (μᵢ + λ), over the eigenvalues of the fitted kernel matrix divided by n.
-    pub effective_dimension: f64,
-    /// The leading μᵢ.
-    pub spectrum: Spectrum,
-    /// Whether neighbouring rows predict one another clearly better than the model does.
-    pub misses_detail: bool,
-    /// Every trial, in order.
-    pub trials: Vec<Trial>,
-}
-
-pub(super) struct Search<'a> {
-    sample: &'a Sample,
-    options: &'a Options,
+pub(super) fn complete(
+    frame: &Frame,
+    given: &Options,
     threads: Threads,
-    progress: Progress<'a>,
-    /// The unit of the sample's targets.
-    unit: f64,
-    rows: f64,
-    lambdas: Vec<f64>,
-    trials: RefCell<Vec<Trial>>,
+    progress: Progress,
+) -> Result<Tuned, Error> {
+    let mut options = given.clone();
+    if given.is_complete() {
+        return Ok(Tuned { options, local_error: f64::NAN, outliers: Vec::new(), counters: None });
+    }
+    let has_lengths = !given.length_scale.is_empty();
+    cells::add_sentinels(frame, &mut options);
+    if !has_lengths && !given.raw {
+        cells::add_coordinates(frame, &mut options);
+    }
+    progress("tuning");
+    let mut tuned = tune(frame, &options, true, threads)?;
+    let is_settled = has_lengths || given.trusts_counters || !given.counters.is_empty();
+    let names = if is_settled { Vec::new() } else { counters::find(frame, &options) };
+    if names.is_empty() || rflab_core::progress::time_is_up() {
+        return Ok(tuned);
+    }
+    progress("tuning without the counter");
+    let bare = tune(frame, &options.without(&names), true, threads)?;
+    let counters = counters::judge(frame, names, [&tuned, &bare], threads)?;
+    match counters.role {
+        Role::Useless | Role::Rank => tuned = bare,
+        Role::Local => tuned.options.counters.clone_from(&counters.names),
+        Role::Trend => {}
+    }
+    Ok(Tuned { counters: Some(counters), ..tuned })
 }
 
-impl<'a> Search<'a> {
-    pub fn new(
-        sample: &'a Sample,
-        unit: f64,
-        options: &'a Options,
-        threads: Threads,
-        progress: Progress<'a>,
-    ) -> Self {
-        let steps = (DECADES[0] * STEPS_A_DECADE..=DECADES[1] * STEPS_A_DECADE).rev();
-        let grid = steps.map(|step| rounded(libm::exp10(f64::from(step) / f64::from(STEPS_A_DECADE))));
-        let lambdas = options.lambda.map_or_else(|| grid.collect(), |lambda| vec![lambda]);
-        Self {
-            sample,
-            options,
-            threads,
-            progress,
-            unit,
-            rows: sample.rows(),
-            lambdas,
-            trials: RefCell::default(),
+/// The options for the same rows and coordinates less the counters, before and after their tuning.
+pub(super) fn without_counters(
+    frame: &Frame,
+    options: &Options,
+    threads: Threads,
+) -> Result<(Options, Tuned), Error> {
+    let mut bare = Options {
+        length_scale: Vec::new(),
+        lambda: None,
+        centres: None,
+        ..options.without(&options.counters)
+    };
+    bare.kernel.get_or_insert_default();
+    bare.derived.iter_mut().for_each(|derived: &mut Derived| derived.length = None);
+    let tuned = tune(frame, &bare, false, threads)?;
+    Ok((bare, tuned))
+}
+
+/// Chooses what is not given of the kernel, the lengths and the penalty.
+fn tune(frame: &Frame, given: &Options, screens: bool, threads: Threads) -> Result<Tuned, Error> {
+    let Encoded { columns, sample, copies } = Encoded::new(frame, given);
+    let pool = sample.head(POOL);
+    let space = Space::new(&columns, &sample, &pool, given);
+    let search = Search { space: &space, options: given, threads };
+    let found = search.run(&pool)?;
+    let (found, outliers) =
+        if screens { outliers::screen(&search, &sample, &pool, found)? } else { (found, Vec::new()) };
+
+    let lambda = given
+        .lambda
+        .unwrap_or_else(|| rounded(space.noise(&found.choice) / (sample.len() - outliers.len()) as f64));
+    let originals: HashSet<usize> = outliers.iter().map(|&i| sample.origins[i]).collect();
+    let copies = copies.iter().filter(|pair| originals.contains(&pair.0)).map(|pair| pair.1);
+    let mut outliers: Vec<usize> = originals.iter().copied().chain(copies).collect();
+    outliers.sort_unstable();
+    let mut options = given.clone();
+    options.skipped_rows.extend(&outliers);
+    options.skipped_rows.sort_unstable();
+    // Lengths are in standard deviations of the rows that stay.
+    let mut scaled = if outliers.is_empty() {
+        columns.clone()
+    } else {
+        Column::all(frame, &options, &options.rows(frame))
+    };
+    let before = columns.iter().flat_map(|column| &column.coordinates).zip(space.lengths(&found.choice));
+    for (own, (before, length)) in scaled.iter_mut().flat_map(|column| &mut column.coordinates).zip(before) {
+        if let Some(length) = length.filter(|_| given.length_scale.is_empty() && own.factor > 0.0) {
+            own.length = rounded(length * (own.factor / before.factor));
         }
     }
-
-    pub fn run(self, exact: bool) -> Result<(Solution, Tuning), Error> {
-        if exact { polish::run(self) } else { ladder::run(self) }
-    }
-
-    fn kernel(&self, length: f64) -> Kernel {
-        Kernel { profile: self.options.kernel, length }
-    }
-
-    fn record(&self, stage: Stage, length: f64, lambda: f64, score: Score) -> Trial {
-        let share = FEW / (FEW + FEW.max(self.sample.len() as f64));
-        let loss = (libm::pow(score.error, 1.0 - share) * libm::pow(score.surprise, share)).sqrt();
-        let loss = if loss.is_nan() { f64::INFINITY } else { loss };
-        let trial = Trial { stage, length, lambda, error: score.error.sqrt() * self.unit, loss };
-        self.trials.borrow_mut().push(trial);
-        trial
-    }
-
-    /// Scores every penalty. Returns the chosen one with its score, and the fit's spectrum.
-    fn sweep(&self, fit: &LowRank, stage: Stage) -> Result<(Trial, Score, Spectrum), Error> {
-        let length = fit.centres.kernel.length;
-        (self.progress)(&format!("trying length {length:.3} with {} centres", fit.centres.points.nrows()));
-        let ridges: Vec<f64> = self.lambdas.iter().map(|lambda| lambda * self.rows).collect();
-        let sweep = fit.sweep(&ridges, self.threads)?;
-        let record = |(&lambda, &score)| self.record(stage, length, lambda, score);
-        let trials: Vec<Trial> = self.lambdas.iter().zip(&sweep.scores).map(record).collect();
-        let least = Trial::best(trials.iter().copied()).loss;
-        let chosen = trials.iter().position(|trial| trial.loss <= TIE * least).unwrap_or(0);
-        let spectrum = Spectrum::new(&sweep.eigenvalues, stage.rows, fit.centres.residual);
-        Ok((trials[chosen], sweep.scores[chosen], spectrum))
-    }
-
-    fn finish(self, score: Score, spectrum: Spectrum, misses_detail: bool) -> Tuning {
-        Tuning {
-            error: (self.sample.len() > 1).then(|| score.error.sqrt() * self.unit),
-            validated_rows: score.rows as usize,
-            effective_dimension: score.dimension,
-            spectrum,
-            misses_detail,
-            trials: self.trials.into_inner(),
-        }
-    }
+    options.set(found.choice.profile, &scaled, lambda);
+    Ok(Tuned {
+        options,
+        local_error: root_mean_square(&found.errors, &pool.weights),
+        outliers,
+        counters: None,
+    })
 }
 
 /// To three digits, so that the choice can be typed back in as options.
-fn rounded(value: f64) -> f64 {
+pub(super) fn rounded(value: f64) -> f64 {
     format!("{value:.2e}").parse().unwrap_or(value)
+}
+
+/// The leave-one-out error against a factor on all lengths, and against a factor on the penalty, with
+/// the number of rows that it was measured on. Both curves have a point at the factor 1.
+pub fn validation_curves(frame: &Frame, fitted: &Fitted, threads: Threads) -> ([Vec<(f64, f64)>; 2], usize) {
+    let (model, whole) = (&fitted.model, Encoded::new(frame, &fitted.options).sample);
+    let (sample, kernel) = (whole.head(CURVE_ROWS), column::kernel(model.kernel, &model.columns));
+    let error = |stretch: f64, factor: f64| {
+        let fit =
+            Exact::new(&sample, &kernel.stretched(stretch), factor * model.lambda * whole.rows(), threads)
+                .ok()?;
+        Some(fit.leave_one_out(threads).error(&sample))
+    };
+    let factors = |base: f64| (-6..=6).map(move |step| libm::pow(base, f64::from(step) / 2.0));
+    let by_length = factors(2.0).filter_map(|stretch| Some((stretch, error(stretch, 1.0)?))).collect();
+    let by_penalty = factors(10.0).filter_map(|factor| Some((factor, error(1.0, factor)?))).collect();
+    ([by_length, by_penalty], sample.rows() as usize)
 }
