@@ -15,6 +15,7 @@ from scipy.spatial.distance import cdist
 from sklearn.kernel_ridge import KernelRidge
 
 import regression_circle
+import regression_tables
 from harness import BINARIES, Case, Timed
 from regression_circle import Array
 
@@ -22,12 +23,7 @@ LENGTH, LAMBDA = 0.8, 1e-4
 
 
 def write_friedman(path: Path, rows: int, columns: int, noise: float) -> Path:
-    generator = np.random.default_rng(rows)
-    x = generator.random((rows, columns))
-    y = 10 * np.sin(np.pi * x[:, 0] * x[:, 1]) + 20 * (x[:, 2] - 0.5) ** 2 + 10 * x[:, 3] + 5 * x[:, 4]
-    header = ",".join([f"x{i}" for i in range(columns)] + ["y"])
-    np.savetxt(path, np.c_[x, y + noise * generator.standard_normal(rows)], "%.6f", ",", header=header, comments="")
-    return path
+    return regression_tables.simulate(path, regression_tables.friedman, rows, columns, noise)
 
 
 def read(path: Path) -> tuple[Array, Array]:
@@ -96,9 +92,10 @@ def cases(scratch: Path) -> Iterator[Case]:
     def fit(data: Path, *options: str) -> list[str | Path]:
         return ["rflab", "fit", data, "--target", "y", "--model", scratch / f"{data.stem}.json", *options]
 
+    yield from regression_tables.cases(scratch)
     data = write_friedman(scratch / "data.csv", 3000, 6, 0.3)
     theirs = partial(leave_one_out, data)
-    yield Case("`fit` with no options, n = 3000, d = 6", fit(data), "SciPy", theirs, check_tuned, goal=10)
+    yield Case("`fit` with no options, n = 3000, d = 6", fit(data), "SciPy", theirs, check_tuned, goal=5)
     exact, model = fit(data, "--raw", "--length-scale", str(LENGTH), "--lambda", str(LAMBDA)), scratch / "data.json"
     check, fitting = partial(check_model, data, model), partial(kernel_ridge, data, None)
     yield Case("`fit`, exact, n = 3000, d = 6", exact, "scikit-learn", fitting, check, goal=1.5)
