@@ -59,7 +59,7 @@ fn one_of_many_dependent_features_is_recovered_or_the_precision_is_refused() {
     };
     let found = solve(360).unwrap()[0][0];
     assert!(
-        (found.error.to_f64() / 1e-60 - 1.0).abs() < 1e-9 && (found.coefficients.to_f64() - 1.0).abs() < 1e-9
+        (found.error.to_f64() / 1e-60 - 1.0).abs() < 1e-9 && (found.coefficients.to_f64() - 1.0).abs() < 1e-6
     );
     assert_eq!(solve(120).unwrap_err(), Unsolved::Precision(120));
 }

@@ -251,7 +251,7 @@ fn say(lab: &mut Lab, rows: &Rows<Case, Matrix>) {
     let (looseness, deepest) =
         (largest.every(|row| row.rate_ratio).span(2), rows.smallest(|row| row.sigma_last.log10()));
     lab.summary(format!(
-        "−ln σₘ grows like m^γ with dγ = {powers}, where the theorem has at least 1. The printed rates hold but say \
+        "−ln σₘ grows like m^γ with dγ = {powers}, where the theorem has at least 1 up to logarithms. The printed rates hold but say \
          nothing at these sizes: the measured ones are {looseness} times as large."
     ));
     lab.overview(
@@ -260,8 +260,8 @@ fn say(lab: &mut Lab, rows: &Rows<Case, Matrix>) {
         format!("dγ = {powers}"),
     );
     lab.headline(format!(
-        "Feature matrices' singular values fall at least exponentially in m^(1/d), the form of Theorem 5.1. Its printed rates \
-         are {looseness} times too small to show that."
+        "Feature matrices' singular values fall like exp(−c m^γ) with dγ = {powers}, the form of Theorem 5.1. Its \
+         printed rates are {looseness} times too small to show that."
     ));
     let drop = |row: &Row<Case, Matrix>| 100.0 * (1.0 - spectra::bound(&row.case.family, row.columns));
     lab.remark(format!(

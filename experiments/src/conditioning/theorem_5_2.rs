@@ -218,7 +218,7 @@ fn run(Settings { seeds, bands, frequencies, sizes }: &Settings, lab: &mut Lab) 
         .span(2);
     let worst = rows.largest(|row| row.condition.log10());
     lab.summary(format!(
-        "ln cond grows like N^γ with dγ = {powers}, where the theorem has at least 1. The printed bound says nothing at \
+        "ln cond grows like N^γ with dγ = {powers}, where the theorem has at least 1 up to logarithms. The printed bound says nothing at \
          these sizes: without its constant it is at most {}, while cond reaches 1e{worst:.0}.",
         rounded(rows.largest(|row| row.bound), 2),
     ));

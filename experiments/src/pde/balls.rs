@@ -218,9 +218,9 @@ impl Rate<'_> {
 
         let list = |order: fn(&Orders) -> f64| table.iter().map(|row| rounded(order(row), 2)).join(" and ");
         let (predicted, found) =
-            (table.iter().map(|row| row.paper).join(" and "), list(|row| row.exact.value));
+            (table.iter().map(|row| row.paper).dedup().join(" and "), list(|row| row.exact.value));
         lab.remark(format!(
-            "For d = {}, {error} has the order {found} against L_N, where the theorems give {predicted}, and {} \
+            "For d = {}, {error} has the order {found} against L_N, where the theorems give at least {predicted}, and {} \
              against N. Doubles keep as few as {:.0}% of the functions. Their order is {} against L_N, and {} \
              against the rank.",
             table.iter().map(|row| row.dim).join(" and "),

@@ -78,11 +78,11 @@ fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
     classes::claim(lab, &settings.classes, &classes);
     lab.summary(format!(
         "The error is at most {ratio} times the best H² error, and with Theorem 3.2's features its order over H⁴ is \
-         {found}, for {predicted}. The bounds for whole classes say nothing at these sizes."
+         {found}, where at least {predicted} is due. The bounds for whole classes say nothing at these sizes."
     ));
     lab.overview(
         "Strong form; disc, ball; H⁴",
-        format!("error ≲ best; H² orders {predicted}"),
+        format!("error ≲ best; H² order ≥ {predicted}"),
         format!("≤ {ratio} × best; orders {found}"),
     );
 

@@ -214,11 +214,11 @@ fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
     let [predicted, found] = rate.claim(lab, &on_balls, |errors| errors);
     lab.summary(format!(
         "The error is at most {ratio} times the best, where the theorem allows {CEA}. With Theorem 3.2's features its \
-         order over H⁴ is {found}, for {predicted}."
+         order over H⁴ is {found}, where at least {predicted} is due."
     ));
     lab.overview(
         "Weak form; disc, ball; H⁴",
-        format!("≤ {CEA} × best; H¹ orders {predicted}"),
+        format!("≤ {CEA} × best; H¹ order ≥ {predicted}"),
         format!("≤ {ratio} × best; orders {found}"),
     );
     Ok(())

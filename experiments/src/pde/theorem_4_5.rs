@@ -157,11 +157,11 @@ fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
     let (of_spaces, of_values) = (of_spaces.span(2), of_values.span(2));
     lab.summary(format!(
         "The discrete eigenvalues number the multiplicity, and the powers of η are {of_spaces} for eigenspaces and \
-         {of_values} for eigenvalues. With Theorem 3.2's features an eigenvalue's order is {found}, for {predicted}."
+         {of_values} for eigenvalues. With Theorem 3.2's features an eigenvalue's order is {found}, where at least {predicted} is due."
     ));
     lab.overview(
         "Eigenvalues; square, disc, ball",
-        format!("error ≲ η²; orders {predicted}"),
+        format!("error ≲ η²; order ≥ {predicted}"),
         format!("power {of_values} of η; orders {found}"),
     );
     Ok(())

@@ -1,10 +1,12 @@
 //! The least-squares solution of a collocation system, free of the rounding of doubles.
 //!
-//! The modified Gram–Schmidt process runs in fixed point on the columns and the right sides, which is
-//! backward stable (Björck and Paige, 1992). Under each column stand rows that take part in no inner
-//! product: its values at some probe points, and its coefficients. So after k steps a right side holds the
-//! error and the coefficients of the solution from the first k columns, and no triangle is inverted.
+//! Gaussian elimination with row pivoting runs in fixed point, on the columns and the right sides. After k
+//! steps it has a well conditioned basis X for the first k columns, and a right side is the residual of an
+//! interpolant. Doubles then fit X to that residual, and err by a small part of it (Peters and Wilkinson,
+//! *The least squares problem and pseudo-inverses*, 1970). Under each column stand rows that are never
+//! pivots: its values at some probe points, and its coefficients. So no triangle is inverted.
 
+use rflab_core::dense::{self, Mat};
 use rflab_core::precise::{Big, Fixed, LANES, Precision};
 use rflab_core::{Threads, Wide};
 
@@ -12,11 +14,11 @@ use super::{Collocation, FeatureMatrix};
 use crate::geometry::Point;
 
 /// The bits of a coefficient's row that lie above the last one.
-const COEFFICIENT_BITS: i64 = 60;
+const COEFFICIENT_BITS: i64 = 36;
 /// Rounding may move an error by 2 to this power units of the last bit, times the coefficients' norm.
 const ROUNDING_BITS: i64 = 16;
 /// Fixed point ends at 2²³. Numbers under this leave room for their sums and products.
-const LARGEST: f64 = 1024.0;
+const LARGEST: f64 = 65536.0;
 
 /// A known solution of the problem.
 #[derive(Clone, Debug)]
@@ -30,14 +32,14 @@ pub struct Target {
 /// How well some columns approximate a target.
 #[derive(Clone, Copy, Debug)]
 pub struct Approximation {
-    /// The largest error at the probe points, to six digits or more.
+    /// The largest error at the probe points, to three digits or more.
     pub error: Wide,
     /// The Euclidean norm of the coefficients.
     pub coefficients: Wide,
 }
 
-/// Why a system has no solution to six digits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+/// Why a system has no solution to three digits.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Unsolved {
     /// The precision is too low for this matrix and target.
     #[error("the least-squares solution needs more than {0} bits")]
@@ -45,12 +47,15 @@ pub enum Unsolved {
     /// A target is too large, or the points are too few to hold the features down between them.
     #[error("the data, or the functions between the collocation points, exceed {LARGEST} times the entries")]
     Overflow,
+    /// The fit in doubles failed.
+    #[error(transparent)]
+    Algebra(#[from] dense::Error),
 }
 
 impl FeatureMatrix<'_> {
     /// Minimises ‖Ψα − data‖ over the first columns, for each of the ascending `sizes` and each target.
     ///
-    /// 80 bits more than log₂ of the condition number usually serve. Time grows like the rows, times
+    /// 50 bits more than log₂ of the condition number usually serve. Time grows like the rows, times
     /// the squares of the columns and of the bits.
     ///
     /// # Panics
@@ -68,67 +73,127 @@ impl FeatureMatrix<'_> {
                 .all(|target| (target.data.len(), target.values.len()) == (self.rows(), probes.len()))
         );
         assert!(sizes.iter().all(|&size| size <= self.columns()), "a size exceeds the number of columns");
-        let at_probes = Collocation::values_at(&self.at.problem.domain, probes);
-        let [(entries, scale), (values, value_scale)] = [self.at, &at_probes].map(|at| {
-            FeatureMatrix { at, ..self.clone() }
+        let mut elimination = Elimination::new(self, targets, probes, precision)?;
+        let solve = |&size: &usize| {
+            while elimination.basis.len() < size {
+                elimination.step()?;
+            }
+            elimination.fit(self.columns())
+        };
+        sizes.iter().map(solve).collect()
+    }
+}
+
+struct Elimination {
+    /// The matrix's columns, then the right sides. Each has the blocks of its rows, of its values at the
+    /// probes, and of its coefficients times `unit`.
+    columns: Vec<Vec<Fixed>>,
+    /// The columns that are done, each over its pivot, to sixteen digits.
+    basis: Vec<Vec<Wide>>,
+    /// The rows of the system, and those with the probes', each padded to whole blocks.
+    fitted: usize,
+    probed: usize,
+    /// What the rows and the values were divided by.
+    scale: Wide,
+    unit: Wide,
+    precision: Precision,
+}
+
+impl Elimination {
+    fn new(
+        matrix: &FeatureMatrix,
+        targets: &[Target],
+        probes: &[Point],
+        precision: Precision,
+    ) -> Result<Self, Unsolved> {
+        let at_probes = Collocation::values_at(&matrix.at.problem.domain, probes);
+        let entries = |at| {
+            FeatureMatrix { at, ..matrix.clone() }
                 .entries(precision, Threads::One, || false)
                 .expect("nothing stops it")
-        });
-        let (fitted, probed) = (self.rows().div_ceil(LANES), probes.len().div_ceil(LANES));
-        let bits = precision.get() as i64;
-        let (unit, zero) = (Wide::new(1.0, COEFFICIENT_BITS - bits), Fixed::new([], precision));
-
-        let stack = |(j, (entries, values)): (usize, (Vec<Fixed>, Vec<Fixed>))| {
-            let own = Fixed::new(
-                (0..=j % LANES).map(|lane| if lane == j % LANES { unit } else { Wide::ZERO }),
-                precision,
-            );
-            [entries, values, vec![zero.clone(); j / LANES], vec![own]].concat()
         };
-        let mut columns: Vec<_> = entries.into_iter().zip(values).enumerate().map(stack).collect();
+        let [rows, values] = [matrix.at, &at_probes].map(entries);
+        let scale = if rows.1 > values.1 { rows.1 } else { values.1 };
+        let [rows, values] = [rows, values].map(|(columns, own)| {
+            let factor = Fixed::splat(own / scale, precision);
+            columns
+                .into_iter()
+                .map(move |column| column.iter().map(|block| precision.mul(block, &factor)).collect())
+        });
+        let (unit, zero) =
+            (Wide::new(1.0, COEFFICIENT_BITS - precision.get() as i64), Fixed::new([], precision));
+        let stack = |(j, (rows, values)): (usize, (Vec<Fixed>, Vec<Fixed>))| {
+            let own = Fixed::new((0..LANES).map(|lane| unit * f64::from(lane == j % LANES)), precision);
+            [rows, values, vec![zero.clone(); j / LANES], vec![own]].concat()
+        };
+        let mut columns: Vec<_> = rows.zip(values).enumerate().map(stack).collect();
         for Target { data, values } in targets {
-            let coefficients = vec![zero.clone(); self.columns().div_ceil(LANES)];
+            let coefficients = vec![zero.clone(); matrix.columns().div_ceil(LANES)];
             columns.push(
-                [over(data, scale, precision)?, over(values, value_scale, precision)?, coefficients].concat(),
+                [over(data, scale, precision)?, over(values, scale, precision)?, coefficients].concat(),
             );
         }
+        let fitted = matrix.rows().next_multiple_of(LANES);
+        let probed = fitted + probes.len().next_multiple_of(LANES);
+        Ok(Self { columns, basis: Vec::new(), fitted, probed, scale, unit, precision })
+    }
 
-        let mut found = Vec::new();
-        for step in 0..sizes.last().copied().unwrap_or(0) {
-            let (pivot, later) = columns[step..].split_first_mut().expect("the step is a column");
-            let twos = 1 - length(&pivot[..fitted]).exponent();
-            if length(&pivot[..fitted]) < unit {
-                return Err(Unsolved::Precision(precision.get()));
-            }
-            if length(&pivot[fitted..]) * Wide::new(1.0, twos) > Wide::from(LARGEST) {
-                return Err(Unsolved::Overflow);
-            }
-            let pivot: Vec<Fixed> = pivot.iter().map(|block| doubled(block, twos, &zero)).collect();
-            let dot = |column: &[Fixed]| {
-                let pairs = pivot[..fitted].iter().zip(column);
-                let sums = pairs.fold(zero.clone(), |sum, (a, b)| precision.mul_add(a, b, sum));
-                (0..LANES).fold(zero.clone(), |total, lane| total + &sums.broadcast(lane))
-            };
-            let inverse = precision.div(&Fixed::splat(-1.0, precision), &dot(&pivot));
-            for column in later {
-                let multiple = precision.mul(&dot(column), &inverse);
-                for (block, along) in column.iter_mut().zip(&pivot) {
-                    *block = precision.mul_add(&multiple, along, std::mem::replace(block, zero.clone()));
-                }
-            }
-            if sizes.contains(&(step + 1)) {
-                let approximation = |column: &Vec<Fixed>| {
-                    let (errors, coefficients) = column[fitted..].split_at(probed);
-                    let error = numbers(errors).map(Wide::abs).max_by(Wide::total_cmp).unwrap_or(Wide::ZERO);
-                    let coefficients = length(coefficients) / unit;
-                    let is_resolved = error > (coefficients + 1.0) * Wide::new(1e6, ROUNDING_BITS - bits);
-                    let approximation = Approximation { error: error * value_scale, coefficients };
-                    is_resolved.then_some(approximation).ok_or(Unsolved::Precision(precision.get()))
-                };
-                found.push(columns[self.columns()..].iter().map(approximation).collect::<Result<_, _>>()?);
+    /// Pivots on the largest entry of the next column.
+    fn step(&mut self) -> Result<(), Unsolved> {
+        let (precision, zero) = (self.precision, Fixed::new([], self.precision));
+        let (column, later) = self.columns[self.basis.len()..].split_first_mut().expect("a column is left");
+        let entries = numbers(column);
+        let row =
+            (0..self.fitted).max_by(|&i, &j| entries[i].abs().total_cmp(&entries[j].abs())).unwrap_or(0);
+        let pivot = entries[row];
+        if pivot.abs() < self.unit {
+            return Err(Unsolved::Precision(precision.get()));
+        }
+        if peak(&entries) > pivot.abs() * LARGEST {
+            return Err(Unsolved::Overflow);
+        }
+        let raised: Vec<Fixed> =
+            column.iter().map(|block| doubled(block, -pivot.exponent(), &zero)).collect();
+        let inverse =
+            precision.div(&Fixed::splat(-1.0, precision), &raised[row / LANES].broadcast(row % LANES));
+        let multipliers: Vec<Fixed> = raised.iter().map(|block| precision.mul(block, &inverse)).collect();
+        for column in later {
+            let entry = column[row / LANES].broadcast(row % LANES);
+            for (block, multiplier) in column.iter_mut().zip(&multipliers) {
+                *block = precision.mul_add(&entry, multiplier, std::mem::replace(block, zero.clone()));
             }
         }
-        Ok(found)
+        self.basis.push(entries.into_iter().map(|entry| entry / pivot).collect());
+        Ok(())
+    }
+
+    /// The solutions from the columns that are done, for the right sides, which begin at this column.
+    fn fit(&self, first: usize) -> Result<Vec<Approximation>, Unsolved> {
+        let mut residuals: Vec<Vec<Wide>> =
+            self.columns[first..].iter().map(|column| numbers(column)).collect();
+        let sizes: Vec<Wide> =
+            residuals.iter().map(|residual| peak(&residual[..self.fitted]) + self.noise()).collect();
+        let x = Mat::from_fn(self.fitted, self.basis.len(), |i, j| self.basis[j][i].to_f64());
+        let sides = Mat::from_fn(self.fitted, sizes.len(), |i, k| (residuals[k][i] / sizes[k]).to_f64());
+        let weights = dense::least_squares(x, sides.as_ref(), 0.0, Threads::One)?;
+        let approximation = |(k, residual): (usize, &mut Vec<Wide>)| {
+            for (column, &weight) in self.basis.iter().zip(weights.col(k).iter()) {
+                let rows = residual.iter_mut().zip(column).skip(self.fitted);
+                rows.for_each(|(entry, &along)| *entry = *entry - along * sizes[k] * weight);
+            }
+            let error = peak(&residual[self.fitted..self.probed]);
+            let coefficients =
+                residual[self.probed..].iter().map(|&c| c * c).sum::<Wide>().sqrt() / self.unit;
+            let is_resolved = error > (coefficients + 1.0) * self.noise() * 1e3;
+            is_resolved
+                .then_some(Approximation { error: error * self.scale, coefficients })
+                .ok_or(Unsolved::Precision(self.precision.get()))
+        };
+        residuals.iter_mut().enumerate().map(approximation).collect()
+    }
+
+    fn noise(&self) -> Wide {
+        Wide::new(1.0, ROUNDING_BITS - self.precision.get() as i64)
     }
 }
 
@@ -139,12 +204,13 @@ fn over(numbers: &[Big], scale: Wide, precision: Precision) -> Result<Vec<Fixed>
     fits.then(|| Fixed::column(&scaled, precision)).ok_or(Unsolved::Overflow)
 }
 
-fn numbers(blocks: &[Fixed]) -> impl Iterator<Item = Wide> {
-    blocks.iter().flat_map(|block| (0..LANES).map(|lane| block.get(lane)))
+fn numbers(blocks: &[Fixed]) -> Vec<Wide> {
+    blocks.iter().flat_map(|block| (0..LANES).map(|lane| block.get(lane))).collect()
 }
 
-fn length(blocks: &[Fixed]) -> Wide {
-    numbers(blocks).map(|number| number * number).sum::<Wide>().sqrt()
+/// The largest modulus.
+fn peak(numbers: &[Wide]) -> Wide {
+    numbers.iter().map(|number| number.abs()).max_by(Wide::total_cmp).unwrap_or(Wide::ZERO)
 }
 
 /// A block doubled so many times, exactly; or itself, for a negative count.

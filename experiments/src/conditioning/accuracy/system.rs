@@ -7,13 +7,13 @@ use rflab_core::dense::{Mat, gram, least_squares, product};
 use rflab_core::precise::{Big, Precision};
 use rflab_core::{Threads, Wide};
 use rflab_lab::prelude::*;
-use rflab_pde::collocation::{Collocation, FeatureMatrix, Target, model_problem};
+use rflab_pde::collocation::{Collocation, FeatureMatrix, Target, Unsolved, model_problem};
 use rflab_pde::geometry::Point;
 
 use crate::conditioning::family::{Activation, Family, Frequencies};
 
-/// The bits beyond log₂ cond. The wave's exact error lies some decades under |α|/cond, and keeps six digits.
-const SPARE_BITS: usize = 84;
+/// The bits beyond log₂ cond. The wave's exact error lies some decades under |α|/cond, and keeps three digits.
+const SPARE_BITS: usize = 56;
 /// The largest log₂ cond that is solved for.
 const MOST_BITS: usize = 2000;
 /// The SVD in doubles drops the singular values under this fraction of the first.
@@ -179,8 +179,14 @@ impl<'a> Case<'a> {
 
         let features = self.family.features(self.sizes[self.sizes.len() - 1], stream)?;
         let matrix = FeatureMatrix::new(collocation, &features);
-        let targets = Solution::ALL.map(|solution| self.target(solution, precision.get() + 8));
-        let exact = matrix.least_squares(&targets, probes, self.sizes, precision)?;
+        let solve = |precision: Precision| {
+            let targets = Solution::ALL.map(|solution| self.target(solution, precision.get() + 8));
+            matrix.least_squares(&targets, probes, self.sizes, precision).map(|exact| (targets, exact))
+        };
+        let (targets, exact) = match solve(precision) {
+            Err(Unsolved::Precision(bits)) => solve(Precision::bits(2 * bits))?,
+            solved => solved?,
+        };
 
         let at_probes = Collocation::values_at(&model_problem(self.family.dim)?.domain, probes);
         let (entries, values) = (matrix.in_doubles(), FeatureMatrix::new(&at_probes, &features).in_doubles());

@@ -118,11 +118,11 @@ fn panel(rows: &Rows<Case, Matrix>) -> Panel {
         let predicted =
             sigmas.iter().filter_map(|sigma| Some(over_first(sigma, sigma.log10_predicted?))).collect_vec();
         if !predicted.is_empty() && row.case.family != Family::CONTROL {
-            panel = panel.series(Series::law("our heuristic prediction", predicted).colour(colour));
+            panel = panel.series(Series::law("our heuristic", predicted).colour(colour));
         }
     }
     let indices = || 1..=rows[0].columns;
     panel
         .series(Series::bound("Theorem 5.1", indices().map(|m| (m as f64, bound(&family, m).log10()))))
-        .series(Series::law("rounding of doubles", indices().map(|m| (m as f64, f64::EPSILON.log10()))))
+        .series(Series::law(r"$\epsilon$ of doubles", indices().map(|m| (m as f64, f64::EPSILON.log10()))))
 }

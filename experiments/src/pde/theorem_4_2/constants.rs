@@ -64,7 +64,8 @@ fn on_grid(
 
 /// The same for 1 − Δ, one angular degree at a time.
 fn by_harmonics(settings: &[Setting], degrees: [usize; 3]) -> Result<Vec<Constants>> {
-    let disc = Zernike::new(2, degrees[2])?;
+    // A norm of half an order is interpolated within the span, and is too large at its top.
+    let disc = Zernike::new(2, degrees[2] + degrees[0])?;
     let (norms, mut rows) = ([0, 1, 2].map(|order| disc.sobolev_norm(order)), Vec::new());
     for &setting in settings {
         let boundary = [Kind::Dirichlet, Kind::Neumann].map(|kind| f64::from(setting.condition != kind));
@@ -90,8 +91,8 @@ pub fn on_polynomials(
         "`degree` must be 8, 12, 16, 20, 24 or 28"
     );
     ensure!(
-        (8..=160).contains(&radial_degree) && radial_degree.is_multiple_of(4),
-        "`radial_degree` must be a multiple of 4, from 8 to 160"
+        (8..=128).contains(&radial_degree) && radial_degree.is_multiple_of(4),
+        "`radial_degree` must be a multiple of 4, from 8 to 128"
     );
     let (disc, settings) = (ball(2)?, [&TOO_WEAK[..], &MATCHED].concat());
     lab.each("constants", ["general", "radial"].map(|operator| Operator { operator }), |case| {

@@ -106,14 +106,14 @@ pub fn claim(lab: &mut Lab, rows: &Rows<&Family, Errors>, constants: &Rows<Opera
                 "best error in $H^2$",
                 across(&|same| same.median(|row| row.best_error)),
             )),
-            medians(panel(Axis::log(r"error / ($C \times$ best error)")), &|row| {
+            medians(panel(Axis::log(r"error / ($C \times$ best error)").range(0.02, 1.5)), &|row| {
                 row.error / (constant(row) * best(row))
             })
             .series(Series::bound("Theorem 4.2", across(&|_| 1.0))),
         ]
     });
     let caption = "The strong form's errors on the disc, and their ratios to the bound: medians over the seeds. The ratio \
-                   takes the best error to be at least 1e-8, where rounding begins.";
+                   takes the best error to be at least 1e-8, where rounding begins, and so drops for the largest spaces.";
     lab.figure(caption, panels(figure).columns(2));
     ratio
 }
