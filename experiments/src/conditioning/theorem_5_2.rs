@@ -186,17 +186,22 @@ fn run(Settings { seeds, bands, frequencies, sizes }: &Settings, lab: &mut Lab) 
     for rows in rows.group_by(|row| row.case.family.name()) {
         let family = rows.case().family;
         let statement = format!("{}: for each kind of frequencies, the γ in ln cond ∝ N^γ", family.title());
-        lab.paper(
-            format!("power-{}", family.name()),
-            statement,
-            rows.in_each_case(|rows| gamma(&conditions(rows))),
-        )
-        .predicted(1.0 / family.dim as f64)
-        .at_least(0.5 / family.dim as f64)
-        .stand_in(
-            "the power of N that fits best",
-            rows.in_each_case(|rows| gamma(&as_power(&conditions(rows)))),
-        );
+        let claim = lab
+            .paper(
+                format!("power-{}", family.name()),
+                statement,
+                rows.in_each_case(|rows| gamma(&conditions(rows))),
+            )
+            .predicted(1.0 / family.dim as f64)
+            .at_least(0.5 / family.dim as f64)
+            .stand_in(
+                "the power of N that fits best",
+                rows.in_each_case(|rows| gamma(&as_power(&conditions(rows)))),
+            );
+        // In three dimensions these sizes span only the degrees 3 to 10.
+        if family.dim == 3 {
+            claim.may_be_inconclusive();
+        }
     }
     lab.control(
         "growing-band",
