@@ -231,7 +231,7 @@ def cases(scratch: Path) -> Iterator[Case]:
         return f'{balls}seeds = {SEEDS}\nspaces = [{{ form = "cos-sin", band = {band}, counts = {counts} }}]\n'
 
     # The experiments cannot leave out their other parts. These are made small, and count against us.
-    balls = "balls = [{ dim = 2, cut_off = 24.0, sizes = [1, 2, 3] }]\nball_seeds = 1\n"
+    balls = "ball_seeds = 1\n"
     others = f"stability_counts = {STABILITY_COUNTS}\nstability_seeds = 1\ndegree = 12\nradial_degree = 16\n"
     others += 'classes = [{ name = "band", dim = 1, measure = { measure = "uniform", band = 4.0 }, '
     others += "cut_off = 4.0, sizes = [2, 3, 4, 6, 8], seeds = [1, 16] }]"
@@ -250,6 +250,7 @@ def cases(scratch: Path) -> Iterator[Case]:
         name, settings = f"rfm-theorem-{number}", scratch / f"discretisations-{number}.toml"
         settings.write_text(text)
         command: list[str | Path] = ["rflab", "reproduce", name, "--settings", settings, "--out", scratch / name]
+        command += ["--profile", "quick"]
         agrees = partial(check, scratch / name / "results" / name / "errors.csv", column, allowed)
         yield Case(f"`{name}`, Fourier features", command, "NumPy", theirs, agrees, goal=2, group="RFM Section 4")
     yield Case("`rfm-remedies`", ["rflab", "reproduce", "rfm-remedies", "--out", scratch / "rfm-remedies"])

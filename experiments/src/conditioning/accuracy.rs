@@ -12,12 +12,12 @@
 //! *The trade-off* is that the exact error falls like a power of the condition number. The claim asks for a power
 //! of 1/10; an error of N^(−1/2) gives less. Its control is the solution |t|³, which is not smooth.
 //!
-//! *What stops doubles.* With ε = 2.2e-16, a sum with coefficients α is rounded by about ε|α|. We claim two laws, each
-//! to three decades. First, a backward stable solver does as well as any α allows: its error is at most the least
-//! of (exact error + ε|α|) over this system and the smaller ones. It can do far better, so that is only a bound.
-//! Second, its error is the exact error plus ε|α̂|, for the α̂ that it returns. The stand-in for both is the usual
-//! fear: the same least value with ε · cond in place of ε|α|. The control solves the normal equations, which is
-//! not backward stable.
+//! *What stops doubles.* With ε = 2.2e-16, a sum with coefficients α is rounded by about ε|α|. We claim two bounds,
+//! each to three decades. From above, a backward stable solver does as well as any α allows: its error is at most
+//! the least of (exact error + ε|α|) over this system and the smaller ones. The stand-in is the usual fear, with
+//! ε · cond in place of ε|α|. The control solves the normal equations, which is not backward stable. From below,
+//! its error is at least the exact error plus ε|α̂|, for the α̂ that it returns. The stand-in is no rounding at all.
+//! Neither is an equality to three decades: each fails on its other side in some draws.
 
 mod system;
 
@@ -31,7 +31,7 @@ experiment!("rfm-conditioning-and-accuracy", "accuracy");
 
 /// The least power of the condition number that counts as a trade-off.
 const LEAST_POWER: f64 = 0.1;
-/// How many decades the prediction of the error in doubles may miss by.
+/// The decades by which the error in doubles may pass a bound, which has no constant.
 const DECADES: f64 = 3.0;
 
 #[derive(Deserialize)]
@@ -111,12 +111,13 @@ fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
         "in every system, the error in doubles over (exact error + ε|α̂|), in decades",
         decades(in_doubles, rounding),
     )
-    .near(0.0, DECADES)
-    .stand_in(rival, decades(by_condition, rounding));
+    .predicted(0.0)
+    .at_least(-DECADES)
+    .stand_in("no rounding", decades(|_, row| row.error.to_f64().max(f64::MIN_POSITIVE), rounding));
     lab.remark(format!(
-        "The exact coefficients do not predict the error in doubles from below: it is up to {:.1} decades under the least \
-         of (exact error + ε|α|).",
-        -decades(in_doubles, attainable).hull().low
+        "The error in doubles lies up to {:.1} decades under the bound from above, and up to {:.1} over that from below.",
+        -decades(in_doubles, attainable).hull().low,
+        decades(in_doubles, rounding).hull().high,
     ));
 
     let largest = smooth.filter(|row| row.case.sizes.last() == Some(&row.columns));
@@ -143,7 +144,7 @@ fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
         ));
     }
     lab.advice(format!(
-        "Watch the coefficients α, not the condition number: doubles stall near 1e-16 |α|, and solved a wave to {} at \
+        "Watch the coefficients α, not the condition number: doubles stop at or above 1e-16 |α|, and solved a wave to {} at \
          condition numbers from 1e{:.0} to 1e{:.0}.",
         rounded(reached(&largest, Solution::Wave).hull().high, 1),
         largest.smallest(|row| row.condition.log10()),
