@@ -13,7 +13,6 @@
 mod derivative;
 mod enclosure;
 mod function;
-mod landmarks;
 mod parser;
 mod precise;
 mod tape;

@@ -143,6 +143,13 @@ fn only_switches_that_matter_are_reported() {
 }
 
 #[test]
+fn a_ramp_is_exactly_zero_where_it_is_flat() {
+    for text in ["abs(1 - 1e20*x^2) + (1 - 1e20*x^2)", "max(exp(9*x), 1) - exp(9*x)"] {
+        assert_eq!(enclose(&parse(text), [Interval::new(0.5, 0.9); 2]).0.range(), Interval::ZERO, "{text}");
+    }
+}
+
+#[test]
 fn the_tails_of_fronts_are_tame() {
     let far = [Interval::new(0.5, 0.9), Interval::ZERO];
     for text in

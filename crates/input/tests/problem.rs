@@ -112,12 +112,3 @@ fn a_fault_in_use_is_traced_to_its_formula() {
     let error = file.locate(&file.problem.interior_row([0.5, 0.5, 0.0]).unwrap_err());
     assert_eq!(error.to_string(), "plate.toml, line 12: the reaction is not finite at (0.5, 0.5)");
 }
-
-#[test]
-fn needles_become_landmarks() {
-    for needle in ["exp(-1e12*R)", "1/(1e-12 + R)", "sign(1e-12 - R)", "sech(1e6*sqrt(R))"] {
-        let source = format!("source = \"sin(x) + {}\"", needle.replace('R', "((x - 0.3)^2 + (y - 0.8)^2)"));
-        let file = ProblemFile::parse("plate.toml", &PLATE.replace("reaction = 1", &source)).unwrap();
-        assert!(file.problem.landmarks.iter().any(|&x| distance(x, [0.3, 0.8, 0.0]) < 1e-7), "{needle}");
-    }
-}

@@ -51,7 +51,7 @@ pub struct Problem {
     pub source: Field,
     /// The positive weight of an eigenvalue: L u = λ mass u. A boundary value problem does not use it.
     pub mass: Field,
-    /// Places where the data have features so narrow that a scan could miss them.
+    /// Places where a closure without an enclosure has features so narrow that samples could miss them.
     pub landmarks: Vec<Point>,
     conditions: Vec<Option<Condition>>,
 }

@@ -56,6 +56,18 @@ fn the_grids_see_needles_of_any_shape_width_and_strength() {
 }
 
 #[test]
+fn a_tall_needle_does_not_hide_a_weak_one() {
+    let weak = "exp(-((x - 0.1)/1e-6)^2)";
+    for tall in ["1e18*exp(-((x - 0.5)/1e-9)^2)", "1e18*(1 - 2*((x - 0.7)/1e-9)^2)*exp(-((x - 0.7)/1e-9)^2)"]
+    {
+        assert!(
+            highest_seen(&cover(&format!("{tall} + {weak}"), &cube(1)), &field(weak), &cube(1)) > 0.5,
+            "{tall}"
+        );
+    }
+}
+
+#[test]
 fn ordinary_formulas_take_few_boxes() {
     let cases = [
         ("1 + x^2/2", disc(), 1),
@@ -99,6 +111,20 @@ fn breaks_are_located_however_they_are_written() {
         assert!(levels.iter().all(|&level| jumps.iter().any(|own| is_at(own, level))), "{text}: {jumps:?}");
         assert!(jumps.iter().all(|own| levels.iter().any(|&level| is_at(own, level))), "{text}: {jumps:?}");
     }
+}
+
+#[test]
+fn the_tails_of_a_smooth_film_are_no_breaks() {
+    let rule = Rule { order: 0, is_logarithmic: true, ..Rule::default() };
+    for width in [1e-3, 1.1e-7, 3e-9] {
+        let film = field(&format!("1/(1 + 700*exp(-((x - 0.284)/{width:e})^2))"));
+        assert!(Cover::new(&film, &Chart::Interior(&cube(1)), &rule).unwrap().breaks.is_empty());
+    }
+}
+
+#[test]
+fn an_inner_switch_that_changes_nothing_is_no_break() {
+    assert_eq!(cover("abs(x - 0.3) < 0.01", &cube(2)).breaks.len(), 2);
 }
 
 #[test]

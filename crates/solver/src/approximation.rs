@@ -43,18 +43,29 @@ pub struct Approximation {
     domain: Domain,
     origin: Point,
     threads: Threads,
+    is_sampled: bool,
     pub locals: Vec<Local>,
 }
 
 impl Approximation {
-    pub fn new(Setup { equation, threads, .. }: Setup, tree: &Node, coefficients: &[Mat<f64>]) -> Self {
+    pub fn new(
+        Setup { equation, survey, threads, .. }: Setup,
+        tree: &Node,
+        coefficients: &[Mat<f64>],
+    ) -> Self {
         let locals = tree.patches().into_iter().zip(coefficients).map(|(patch, coefficients)| Local {
             region: patch.region.clone(),
             space: patch.space.clone(),
             coefficients: coefficients.clone(),
         });
         let domain = equation.problem.domain.clone();
-        Self { domain, origin: equation.origin, threads, locals: locals.collect() }
+        Self {
+            domain,
+            origin: equation.origin,
+            threads,
+            is_sampled: survey.is_sampled,
+            locals: locals.collect(),
+        }
     }
 
     pub fn dim(&self) -> usize {
@@ -64,7 +75,7 @@ impl Approximation {
     /// This verdict, with the size of the trial space.
     pub fn accuracy(&self, estimate: f64, shortfall: Option<Shortfall>) -> Accuracy {
         let features = self.locals.iter().map(|local| local.coefficients.nrows()).sum();
-        Accuracy { estimate, shortfall, features, patches: self.locals.len() }
+        Accuracy { estimate, shortfall, features, patches: self.locals.len(), is_sampled: self.is_sampled }
     }
 
     /// The centre of each patch, in the user's coordinates.

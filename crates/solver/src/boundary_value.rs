@@ -1,25 +1,39 @@
 //! The solution for a problem's own data.
 
 use rflab_problem::Problem;
-use rflab_problem::geometry::Point;
+use rflab_problem::geometry::{Point, distance};
 
 use crate::approximation::{Approximation, Outside};
 use crate::assemble::Setup;
 use crate::equation::Equation;
-use crate::estimate::{Estimate, SATURATED_STABILITY, estimate, lacks_dirichlet_inflow};
+use crate::estimate::{Doubtful, Estimate, Probes, estimate};
 use crate::factor::Node;
-use crate::norms::relative;
-use crate::null_space::{self, Imbalance};
+use crate::norms::{norm, relative};
 use crate::options::Options;
-use crate::outcome::{Accuracy, Error, Shortfall};
-use crate::refine::{Level, Outcome, Outlook, Study, Target, layer_degree};
+use crate::outcome::{Accuracy, Error, LOOSEST, Limit, Place, Shortfall};
+use crate::refine::{Level, Outcome, Outlook, Study, Target};
 use crate::survey::Survey;
-use crate::{method, quadrature};
+use crate::{method, null_space, quadrature};
 
 /// By dimension, the loosest aim for a pure Neumann problem. A looser one would hide an imbalance of the data.
 const LOOSEST_NEUMANN: [f64; 3] = [1e-8, 1e-8, 1e-5];
-/// With no Dirichlet inflow, the ill-conditioning shows only once the outflow layers are resolved this well.
-const FULL_LAYER_ACCURACY: f64 = 1e-14;
+/// If the doubt takes more than this fraction of the tolerance, the tolerance is out of reach.
+const MOST_DOUBT: f64 = 0.9;
+/// While only the probes fail, each level aims to lower the residuals this many times. Nothing tells how far they
+/// must fall, since a probe's residual stays as it is until the missing mode is resolved.
+const PROBE_STEP: f64 = 100.0;
+/// The most such levels. They take any residual from the tolerance down to rounding.
+const PROBE_LEVELS: usize = 6;
+/// On them each patch counts with at least this fraction of the largest residual. A probe fails where the adjoint
+/// mode is large, but what needs resolving is the mode itself.
+const PROBE_FLOOR: f64 = 0.3;
+/// With failed probes, an error and a stability constant above these mean that the data excite a mode which doubles
+/// cannot resolve, as when a flow enters where nothing fixes u.
+const HOPELESS: [f64; 2] = [1e3, 3e7];
+/// After a size limit, the tolerances of further tries lie this factor apart.
+const RETRY_STEP: f64 = 100.0;
+/// A point within this many rounding units of a jump is at it.
+const AT_JUMP: f64 = 16.0;
 /// No quadrature is asked for a smaller relative error.
 const LEAST_QUADRATURE_ERROR: f64 = 1e-15;
 
@@ -32,6 +46,16 @@ pub struct Solution {
     pub has_free_constant: bool,
     approximation: Approximation,
     mean: f64,
+    /// The estimate that counts as success.
+    accepted: f64,
+    jumps: Vec<Jump>,
+}
+
+/// A jump of the Dirichlet values, and the rounding of its place.
+#[derive(Clone, Copy, Debug)]
+struct Jump {
+    place: Place,
+    rounding: f64,
 }
 
 impl Solution {
@@ -51,6 +75,18 @@ impl Solution {
         Ok(gradients)
     }
 
+    /// Raises the estimate if one of these points is very near a jump of the Dirichlet values. The jump's place is
+    /// known only to rounding, and u turns through the whole jump round it. At the jump itself u has no value.
+    pub fn allow_for_jumps(&mut self, points: &[Point]) {
+        for Jump { place, rounding } in &self.jumps {
+            let gaps = points.iter().map(|&x| distance(x, place.x)).filter(|&gap| gap > AT_JUMP * rounding);
+            let estimate = self.accuracy.estimate.max(rounding / gaps.fold(f64::INFINITY, f64::min));
+            let too_near = (estimate > self.accepted).then_some(Shortfall::NearJump { place: *place });
+            (self.accuracy.estimate, self.accuracy.shortfall) =
+                (estimate, self.accuracy.shortfall.or(too_near));
+        }
+    }
+
     /// u at points of the closed domain.
     pub fn evaluate(&self, points: &[Point]) -> Result<Vec<f64>, Outside> {
         let values = self.approximation.evaluate(points)?.swap_remove(0);
@@ -64,30 +100,50 @@ pub fn solve(problem: &Problem, options: &Options) -> Result<Solution, Error> {
     let equation = Equation::new(problem)?;
     let has_free_constant = equation.is_pure_neumann();
     let equation = if has_free_constant { null_space::pinned(equation) } else { equation };
-    let survey = Survey::of(&equation)?;
+    let survey = Survey::of(&equation, options.tolerance)?;
     let setup = Setup { equation: &equation, survey: &survey, seed: options.seed, threads: options.threads };
-    let mut study = BoundaryValue::new(setup, options.tolerance);
-    let Outcome { level, approximation, shortfall } = method::run(setup, options, &mut study)?;
-    if level.outlook == Outlook::Final {
-        return Err(Error::Incompatible { excess: level.found });
+    let Outcome { level, approximation, shortfall } = best_outcome(setup, options)?;
+    let Findings { doubt, doubtful, has_failed_probes, excess } = level.found;
+    if let Some(excess) = excess.filter(|_| level.outlook == Outlook::Final) {
+        return Err(Error::Incompatible { excess });
     }
 
-    let accepted = study.target.accepted;
-    let (mean, doubt) = if has_free_constant {
-        let spare =
-            if shortfall.is_some() { level.estimate } else { level.estimate.min(accepted - level.estimate) };
-        quadrature::mean(setup, &approximation, spare.max(LEAST_QUADRATURE_ERROR) * level.scale)
-    } else {
-        (0.0, 0.0)
+    let (accepted, mut estimate, mut mean) =
+        (Target::new(options.tolerance).accepted, level.estimate + doubt, 0.0);
+    if has_free_constant {
+        let spare = if estimate > accepted { estimate } else { estimate.min(accepted - estimate) };
+        let error;
+        (mean, error) =
+            quadrature::mean(setup, &approximation, spare.max(LEAST_QUADRATURE_ERROR) * level.scale);
+        estimate += relative(error, level.scale);
+    }
+    let shortfall = match (survey.singular_boundary, doubtful, shortfall) {
+        (Some(x), ..) => {
+            estimate = f64::INFINITY;
+            Some(Shortfall::SingularBoundary { place: equation.place(x) })
+        }
+        _ if estimate <= accepted => None,
+        (_, Some((datum, x)), _) if doubt > level.estimate.max(MOST_DOUBT * accepted) => {
+            Some(Shortfall::Unresolved { datum, place: equation.place(x) })
+        }
+        (.., Some(Shortfall::Plain | Shortfall::Rounding | Shortfall::Stalled { .. }))
+            if has_failed_probes =>
+        {
+            Some(Shortfall::Probe)
+        }
+        (.., reason) => reason.or(Some(Shortfall::Rounding)),
     };
-    let estimate = level.estimate + relative(doubt, level.scale);
-    let shortfall = shortfall.or((estimate > accepted).then_some(Shortfall::Rounding));
     if !level.scale.is_finite()
         || !approximation.locals.iter().all(|local| local.coefficients.is_all_finite())
     {
         return Err(Error::Overflow);
     }
+    let jumps = survey.corners.iter().filter(|corner| corner.jumps);
+    let jumps =
+        jumps.map(|corner| Jump { place: equation.place(corner.at), rounding: equation.rounding }).collect();
     Ok(Solution {
+        accepted,
+        jumps,
         accuracy: approximation.accuracy(estimate, shortfall),
         has_free_constant,
         approximation,
@@ -95,10 +151,43 @@ pub fn solve(problem: &Problem, options: &Options) -> Result<Solution, Error> {
     })
 }
 
+/// A tight tolerance spends the features on high degrees, and may meet a limit before it has the digits that a
+/// looser one would give. Looser ones are then tried, from the loosest on, for as long as they are reached.
+fn best_outcome(setup: Setup, options: &Options) -> Result<Outcome<Findings>, Error> {
+    let run = |tolerance: f64| method::run(setup, options, &mut BoundaryValue::new(setup, tolerance));
+    let mut best = run(options.tolerance)?;
+    if let reason @ Some(Shortfall::SizeLimit { limit: Limit::Features | Limit::Work, .. }) = best.shortfall {
+        let mut tolerance = LOOSEST.min(best.level.estimate / RETRY_STEP);
+        while tolerance > options.tolerance {
+            let looser = run(tolerance)?;
+            tolerance = if looser.shortfall.is_none() { looser.level.estimate / RETRY_STEP } else { 0.0 };
+            if looser.level.estimate < best.level.estimate {
+                best = Outcome { shortfall: reason, ..looser };
+            }
+        }
+    }
+    Ok(best)
+}
+
+/// What a level finds, beside u and the error that its residuals show.
+struct Findings {
+    /// The relative error that unresolved data may add. No refinement lowers it.
+    doubt: f64,
+    doubtful: Option<Doubtful>,
+    /// Whether only the probes keep the level from passing.
+    has_failed_probes: bool,
+    /// If the data admit no solution: the constant by which the source is too high.
+    excess: Option<f64>,
+}
+
 struct BoundaryValue<'a> {
     setup: Setup<'a>,
+    probes: Probes,
+    /// What the residuals and the doubt may come to together.
     target: Target,
-    lacks_inflow: bool,
+    doubt: f64,
+    /// The levels that were refined for the probes.
+    probe_levels: usize,
 }
 
 impl<'a> BoundaryValue<'a> {
@@ -107,41 +196,59 @@ impl<'a> BoundaryValue<'a> {
         if setup.equation.pin.is_some() {
             let tighter = Target::new(tolerance.min(LOOSEST_NEUMANN[setup.equation.dim() - 1]));
             target = Target { accepted: target.accepted, ..tighter };
+        } else if setup.equation.has_edges() {
+            // The error falls only like a power of the degree, so a margin would cost many times the work.
+            target.tolerance = target.accepted;
         }
-        let lacks_inflow = lacks_dirichlet_inflow(setup);
-        if lacks_inflow {
-            target.layer_accuracy = FULL_LAYER_ACCURACY;
-            target.first_degree = layer_degree(setup, FULL_LAYER_ACCURACY);
-        }
-        Self { setup, target, lacks_inflow }
+        Self { setup, probes: Probes::new(setup), target, doubt: 0.0, probe_levels: 0 }
     }
 }
 
 impl Study for BoundaryValue<'_> {
-    /// The constant that had to be taken from the source.
-    type Found = f64;
+    type Found = Findings;
 
+    /// The residuals get what the doubt leaves. If it leaves nothing, they need not be much smaller than it.
     fn target(&self) -> Target {
-        self.target
+        let Self { target: Target { tolerance, .. }, doubt, .. } = *self;
+        let left =
+            if doubt < MOST_DOUBT * tolerance { tolerance - doubt } else { (doubt / 2.0).min(LOOSEST) };
+        Target { tolerance: left, ..self.target }
     }
 
-    fn solve(&mut self, tree: &Node) -> Result<Level<f64>, Error> {
-        let setup = self.setup;
-        let (coefficients, imbalance) = match setup.equation.pin {
-            Some(_) => null_space::solve(tree, setup.threads),
-            None => (
-                tree.coefficients(tree.solve(1, |site, _| site.datum(), setup.threads)),
-                Imbalance::default(),
-            ),
+    fn solve(&mut self, tree: &Node) -> Result<Level<Findings>, Error> {
+        let Estimate { coefficients, scale, error, doubt, stability, residuals, failed_probes, excess } =
+            estimate(self.setup, &self.probes, tree, self.target.tolerance)?;
+        self.doubt = doubt.0;
+        let tolerance = self.target().tolerance;
+        let found = Findings {
+            doubt: doubt.0,
+            doubtful: doubt.1,
+            has_failed_probes: failed_probes.is_some() && error <= self.target.accepted,
+            excess,
         };
-        let Estimate { error, scale, stability, residuals, is_incompatible } =
-            estimate(setup, tree, &coefficients, &imbalance)?;
-        let is_saturated = self.lacks_inflow && stability > SATURATED_STABILITY;
-        let (estimate, outlook) = match (is_incompatible, is_saturated) {
-            (true, _) => (error, Outlook::Final),
-            (_, true) => (error.max(1.0), Outlook::AtRounding),
-            _ => (error, Outlook::Open),
+        let outlook = if excess.is_some() || self.setup.survey.singular_boundary.is_some() {
+            Outlook::Final
+        } else {
+            Outlook::Open
         };
-        Ok(Level { coefficients, residuals, scale, stability, estimate, outlook, found: imbalance.excess })
+        // A barrier may be sharper than the stability constant, or less so, and refinement aims by what it gives.
+        let ratio = error / norm(residuals.iter().copied());
+        let stability = if ratio.is_normal() { ratio.min(2.0 * stability) } else { stability };
+        let mut level = Level { coefficients, residuals, scale, stability, estimate: error, outlook, found };
+        if let Some(failures) = failed_probes {
+            level.estimate += 1.0;
+            if error > HOPELESS[0] && stability > HOPELESS[1] {
+                level.outlook = Outlook::AtRounding;
+            } else if error <= PROBE_STEP * tolerance {
+                let floor = PROBE_FLOOR * failures.iter().copied().fold(0.0, f64::max);
+                let unit =
+                    PROBE_STEP * tolerance / stability / norm(failures.iter().map(|own| own.max(floor)));
+                level.residuals = failures.iter().map(|own| relative(unit * own.max(floor), 1.0)).collect();
+                self.probe_levels += 1;
+                level.outlook = if self.probe_levels > PROBE_LEVELS { Outlook::Final } else { outlook };
+                level.scale = if scale > 0.0 { scale } else { 1.0 };
+            }
+        }
+        Ok(level)
     }
 }

@@ -72,11 +72,16 @@ impl Jump {
         setup.threads.map(interfaces.len(), jump).into_iter().collect()
     }
 
-    /// The least weighted residuals that the two patches' rows can leave, whatever the interface's unknowns are.
+    /// What turns a row's difference into the least weighted residual that the two patches' rows can leave,
+    /// whatever the interface's unknown is.
+    pub fn weight(&self, row: usize) -> f64 {
+        1.0 / self.rows[0].weights[row].recip().hypot(self.rows[1].weights[row].recip())
+    }
+
+    /// The differences, times those weights.
     pub fn weighted(&self) -> Mat<f64> {
-        let ([below, above], differences) = (&self.rows, &self.differences);
-        let weight = |i: usize| 1.0 / below.weights[i].recip().hypot(above.weights[i].recip());
-        Mat::from_fn(differences.nrows(), differences.ncols(), |i, j| weight(i) * differences[(i, j)])
+        let differences = &self.differences;
+        Mat::from_fn(differences.nrows(), differences.ncols(), |i, j| self.weight(i) * differences[(i, j)])
     }
 }
 

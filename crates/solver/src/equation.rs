@@ -1,9 +1,11 @@
 //! The problem as every step sees it: in coordinates about its own centre, so that a far-off domain loses no digits.
 
-use rflab_problem::geometry::{BoundaryPoint, Bounds, Domain, Point, along, difference};
+use rflab_problem::cover::Chart;
+use rflab_problem::geometry::{BoundaryPoint, Bounds, Domain, Point, Shape, Surface, along, difference};
 use rflab_problem::{Condition, Datum, Error, Field, Problem, Row};
 
 use crate::functional::{Functional, Kind};
+use crate::outcome::Place;
 
 /// The origin moves to the centre if that lies this many half-widths away. The coordinates of the domain are
 /// then within a factor of two of the centre's, so their differences are exact (Sterbenz's lemma).
@@ -101,9 +103,20 @@ impl Equation {
         self.domain.bounds().radius()
     }
 
+    /// The rounding unit within a box. On a line it is finer near zero.
+    pub fn rounding_in(&self, bounds: &Bounds) -> f64 {
+        let global = Bounds { min: self.global(bounds.min), max: self.global(bounds.max) };
+        Chart::Interior(&self.problem.domain).rounding_in(&global)
+    }
+
     /// A point in the user's coordinates.
     pub fn global(&self, x: Point) -> Point {
         along(self.origin, 1.0, x)
+    }
+
+    /// The same, for a message.
+    pub fn place(&self, x: Point) -> Place {
+        Place { x: self.global(x), dim: self.dim() }
     }
 
     /// The inverse of [`Self::global`].
@@ -135,6 +148,26 @@ impl Equation {
 
     pub fn is_dirichlet(&self, piece: usize) -> bool {
         matches!(self.problem.condition(piece), Ok(Condition::Dirichlet(_)))
+    }
+
+    /// Whether the boundary has edges, along which the solution may be singular: those of a box in space.
+    pub fn has_edges(&self) -> bool {
+        self.dim() == 3
+            && self.domain.pieces().iter().any(|piece| matches!(piece.surface, Surface::Face { .. }))
+    }
+
+    /// The distance to the nearest edge. It is infinite if there is none.
+    pub fn edge_distance(&self, x: Point) -> f64 {
+        if !self.has_edges() {
+            return f64::INFINITY;
+        }
+        let boxes = self.domain.parts().iter().filter(|part| matches!(part.shape, Shape::Box { .. }));
+        let to_edges = |Bounds { min, max }: Bounds| {
+            let to_faces: Point = std::array::from_fn(|i| (x[i] - min[i]).abs().min((x[i] - max[i]).abs()));
+            let beyond = difference(x, Bounds { min, max }.clamp(x));
+            (0..3).map(move |i| to_faces[(i + 1) % 3].hypot(to_faces[(i + 2) % 3]).hypot(beyond[i]))
+        };
+        boxes.flat_map(|part| to_edges(part.shape.bounds())).fold(f64::INFINITY, f64::min)
     }
 
     /// Whether the constants solve the homogeneous problem, with no shift.

@@ -18,12 +18,12 @@
 //! | --- | --- |
 //! | `equation` | The problem, in coordinates about its own centre. |
 //! | `region` | The part of the domain within a box, and points on it. |
-//! | `survey` | Finds corners, jumps and narrow features, before any solve. |
+//! | `survey` | Covers the data, for their jumps, narrow features and singular places, and finds the corners. |
 //! | `space` | The trial functions of one patch. |
 //! | `assemble` | The weighted rows of the equation, the boundary conditions and the interfaces. |
 //! | `factor` | The multifrontal QR of all rows, which solves for any right sides. |
 //! | `check` | Residuals on points that the fit has not seen. |
-//! | `estimate` | The error, from those residuals. |
+//! | `estimate` | The error, from those residuals, a barrier and probes. |
 //! | `refine` | Raises degrees and splits patches until the estimate is within the tolerance. |
 //! | `method` | Chooses between that loop and the single solve of the plain method. |
 //! | `boundary_value`, `eigen` | What is solved for on each level. |
@@ -32,6 +32,7 @@ mod approximation;
 mod assemble;
 mod boundary_value;
 mod check;
+mod comparison;
 mod eigen;
 mod equation;
 mod estimate;
@@ -53,4 +54,4 @@ pub use approximation::Outside;
 pub use boundary_value::{Solution, solve};
 pub use eigen::{Eigenvalue, Spectrum, eigen};
 pub use options::{InvalidOption, Options, Plain};
-pub use outcome::{Accuracy, Error, MAX_EIGENVALUES, MAX_FEATURES, Shortfall, TRUSTED};
+pub use outcome::{Accuracy, Error, Limit, MAX_EIGENVALUES, MAX_FEATURES, Place, Shortfall, TRUSTED};

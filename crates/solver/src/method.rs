@@ -5,7 +5,7 @@ use rflab_core::random::Stream;
 use crate::assemble::{Patch, Setup};
 use crate::factor::{Leaf, Node};
 use crate::options::{Options, Plain};
-use crate::outcome::{Error, Shortfall};
+use crate::outcome::{Error, Limit, Shortfall};
 use crate::refine::{Outcome, Outlook, Refiner, Study, Usage};
 use crate::region::Region;
 use crate::space::{Resolution, Space, degree_of};
@@ -26,7 +26,12 @@ pub fn run<S: Study>(setup: Setup, options: &Options, study: &mut S) -> Result<O
     match (refiner.start(), survey.jump_off_planes) {
         (Ok(tree), None) => refiner.adapt(tree, study),
         (Ok(tree), Some(x)) => untrusted(setup, tree, study, jumps(x)),
-        (Err(Error::TooLarge), _) => untrusted(setup, refiner.rough_start()?, study, Shortfall::SizeLimit),
+        (Err(Error::TooLarge), _) => untrusted(
+            setup,
+            refiner.rough_start()?,
+            study,
+            Shortfall::SizeLimit { limit: Limit::Features, place: None },
+        ),
         (Err(error), _) => Err(error),
     }
 }

@@ -1,13 +1,13 @@
 //! Pure Neumann problems, whose null space is the constants.
 //!
 //! A pin fixes the constant. A solution exists only if the source balances the boundary flux, so the source
-//! f − s is solved for, with the constant s as one more unknown. It is eliminated from two solves with the same
-//! factors: one for the data, and one for the source 1.
+//! f − s is solved for, with the constant s as one more unknown. It is eliminated by one more solve with the same
+//! factors, for the source 1.
 
-use rflab_core::Threads;
 use rflab_core::dense::Mat;
 use rflab_core::random::Stream;
 
+use crate::assemble::{Setup, Site};
 use crate::equation::Equation;
 use crate::factor::Node;
 use crate::functional::Kind;
@@ -20,35 +20,46 @@ pub fn pinned(equation: Equation) -> Equation {
     Equation { pin: points.first().copied(), ..equation }
 }
 
-/// How far the data are from admitting a solution.
+/// How far some right sides are from admitting a solution. It is empty if there is no null space.
 #[derive(Default)]
 pub struct Imbalance {
-    /// The constant s.
-    pub excess: f64,
-    /// The residual that would be added without it.
+    /// The constant s of each.
+    pub excess: Vec<f64>,
+    /// The residual that the first would have more without it.
     pub residual: f64,
-    /// Each patch's coefficients for the source 1, over the norm of their residual. Empty if there is no null space.
+    /// Each patch's coefficients for the source 1, over the norm of their residual.
     pub response: Vec<Mat<f64>>,
 }
 
-/// Each patch's coefficients for the source f − s.
-pub fn solve(tree: &Node, threads: Threads) -> (Vec<Mat<f64>>, Imbalance) {
-    let solved = tree.solve(
-        2,
-        |site, j| if j == 0 { site.datum() } else { f64::from(site.kind() == Kind::Equation) },
-        threads,
-    );
-    let unit = norm(solved.residuals.iter().map(|own| own.col(1).norm_l2()));
-    let rows = solved.residuals.iter().flat_map(Mat::row_iter);
-    let overlap: f64 = rows.map(|row| row[0] * (row[1] / unit)).sum();
-    let (excess, both) = (overlap / unit, tree.coefficients(solved));
-    let combined = |first: f64, second: f64| {
-        both.iter()
-            .map(|own| Mat::from_fn(own.nrows(), 1, |i, _| first * own[(i, 0)] + second * own[(i, 1)]))
-            .collect()
+impl Imbalance {
+    /// What was taken from right side j in one row.
+    pub fn removed(&self, site: Site, j: usize) -> f64 {
+        self.excess.get(j).copied().filter(|_| site.kind() == Kind::Equation).unwrap_or(0.0)
+    }
+}
+
+/// Each patch's coefficients for `count` right sides, as for [`Node::solve`], less their excess if there is a pin.
+pub fn solve(
+    Setup { equation, threads, .. }: Setup,
+    tree: &Node,
+    count: usize,
+    right: impl Fn(Site, usize) -> f64 + Sync,
+) -> (Vec<Mat<f64>>, Imbalance) {
+    if equation.pin.is_none() {
+        return (tree.coefficients(tree.solve(count, right, threads)), Imbalance::default());
+    }
+    let with_one =
+        |site: Site, j| if j < count { right(site, j) } else { f64::from(site.kind() == Kind::Equation) };
+    let solved = tree.solve(count + 1, with_one, threads);
+    let unit = norm(solved.residuals.iter().map(|own| own.col(count).norm_l2()));
+    let overlap = |j: usize| {
+        solved.residuals.iter().flat_map(Mat::row_iter).map(|row| row[j] * (row[count] / unit)).sum::<f64>()
     };
-    (
-        combined(1.0, -excess),
-        Imbalance { excess, residual: overlap.abs(), response: combined(0.0, 1.0 / unit) },
-    )
+    let (excess, residual): (Vec<_>, _) = ((0..count).map(|j| overlap(j) / unit).collect(), overlap(0).abs());
+    let all = tree.coefficients(solved);
+    let balanced =
+        |own: &Mat<f64>| Mat::from_fn(own.nrows(), count, |i, j| own[(i, j)] - excess[j] * own[(i, count)]);
+    let response =
+        all.iter().map(|own| Mat::from_fn(own.nrows(), 1, |i, _| own[(i, count)] / unit)).collect();
+    (all.iter().map(balanced).collect(), Imbalance { excess, residual, response })
 }

@@ -1,5 +1,8 @@
 //! How a solve can fall short, or fail.
 
+use std::fmt;
+
+use rflab_problem::Datum;
 use rflab_problem::geometry::{Point, describe};
 
 use crate::options::InvalidOption;
@@ -10,6 +13,13 @@ pub const MAX_FEATURES: usize = 80_000;
 pub const MAX_EIGENVALUES: usize = 200;
 /// Above this, an estimate says only that no digit is known to be right.
 pub const TRUSTED: f64 = 1e-2;
+
+/// The loosest tolerance that is aimed for. Coarser levels have little margin in their estimates.
+pub const LOOSEST: f64 = 1e-3;
+/// The most levels. Halving a patch down to rounding takes about 40.
+pub const MAX_LEVELS: usize = 80;
+/// The floating-point operations of factoring, after which no further level is started.
+pub const MAX_WORK: f64 = 5e11;
 
 /// How far a result can be trusted.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,6 +32,46 @@ pub struct Accuracy {
     pub features: usize,
     /// The number of patches that hold them.
     pub patches: usize,
+    /// Whether a datum or a curve is a closure without an enclosure. It was then only sampled, and the
+    /// estimate does not cover a narrow feature that the samples and the landmarks miss.
+    pub is_sampled: bool,
+}
+
+/// A point of the domain, for a message.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Place {
+    /// The point.
+    pub x: Point,
+    /// The number of its coordinates.
+    pub dim: usize,
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&describe(self.x, self.dim))
+    }
+}
+
+fn largest_residual(place: &Option<Place>) -> String {
+    place.map_or_else(String::new, |place| format!("; the residual is largest near {place}"))
+}
+
+/// A limit on the size of a solve.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum Limit {
+    #[error("{MAX_FEATURES} features")]
+    Features,
+    #[error("{MAX_WORK:e} operations")]
+    Work,
+    #[error("{MAX_LEVELS} refinements")]
+    Levels,
+    #[error("{0} patches")]
+    Patches(usize),
+    #[error("one patch in three dimensions")]
+    OnePatch,
+    #[error("patches no thinner than 1e-12 of their coordinates")]
+    Thinnest,
 }
 
 /// Why the tolerance was not reached.
@@ -34,12 +84,35 @@ pub enum Shortfall {
         "the problem is at or near a resonance, or otherwise ill-conditioned: it magnifies rounding {stability:.0e} times"
     )]
     IllConditioned { stability: f64 },
-    #[error("the solver reached its size limit")]
-    SizeLimit,
+    #[error("the solver reached its size limit of {limit}{}", largest_residual(place))]
+    SizeLimit { limit: Limit, place: Option<Place> },
     #[error("the time limit was reached")]
     TimeLimit,
-    #[error("refinement has stopped helping: the data may be singular, or noisy from rounding")]
-    Stalled,
+    #[error(
+        "refinement has stopped helping, as when a formula loses digits or u is singular{}",
+        largest_residual(place)
+    )]
+    Stalled { place: Option<Place> },
+    #[error(
+        "a test source could not be solved for: the problem is at or near a resonance, or otherwise too ill-conditioned for these features"
+    )]
+    Probe,
+    #[error(
+        "{datum} could not be resolved near {place}: it is too singular or too narrow there, for this tolerance"
+    )]
+    Unresolved { datum: Datum, place: Place },
+    #[error(
+        "the coefficients are so singular at {place} that no condition but `neumann = 0` can be met there"
+    )]
+    SingularBoundary { place: Place },
+    #[error(
+        "the error against the exact solution is {error:.1e} at {place}, which is above the estimate: that function may not solve the problem"
+    )]
+    Contradicted { error: f64, place: Place },
+    #[error(
+        "a point lies so near the jump of the boundary values at {place} that the rounding of that place changes u"
+    )]
+    NearJump { place: Place },
     #[error(
         "the eigenvalues lie too close together, or too many may be complex, for the iteration to tell them apart"
     )]

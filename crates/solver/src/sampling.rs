@@ -10,10 +10,6 @@ use rflab_problem::geometry::{Point, along};
 const GOLDEN_RATIOS: [f64; 4] = [1.0, 1.618_033_988_749_895, 1.324_717_957_244_746, 1.220_744_084_605_759];
 /// Where in its stratum a point may fall. Nearer to the ends, a point could land on a singular end of the interval.
 const WITHIN_STRATUM: [f64; 2] = [0.2, 0.8];
-/// The points of a [`cloud`]: three to five for each decade of distance.
-const CLOUD_POINTS: usize = 40;
-/// By dimension, the least distance of a cloud over its greatest. Patches get no smaller than about this.
-const CLOUD_DEPTH: [f64; 3] = [1e-12, 1e-8, 1e-8];
 /// The degree of the interpolant by which [`roughness`] judges a function.
 pub const DEGREE: usize = 16;
 
@@ -45,20 +41,6 @@ pub fn direction(dim: usize, turn: f64, height: f64) -> Point {
         2 => [cos, sin, 0.0],
         _ => [ring * cos, ring * sin, z],
     }
-}
-
-/// Points in all directions from a centre, at distances that fall geometrically from `reach`, with those distances.
-pub fn cloud(
-    center: Point,
-    reach: f64,
-    dim: usize,
-    stream: &mut Stream,
-) -> impl Iterator<Item = (Point, f64)> + use<> {
-    let places = strata(CLOUD_POINTS, stream).zip(lattice(1, stream).zip(lattice(2, stream)));
-    places.map(move |(depth, (turn, height))| {
-        let radius = reach * CLOUD_DEPTH[dim - 1].powf(depth);
-        (along(center, radius, direction(dim, turn[0], height[0])), radius)
-    })
 }
 
 /// Parameters along a path, each with a measure of the path up to it.

@@ -36,7 +36,7 @@ pub fn finite(estimate: f64) -> f64 {
 }
 
 impl Report {
-    pub fn new(task: &Task, Accuracy { estimate, shortfall, features, patches }: Accuracy) -> Self {
+    pub fn new(task: &Task, Accuracy { estimate, shortfall, features, patches, .. }: Accuracy) -> Self {
         Self {
             version: 1,
             converged: shortfall.is_none(),

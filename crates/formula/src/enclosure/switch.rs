@@ -27,7 +27,8 @@ struct Difference(Slot, Option<Slot>, f64);
 impl Formula {
     /// Bounds on the formula from bounds on its variables, and the switches that may cut the box.
     pub fn enclose(&self, variables: &Variables<Enclosure>) -> (Enclosure, Vec<Switch>) {
-        let mut run = Run { values: Vec::with_capacity(self.0.len()), switches: Vec::new() };
+        let mut run =
+            Run { values: Vec::with_capacity(self.0.len()), origins: Vec::new(), switches: Vec::new() };
         for &step in &self.0 {
             let value = match step {
                 Step::Number(bits) => f64::from_bits(bits).into(),
@@ -36,6 +37,7 @@ impl Formula {
                 Step::Binary(operator, a, b) => run.binary(operator, a, b),
                 Step::If(condition, a, b) => run.choose(condition, a, b),
             };
+            run.origins.push(run.origin(step, value));
             run.values.push(value);
         }
         let result = run.values[self.0.len() - 1];
@@ -61,6 +63,8 @@ impl Formula {
 
 struct Run {
     values: Vec<Enclosure>,
+    /// For each step: the first step that it equals on this box, but for this sign.
+    origins: Vec<(Slot, f64)>,
     switches: Vec<Switch>,
 }
 
@@ -76,6 +80,24 @@ const RISE: Change = Change::Jump(Interval { low: 0.0, high: f64::INFINITY });
 const FALL: Change = Change::Jump(Interval { low: f64::NEG_INFINITY, high: 0.0 });
 
 impl Run {
+    /// A switch that follows one branch hands on its operand, which may cancel later, as in x + abs(x).
+    fn origin(&self, step: Step, value: Enclosure) -> (Slot, f64) {
+        let candidates = match step {
+            Step::Call(function, a) if matches!(function.definition().shape, Shape::Abs) => {
+                vec![(a, 1.0), (a, -1.0)]
+            }
+            Step::Binary(Operator::Min | Operator::Max, a, b) | Step::If(_, a, b) => vec![(a, 1.0), (b, 1.0)],
+            _ => Vec::new(),
+        };
+        let is_handed_on = |&(slot, sign): &(Slot, f64)| {
+            value == if sign > 0.0 { self.values[slot] } else { -self.values[slot] }
+        };
+        match candidates.into_iter().filter(is_handed_on).collect::<Vec<_>>()[..] {
+            [(slot, sign)] => (self.origins[slot].0, sign * self.origins[slot].1),
+            _ => (self.values.len(), 1.0),
+        }
+    }
+
     fn call(&mut self, function: Function, a: Slot) -> Enclosure {
         let (x, at_zero) = (self.values[a], Difference(a, None, 0.0));
         let Interval { low, high } = x.range;
@@ -106,6 +128,8 @@ impl Run {
     fn binary(&mut self, operator: Operator, a: Slot, b: Slot) -> Enclosure {
         let (x, y, difference) = (self.values[a], self.values[b], Difference(a, Some(b), 0.0));
         match operator {
+            Operator::Add if self.origins[a] == (self.origins[b].0, -self.origins[b].1) => 0.0.into(),
+            Operator::Subtract if self.origins[a] == self.origins[b] => 0.0.into(),
             Operator::Add => x + y,
             Operator::Subtract => x - y,
             Operator::Multiply | Operator::Chain if a == b => x.square(),

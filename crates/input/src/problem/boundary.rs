@@ -1,6 +1,5 @@
 //! `[[boundary]]`.
 
-use rflab_pde::geometry::Surface;
 use rflab_pde::problem::{Condition, Datum, Problem};
 
 use super::Error;
@@ -65,14 +64,6 @@ pub(super) fn apply(
     let line = place.line();
     for piece in pieces {
         lines.extend([(Datum::Alpha(piece), line), (Datum::BoundaryValue(piece), line)]);
-        for formula in alpha.iter().chain([&value]) {
-            let found = match &problem.domain.pieces()[piece].surface {
-                Surface::Path(path) => formula.landmarks(1, |[s, ..]| path.at(s)),
-                _ if dim == 1 => Vec::new(),
-                surface => formula.landmarks(3, |s| surface.nearest(problem.domain.bounds().at(s))),
-            };
-            problem.landmarks.extend(found);
-        }
     }
     Ok(problem)
 }

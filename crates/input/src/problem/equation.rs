@@ -65,7 +65,7 @@ impl Equation {
 
     /// The problem on this domain, as yet without boundary conditions.
     pub fn problem(&self, domain: Domain) -> Problem {
-        let (dim, bounds) = (domain.dim(), domain.bounds());
+        let dim = domain.dim();
         let divergence = (0..dim).map(|j| self.divergence(|i| self.entry(i, j)).into()).collect();
         let diffusion = match &self.diffusion[..] {
             [a] => Diffusion::isotropic(a.clone().into(), divergence),
@@ -75,17 +75,12 @@ impl Equation {
             }
         };
         let source = self.source.clone().or_else(|| Some(self.operator(self.exact.as_ref()?)));
-        let mut problem = Problem::new(domain)
+        Problem::new(domain)
             .with_diffusion(diffusion)
             .with_advection(self.advection.clone())
             .with_reaction(self.reaction.clone())
             .with_mass(self.mass.clone())
-            .with_source(source.unwrap_or_else(|| 0.0.into()));
-        let written = self.diffusion.iter().chain(&self.advection).chain([&self.reaction, &self.mass]);
-        for formula in written.chain(self.source.as_ref().or(self.exact.as_ref())) {
-            problem.landmarks.extend(formula.landmarks(dim, |s| (bounds.at(s), [0.0; 3])));
-        }
-        problem
+            .with_source(source.unwrap_or_else(|| 0.0.into()))
     }
 
     /// (A ∇u)·n.

@@ -12,6 +12,8 @@ use crate::geometry::Bounds;
 /// The most that a field may vary near an accepted box, over its scale. A Gaussian as high as the scale is
 /// then accepted in a box of 7 of its widths. With less, ordinary formulas need many boxes.
 const MAX_VARIATION: f64 = 1e3;
+/// The least scale, over the largest mass of a cell. A peak with no background would be followed until it underflows.
+const LEAST_SCALE: f64 = 1e-8;
 /// Boxes are cut off centre, since features like to sit at round numbers, where a cut would halve them.
 const CUT: f64 = 0.487_123;
 /// The steps of formulas that one cover may run, which take about a second. It gives 200 narrow peaks on a
@@ -22,13 +24,23 @@ const BUDGET: [usize; 2] = [2_000, 60_000];
 /// The steps that a closure's samples on one box are taken to cost.
 const CLOSURE_STEPS: usize = 200;
 /// A field is rough in a cell if its high Chebyshev coefficients are this fraction of its range there.
-/// A sinusoid reaches it with a fifth of a period in the cell.
-const ROUGH: f64 = 5e-4;
-/// A feature counts as rough, or a closure as unresolved, from this many times what is negligible.
-const SIGNIFICANT: f64 = 100.0;
+/// A sinusoid reaches it with a third of a period in the cell.
+const ROUGH: f64 = 2e-3;
+/// A closure is resolved once its last coefficients are this many times what is negligible, or this fraction of its size.
+const RESOLVED: [f64; 2] = [100.0, 1e-11];
 /// Below this relative width, a box is tested for being lost in the formula's own rounding. A double root
 /// is blurred over 1e-8.
 const NARROW: f64 = 1e-6;
+/// A range within this many times the rounding of one value is lost in it.
+const BLURRED: f64 = 4.0;
+/// A singular place that grows with a smaller exponent is removable: even a logarithm shows as 0.01.
+const REMOVABLE: f64 = 1e-3;
+/// The most such places that are cleared. It bounds the time.
+const MOST_REMOVABLE: usize = 100;
+/// A kink is lost in the rounding of the field's values within this many roundings of the place.
+const BREAK_WIDTH: f64 = 1e3;
+/// A relative range under this may be the rounding of a long formula.
+const ROUNDING: f64 = 1e-12;
 
 /// A box in the queue.
 struct Candidate {
@@ -54,9 +66,11 @@ struct Bisection<'a> {
     /// By the bits of the weight times the range's width, then of the weight, and then by age.
     queue: BTreeMap<(u64, u64, usize), Candidate>,
     cover: Cover,
+    /// What is negligible or tame is judged by this. It stays low, since the masses of a peak may cancel.
     scale: f64,
+    /// The largest weight times size of a cell, or the typical size.
+    mass: f64,
     length: f64,
-    rounding: f64,
 }
 
 pub(super) fn run(function: Function) -> Result<Cover, NotFinite> {
@@ -67,13 +81,14 @@ pub(super) fn run(function: Function) -> Result<Cover, NotFinite> {
     sizes.sort_by(f64::total_cmp);
     let median = sizes.get(sizes.len() / 2).copied().unwrap_or(0.0);
     let sides = whole.half_widths().into_iter().filter(|&half| half > 0.0).map(|half| 2.0 * half);
+    let scale = if rule.is_logarithmic { 1.0 } else { median.max(rule.least_scale) };
     let mut bisection = Bisection {
         function,
         queue: BTreeMap::new(),
         cover: Cover::default(),
-        scale: if rule.is_logarithmic { 1.0 } else { median.max(rule.least_scale) },
+        scale,
+        mass: scale,
         length: sides.fold(rule.length, f64::min),
-        rounding: chart.rounding(),
     };
     let steps = chart.steps() + field.formula().map_or(CLOSURE_STEPS, |formula| formula.steps());
     let budget = (MAX_STEPS / steps).clamp(BUDGET[0], BUDGET[1]);
@@ -82,7 +97,8 @@ pub(super) fn run(function: Function) -> Result<Cover, NotFinite> {
         let can_split = bisection.cover.evaluations < budget;
         bisection.examine(candidate, can_split)?;
     }
-    Ok(bisection.cover)
+    bisection.clear_removable_singularities();
+    Ok(Cover { scale: bisection.mass, ..bisection.cover })
 }
 
 impl Bisection<'_> {
@@ -107,8 +123,7 @@ impl Bisection<'_> {
             None => {
                 let (roughness, range) = self.function.roughness_on_lines(&bounds);
                 let range = range.unwrap_or(Interval::ZERO);
-                let least = SIGNIFICANT
-                    * self.function.rule.negligible.max(1e-13)
+                let least = (RESOLVED[0] * self.function.rule.negligible).max(RESOLVED[1])
                     * self.scale.max(range.magnitude());
                 let most = roughness.into_iter().fold(0.0, f64::max);
                 (range, roughness.map(|own| own > least && own >= most / 2.0))
@@ -124,13 +139,10 @@ impl Bisection<'_> {
     fn examine(&mut self, candidate: Candidate, can_split: bool) -> Result<(), NotFinite> {
         let (bounds, weight) = (candidate.bounds, self.weight(&candidate.bounds));
         let seen = self.function.sample(&bounds, 1)?.range().map_or(0.0, Interval::magnitude);
-        if !self.function.rule.is_logarithmic {
-            self.scale = self.scale.max(weight * seen);
-        }
         // The axes to bisect, and those on which the place of a singularity depends.
         let (mut axes, mut singular, mut curved) = (candidate.unresolved, candidate.unresolved, Vec::new());
         if let Some((enclosure, switches)) = &candidate.enclosure {
-            if weight * enclosure.variation() > MAX_VARIATION * self.scale {
+            if weight * enclosure.variation() > MAX_VARIATION * self.scale.max(weight * seen) {
                 (axes, singular) = (enclosure.axes_to_bisect(), enclosure.singular_axes());
                 axes = if axes == [false; 3] { open_axes(&bounds) } else { axes };
             }
@@ -169,12 +181,22 @@ impl Bisection<'_> {
             (0..3).filter(|&axis| axes[axis]).max_by(|&a, &b| half[a].total_cmp(&half[b])).unwrap_or(0);
         let is_blurred = || {
             half[widest] < NARROW * self.length
-                && candidate.range.width() <= 4.0 * self.function.noise(bounds.at([CUT; 3]))
+                && candidate.range.width() <= BLURRED * self.function.noise(bounds.at([CUT; 3]))
         };
         if is_negligible {
             self.doubt(bounds, candidate.range, None)
-        } else if 2.0 * half[widest] <= self.rounding || is_blurred() {
-            self.doubt(bounds, candidate.range, plane)
+        } else if 2.0 * half[widest] <= self.function.chart.rounding_in(&bounds) || is_blurred() {
+            // A wide box that is constant but for rounding is the far tail of a peak, and no break.
+            let is_narrow = 2.0 * half[widest] < BREAK_WIDTH * self.function.chart.rounding();
+            self.doubt(
+                bounds,
+                candidate.range,
+                plane.filter(|_| {
+                    is_narrow
+                        || candidate.range.width()
+                            > self.negligible().max(ROUNDING * candidate.range.magnitude())
+                }),
+            )
         } else if can_split {
             let level = bounds.at([CUT; 3])[widest];
             self.enqueue(
@@ -211,7 +233,7 @@ impl Bisection<'_> {
         }
         // Half the grid tells whether the terms cancel, as they do in the Laplacian of a harmonic function.
         let Some(range) = self.function.sample(&bounds, GRID / 2)?.range() else { return Ok(false) };
-        let noise = 4.0 * self.function.noise(bounds.at([CUT; 3]));
+        let noise = BLURRED * self.function.noise(bounds.at([CUT; 3]));
         let varies = weight * range.width() > self.negligible() && range.width() > noise;
         let is_plateau = candidate.is_beside_break && range.magnitude() > noise;
         if !varies && !is_plateau {
@@ -221,6 +243,10 @@ impl Bisection<'_> {
         if samples.range().is_none() {
             return Ok(false);
         }
+        if !self.function.rule.is_logarithmic {
+            self.mass = self.mass.max(weight * (range.magnitude() - noise));
+            self.scale = self.scale.max(LEAST_SCALE * self.mass);
+        }
         cell.is_rough = self.rough_axes(&samples, weight, noise);
         self.cover.cells.push(cell);
         Ok(true)
@@ -228,7 +254,7 @@ impl Bisection<'_> {
 
     fn rough_axes(&self, samples: &Samples, weight: f64, noise: f64) -> Axes {
         let range = samples.range().map_or(0.0, Interval::width);
-        let least = (ROUGH * range).max(SIGNIFICANT * self.negligible() / weight).max(noise);
+        let least = (ROUGH * range).max(self.function.rule.significant * self.mass / weight).max(noise);
         std::array::from_fn(|axis| samples.high_coefficients(axis) > least)
     }
 
@@ -244,8 +270,38 @@ impl Bisection<'_> {
         for [from, to] in [[min[axis], low], [high, max[axis]]].into_iter().filter(|[from, to]| from < to) {
             self.enqueue(slab(from, to), true);
         }
-        let range = self.function.enclose(&slab(low, high)).map_or(candidate.range, |(own, _)| own.range());
-        self.doubt(slab(low, high), range, Some(axis))
+        let step = self.function.chart.rounding_in(&slab(low, high)) / 4.0;
+        let around = slab((low - step).max(min[axis]), (high + step).min(max[axis]));
+        let Some((enclosure, switches)) = self.function.enclose(&around) else { return Ok(()) };
+        // A switch within another's switching function may change nothing, as the abs of abs(x) < 1 does not.
+        let is_break =
+            enclosure.variation().is_infinite() || switches.iter().any(|own| own.function.axes()[axis]);
+        self.doubt(around, enclosure.range(), is_break.then_some(axis))
+    }
+
+    /// Near a quotient 0/0 such as (1 − cos x)/x², the doubt is only the rounding of the formula. More bits show that.
+    fn clear_removable_singularities(&mut self) {
+        let is_removable = |doubt: &&Doubt| doubt.growth.is_some_and(|exponent| exponent < REMOVABLE);
+        let places: Vec<_> = self
+            .cover
+            .doubts
+            .iter()
+            .filter(is_removable)
+            .take(MOST_REMOVABLE)
+            .map(|own| own.bounds)
+            .collect();
+        for doubt in self.cover.doubts.iter_mut().filter(|doubt| doubt.growth.is_none()) {
+            if places.iter().any(|place| place.gap(&doubt.bounds) < NARROW * self.length)
+                && [doubt.bounds.min, doubt.bounds.max]
+                    .into_iter()
+                    .any(|s| doubt.range.width() <= BLURRED * BLURRED * self.function.noise(s))
+            {
+                doubt.range = Interval::new(
+                    self.function.precisely(doubt.bounds.min),
+                    self.function.precisely(doubt.bounds.max),
+                );
+            }
+        }
     }
 
     /// Records a box that cannot be resolved, and the break across this axis if it has one.
@@ -255,8 +311,10 @@ impl Bisection<'_> {
         let thin = std::array::from_fn(|axis| {
             plane.map_or(half[axis] > 0.0 && half[axis] < NARROW * self.length, |own| own == axis)
         });
-        let width =
-            (0..3).filter(|&axis| thin[axis]).map(|axis| 2.0 * half[axis]).fold(self.rounding, f64::max);
+        let width = (0..3)
+            .filter(|&axis| thin[axis])
+            .map(|axis| 2.0 * half[axis])
+            .fold(self.function.chart.rounding_in(&bounds), f64::max);
         if range.width().is_infinite() {
             // This reports a field that is not finite all over the box.
             self.function.sample(&bounds, 2)?;

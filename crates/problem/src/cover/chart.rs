@@ -11,6 +11,8 @@ const LOOP_START: f64 = 0.137_035;
 /// The roundings of a point that are left out at each end of a straight side. Boundary data are often
 /// singular at a vertex, and an enclosure of the position there would reach round it.
 const END_MARGIN: f64 = 16.0;
+/// How much finer the rounding may be near zero. Down to there, a power x^0.3 has seven digits.
+const FINEST: f64 = 1e-12;
 
 /// A map from a box of parameters to places with their normals.
 #[derive(Clone, Copy, Debug)]
@@ -56,6 +58,16 @@ impl Chart<'_> {
             _ => self.bounds().reach(),
         };
         4.0 * f64::EPSILON * reach
+    }
+
+    /// The same within a box. On a line it is finer near zero, where singular ends mostly lie.
+    pub fn rounding_in(&self, cell: &Bounds) -> f64 {
+        match self {
+            Self::Interior(domain) if domain.dim() == 1 => {
+                self.rounding() * (cell.reach() / domain.bounds().reach()).max(FINEST)
+            }
+            _ => self.rounding(),
+        }
     }
 
     /// The place and the normal at these parameters.
@@ -120,7 +132,7 @@ impl Chart<'_> {
     /// Whether it matters anywhere in a box, by more than the rounding of the box's sides.
     pub(super) fn meets(&self, cell: &Bounds) -> bool {
         let Self::Interior(domain) = self else { return true };
-        let margin = cell.half_widths().map(|half| half.min(self.rounding()));
+        let margin = cell.half_widths().map(|half| half.min(self.rounding_in(cell)));
         let inner = Bounds { min: along(cell.min, 1.0, margin), max: along(cell.max, -1.0, margin) };
         domain.encloses(cell.center())
             || domain.pieces().iter().any(|piece| passes_through(&piece.surface, &inner))

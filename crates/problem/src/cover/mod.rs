@@ -1,11 +1,11 @@
 //! A cover of a domain, or of a piece of its boundary, by boxes on which a field can hide nothing.
 //!
 //! A box has a *weight* ω: the product of its least relative widths, which is how far a change of the field
-//! within it can move a solution. The field has a *scale* S: its typical size, or the largest ω|f| if that is
-//! more. Boxes are taken from a queue, heaviest first, and the field is [enclosed](rflab_formula::Enclosure) on each.
+//! within it can move a solution. The field has a *scale* S: its typical size.
+//! Boxes are taken from a queue, heaviest first, and the field is [enclosed](rflab_formula::Enclosure) on each.
 //!
 //! 1. If a switch cuts the box along a plane of the axes, the plane is located: a [`Break`].
-//! 2. If ω times the variation on a complex neighbourhood is at most 1000 S, and a Chebyshev grid sees every
+//! 2. If ω times the variation on a complex neighbourhood is at most 1000 max(S, ω|f|), and a Chebyshev grid sees every
 //!    side of the other switches, that grid shows all that the field does in the box: a [`Cell`].
 //! 3. If ω times the range is negligible, or the box is down to rounding, or the budget is spent: a [`Doubt`].
 //! 4. Otherwise the box is bisected, along an axis on which the offending step depends.
@@ -48,6 +48,8 @@ pub struct Rule {
     pub least_scale: f64,
     /// The fraction of the scale that may be neglected in one box.
     pub negligible: f64,
+    /// The fraction of the scale from which a feature can make its cell rough.
+    pub significant: f64,
     /// Whether the field's logarithm is covered in its place, as suits a diffusion.
     pub is_logarithmic: bool,
     /// For a closure without an enclosure: parameters at which it may have narrow features.
@@ -61,6 +63,7 @@ impl Default for Rule {
             length: f64::INFINITY,
             least_scale: 0.0,
             negligible: 1e-13,
+            significant: 1e-11,
             is_logarithmic: false,
             hints: Vec::new(),
         }
@@ -78,6 +81,8 @@ pub struct Cover {
     pub breaks: Vec<Break>,
     /// The largest jump across any other surface, with its place.
     pub curved_jump: Option<(f64, Point)>,
+    /// The scale S, or the largest ω|f| of a cell if that is more.
+    pub scale: f64,
     /// The number of boxes that were examined.
     pub evaluations: usize,
 }

@@ -15,8 +15,8 @@ pub(super) const GRID: usize = 8;
 const LINE_DEGREE: usize = 16;
 /// The ratio of the distances from a singular place at which its growth is sampled.
 const SHELL_RATIO: f64 = 16.0;
-/// The bits of those samples, since formulas such as (eˣ − 1 − x)/x² cancel there.
-const SHELL_BITS: usize = 256;
+/// The bits of those samples. Formulas such as (x − sin x)/x³ cancel there, at distances down to 1e-27.
+const BITS: usize = 384;
 
 /// The tensor grid with this many Chebyshev points along each axis. The first axis runs fastest.
 pub fn chebyshev_grid(bounds: Bounds, counts: [usize; 3]) -> impl Iterator<Item = Point> {
@@ -59,6 +59,12 @@ impl Function<'_> {
     pub fn value(&self, s: Point) -> f64 {
         let (x, normal) = self.chart.at(s);
         self.transformed(self.field.on_boundary(x, normal))
+    }
+
+    /// The value, with no loss of digits by cancellation.
+    pub fn precisely(&self, s: Point) -> f64 {
+        let (x, normal) = self.chart.at(s);
+        self.transformed(self.field.precisely(x, normal, BITS).to_f64())
     }
 
     fn transformed(&self, value: f64) -> f64 {
@@ -132,17 +138,13 @@ impl Function<'_> {
     /// About a singular place that is thin along these axes: the exponent p of the growth distance⁻ᵖ,
     /// and the values that it gives at the distance `width`.
     pub fn growth(&self, cell: &Bounds, thin: Axes, width: f64) -> (f64, Interval) {
-        let precise = |s: Point| {
-            let (x, normal) = self.chart.at(s);
-            self.transformed(self.field.precisely(x, normal, SHELL_BITS).to_f64())
-        };
         let (whole, mut sizes, mut change, mut level) = (self.chart.bounds(), [0.0f64; 2], 0.0f64, 0.0);
         let directions = Bounds { min: thin.map(|is_thin| -f64::from(is_thin)), max: thin.map(f64::from) };
         for direction in chebyshev_grid(directions, thin.map(|is_thin| 1 + usize::from(is_thin))) {
             let shell = |steps: f64| crate::geometry::along(cell.at([0.47; 3]), steps * width, direction);
             let places = [SHELL_RATIO, SHELL_RATIO * SHELL_RATIO].map(shell);
             if places.iter().all(|&s| whole.contains(s) && self.chart.holds(s)) {
-                let [near, far] = places.map(precise);
+                let [near, far] = places.map(|s| self.precisely(s));
                 sizes = [sizes[0].max(near.abs()), sizes[1].max(far.abs())];
                 (change, level) = (change.max((near - far).abs()), far);
             }

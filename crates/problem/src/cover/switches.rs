@@ -10,7 +10,7 @@ use crate::geometry::{Bounds, Point, along, difference};
 /// surface could have a finger that is much narrower than the box.
 const MAX_VARIATION: f64 = 1e3;
 /// Enough halvings to bring any box down to the rounding of its coordinates.
-const HALVINGS: usize = 60;
+const HALVINGS: usize = 100;
 
 /// The only axis of a set.
 pub(super) fn only(axes: Axes) -> Option<usize> {
@@ -50,9 +50,11 @@ impl<'a> Switching<'a> {
 
     /// Two close points on the segment between these two, of which `is_first` holds for only the first.
     fn bisect(&self, [mut first, mut second]: [Point; 2], is_first: impl Fn(Point) -> bool) -> [Point; 2] {
-        let least = self.owner.chart.rounding() / 4.0;
         for _ in 0..HALVINGS {
-            let gap = difference(second, first);
+            let (gap, least) = (
+                difference(second, first),
+                self.owner.chart.rounding_in(&Bounds::around([first, second])) / 4.0,
+            );
             if gap.iter().all(|step| step.abs() <= least) {
                 break;
             }

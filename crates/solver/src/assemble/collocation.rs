@@ -7,10 +7,11 @@ use rflab_problem::Error;
 use rflab_problem::geometry::{BoundaryPoint, Point, along, distance};
 
 use super::Setup;
+use super::cells::OFF_JUMP;
 use super::rows::{Rows, Scales};
 use crate::functional::{Functional, Kind};
-use crate::region::{Facet, Region};
-use crate::sampling::{cloud, direction, lattice, strata};
+use crate::region::{Cut, Facet, Region};
+use crate::sampling::{direction, lattice, strata};
 use crate::space::{CornerFunctions, Space};
 
 /// The interior points of a fit for each unknown that only the equation fixes, and `SPARE_POINTS` more. With
@@ -27,29 +28,23 @@ const CORNER_OVERSAMPLING: f64 = 0.7;
 const SHARPEST_ANGLE: f64 = 0.5;
 /// The sum of the squared weights of a facet's rows, where those of the interior sum to 1.
 const FACET_WEIGHT: f64 = 0.5;
-/// A landmark or a corner within this many radii of a patch gets points of its own, out to this distance.
+/// A corner within this many radii of a patch gets points of its own.
 const NEAR: f64 = 0.3;
-/// Within this many radii of a corner, rounding a point changes the angle at which it is seen.
-const NEAR_TIP: f64 = 1e-3;
-/// Within one over this many radii of a corner, weights fall with the distance: there the residual may be
+/// Within one over this many radii of a corner or an edge, weights fall with the distance: there the residual may be
 /// unbounded, and yet do little harm.
 const CORNER_TAPER: f64 = 5.0;
-/// A point keeps this many rounding units from a landmark, at which the data may be infinite.
-const OFF_LANDMARK: f64 = 16.0;
-/// A residual near a landmark may keep its size over this many times its distance from the landmark.
-const LANDMARK_REACH: f64 = 6.0;
 /// The interior points of a check, relative to a fit.
 const CHECK_DENSITY: f64 = 1.4;
 /// Likewise its boundary points, by dimension. In the plane they are cheap, and have to meet the peaks of the error.
 const CHECK_BOUNDARY_DENSITY: [f64; 3] = [1.4, 2.3, 1.4];
-/// The fewest interior points of a check, over the whole domain, where the data vary.
+/// The fewest interior points of a check, over the whole domain, where the data can only be sampled.
 const SCAN: f64 = 2048.0;
 
 /// What a draw is for.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
     Fit,
-    /// Denser, and with a scan of the interior for what the fit's points missed.
+    /// Denser, and with points in the cells of the cover for what the fit's points missed.
     Check,
 }
 
@@ -63,12 +58,14 @@ pub struct Draw<'a> {
 }
 
 /// A point inside a patch.
-struct Inner {
-    x: Point,
+pub(super) struct Inner {
+    pub x: Point,
     /// The root of the fraction of the patch for which it stands.
-    root_fraction: f64,
+    pub root_fraction: f64,
     /// The distance over which a residual at it can keep its size.
-    reach: f64,
+    pub reach: f64,
+    /// As in [`Rows::influences`].
+    pub influence: f64,
 }
 
 impl Draw<'_> {
@@ -82,9 +79,9 @@ impl Draw<'_> {
             for &point in &points {
                 boundary.push(scales, equation.condition(point)?, even);
             }
-            for (point, local) in self.special_facet_points(facet, stream) {
+            for (point, local) in self.checked_facet_points(facet, points.len()) {
                 // A value counts in full however narrow its peak, and a flux only by its integral.
-                let root_fraction = if equation.is_dirichlet(facet.piece) { even } else { even.min(local) };
+                let root_fraction = if equation.is_dirichlet(facet.piece) { even } else { local };
                 if let Ok(condition) = equation.condition(point) {
                     boundary.push(scales, condition, root_fraction);
                 }
@@ -92,12 +89,13 @@ impl Draw<'_> {
             places.extend(points);
         }
         let mut interior = Rows::default();
-        for Inner { x, root_fraction, reach } in self.interior_points(&places, stream) {
+        for Inner { x, root_fraction, reach, influence } in self.interior_points(&places, stream) {
             let x = equation.snapped(x);
             let functional = Functional { x, row: equation.operator(x)?, kind: Kind::Equation };
             interior.push(scales, (functional, equation.source(x)?), root_fraction);
             let row = &interior.functionals[interior.len() - 1].row;
             interior.stiffnesses.push(scales.size_on_bump(row, reach, self.degree));
+            interior.influences.push(influence);
         }
         Ok([interior, boundary])
     }
@@ -127,30 +125,19 @@ impl Draw<'_> {
         points
     }
 
-    /// Points about landmarks and, in a check, a Dirichlet facet's ends. Each has the root of its fraction.
-    fn special_facet_points(&self, facet: &Facet, stream: &mut Stream) -> Vec<(BoundaryPoint, f64)> {
-        let Self { setup: Setup { equation, survey, .. }, region, .. } = *self;
-        let (radius, dim, piece) = (region.bounds.radius(), equation.dim(), facet.piece);
-        let mut points = Vec::new();
-        let marks = survey.boundary_landmarks.iter().filter(|mark| mark.piece == piece);
-        for mark in marks.filter(|mark| region.gap(mark.x) < NEAR * radius) {
-            for (x, reach) in cloud(mark.x, NEAR * radius, dim, stream) {
-                let (x, normal) = facet.surface(equation).nearest(x);
-                points.push((
-                    BoundaryPoint { piece, x, normal },
-                    (reach / radius).powf((dim - 1) as f64 / 2.0),
-                ));
-            }
+    /// What a check adds to `own` points of a facet: those in its cells, and the ends of a Dirichlet facet. Each has
+    /// the root of its fraction.
+    fn checked_facet_points(&self, facet: &Facet, own: usize) -> Vec<(BoundaryPoint, f64)> {
+        if self.purpose == Purpose::Fit {
+            return Vec::new();
         }
-        let tips_near =
-            |x: Point| survey.corners.iter().filter(move |corner| distance(corner.at, x) < NEAR_TIP * radius);
-        points.retain(|(point, _)| region.gap(point.x) == 0.0 && tips_near(point.x).next().is_none());
-        if let Some(path) = facet.path(equation)
-            && self.purpose == Purpose::Check
-            && equation.is_dirichlet(piece)
-        {
-            let ends = facet.span.map(|s| path.at(s)).into_iter();
-            let ends = ends.filter(|end| !tips_near(end.0).any(|corner| corner.jumps));
+        let (Setup { equation, survey, .. }, piece) = (self.setup, facet.piece);
+        let mut points = self.boundary_cell_points(facet, own);
+        if let Some(path) = facet.path(equation).filter(|_| equation.is_dirichlet(piece)) {
+            let gap = OFF_JUMP * self.region.bounds.radius();
+            let is_at_jump =
+                |x: Point| survey.corners.iter().any(|corner| corner.jumps && distance(corner.at, x) < gap);
+            let ends = facet.span.map(|s| path.at(s)).into_iter().filter(|end| !is_at_jump(end.0));
             points.extend(ends.map(|(x, normal)| (BoundaryPoint { piece, x, normal }, 1.0)));
         }
         points
@@ -165,11 +152,12 @@ impl Draw<'_> {
         let mut points = region.points_under(equation, boundary, under, stream);
         let rest = (OVERSAMPLING * count) as usize + SPARE_POINTS - points.len();
         points.extend(region.graded_points(equation, rest, stream));
-        if self.purpose == Purpose::Check && !equation.varying_data().is_empty() {
+        if self.purpose == Purpose::Check && survey.is_sampled {
             let all = equation.domain.bounds().half_widths();
             let scan = SCAN * (0..dim).map(|axis| half[axis] / all[axis]).product::<f64>();
             points.extend(region.even_points(equation, (scan as usize).saturating_sub(points.len()), stream));
         }
+        let own = points.len();
         for functions in space.corners.iter().filter(|own| region.gap(own.corner.at) < NEAR * radius) {
             let count = density * CORNER_OVERSAMPLING * functions.inexact() as f64 * TAU
                 / functions.corner.angle.max(SHARPEST_ANGLE);
@@ -179,24 +167,30 @@ impl Draw<'_> {
             points.extend(around.filter(|&x| region.holds(equation, x)));
         }
         let even = 1.0 / (points.len() as f64).sqrt();
+        let singular: Vec<_> = survey.singular_planes(equation, region.bounds).collect();
         let inner = |x: Point| {
-            let gap =
-                space.corners.iter().map(|functions| distance(functions.corner.at, x)).fold(radius, f64::min);
-            Inner { x, root_fraction: even * (CORNER_TAPER * gap / radius).min(1.0), reach: gap }
+            let tips = space.corners.iter().map(|functions| distance(functions.corner.at, x));
+            let to_edge = if equation.homogeneous { radius } else { equation.edge_distance(x) };
+            let gap = tips.fold(radius.min(to_edge), f64::min);
+            let (mut taper, mut reach) = ((CORNER_TAPER * gap / radius).min(1.0), gap);
+            // At a singular plane the source may grow like distance⁻², and the cells of the cover count it there.
+            if let Some(Cut { axis, level }) = singular
+                .iter()
+                .min_by(|a, b| (x[a.axis] - a.level).abs().total_cmp(&(x[b.axis] - b.level).abs()))
+            {
+                let gap = (x[*axis] - level).abs();
+                (taper, reach) =
+                    (taper * (CORNER_TAPER * gap / half[*axis]).min(1.0).powi(2), reach.min(gap));
+            }
+            Inner { x, root_fraction: even * taper, reach, influence: 0.0 }
         };
         let mut points: Vec<_> = points.into_iter().map(inner).collect();
-        for &mark in survey.landmarks.iter().filter(|&&mark| region.gap(mark) < NEAR * radius) {
-            let near = cloud(mark, NEAR * radius, dim, stream)
-                .filter(|&(x, gap)| gap > OFF_LANDMARK * equation.rounding && region.holds(equation, x));
-            points.extend(near.map(|(x, gap)| {
-                let Inner { root_fraction, reach, .. } = inner(x);
-                let own: f64 = half[..dim].iter().map(|half| (gap / half).min(1.0)).product();
-                Inner {
-                    x,
-                    root_fraction: root_fraction.min(own.sqrt()),
-                    reach: reach.min(LANDMARK_REACH * gap),
-                }
-            }));
+        if self.purpose == Purpose::Check {
+            points.extend(
+                self.cell_points(own)
+                    .into_iter()
+                    .map(|point| Inner { reach: point.reach.min(inner(point.x).reach), ..point }),
+            );
         }
         points
     }

@@ -25,6 +25,8 @@ const LEAST_POINTS: usize = 2;
 const WEIGHT: f64 = 0.25;
 /// Quadratic extrapolation to the depth 0: each depth, with its factor.
 const EXTRAPOLATION: [(f64, f64); 3] = [(1.0, 3.0), (2.0, -3.0), (3.0, 1.0)];
+/// The most half-widths of a patch that one step of that depth may take.
+const DEEPEST: f64 = 0.25;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Interface {
@@ -40,7 +42,7 @@ impl Interface {
     /// The interfaces between the patches below a cut and those above it.
     pub fn all_on(equation: &Equation, cut: Cut, halves: [Vec<&Patch>; 2]) -> Vec<Self> {
         let (Cut { axis, level }, is_line) = (cut, equation.dim() == 1);
-        let (other, slack) = (1 - axis, SAME_LEVEL * equation.rounding);
+        let (other, slack) = (1 - axis, if is_line { 0.0 } else { SAME_LEVEL * equation.rounding });
         let at = |level: f64, along: f64| if axis == 0 { [level, along, 0.0] } else { [along, level, 0.0] };
         let overlap = |[a, b]: [f64; 2], [c, d]: [f64; 2]| {
             Some([a.max(c), b.min(d)])
@@ -103,7 +105,7 @@ impl Interface {
             if patch.id == self.patches[0] { (self.patches[1], 1.0) } else { (self.patches[0], -1.0) };
         // The diffusion may jump here, at a place that rounding makes uncertain. So each patch extrapolates it from within.
         let depth =
-            survey.jump_uncertainty(equation, self.cut, patch.region.bounds.half_widths()[self.cut.axis]);
+            survey.jump_uncertainty(self.cut).min(DEEPEST * patch.region.bounds.half_widths()[self.cut.axis]);
         let samples: &[(f64, f64)] = if depth > 0.0 { &EXTRAPOLATION } else { &[(0.0, 1.0)] };
         let root_fraction = (WEIGHT / points as f64).sqrt();
         for x in places.clone() {

@@ -5,6 +5,7 @@
 //! function of size 1, and by the root of the count of its kind, so the sum of squares is a sum of mean squares
 //! that has the units of u².
 
+mod cells;
 mod collocation;
 mod interface;
 mod patch;
@@ -12,6 +13,7 @@ mod rows;
 
 use rflab_core::Threads;
 
+pub use cells::dirichlet_distance;
 pub use interface::Interface;
 pub use patch::Patch;
 pub use rows::{Rows, Site};

@@ -3,16 +3,21 @@
 use rflab_core::dense::Mat;
 use rflab_core::random::Stream;
 use rflab_problem::Row;
-use rflab_problem::geometry::{Point, dot};
+use rflab_problem::geometry::{Point, distance, dot};
 
-use crate::equation::Equation;
+use super::Setup;
 use crate::functional::{Functional, Kind};
+use crate::norms::norm;
 use crate::region::Region;
 
 /// The first and the second derivative of a typical error of size 1, on a patch of half-width 1. Larger values
 /// move the residual from the values into the equation and the fluxes, and smaller ones move it back.
 const TYPICAL_SLOPE: f64 = 5.0;
 const TYPICAL_CURVATURE: f64 = 15.0;
+/// Likewise in a box in space, where the maximum principle holds. No smooth function fits both the equation and the
+/// values at an edge, and the barrier bounds a misfit of the values sharply. With 15, the bound for f = 1 on a cube is
+/// five times as large. A smaller value gains nothing more.
+const CURVATURE_WITH_EDGES: f64 = 0.15;
 /// The points whose median row is a patch's typical one. A narrow spike cannot hold half of them.
 const SAMPLES: usize = 7;
 
@@ -20,27 +25,60 @@ const SAMPLES: usize = 7;
 #[derive(Clone, Copy, Debug)]
 pub struct Scales {
     /// One over each half-width.
-    inverse: Point,
+    pub(super) inverse: Point,
     /// How many half-widths away a mismatch of flux is still felt. In one dimension it is felt everywhere.
-    range: f64,
+    pub(super) range: f64,
+    /// The distance over which the Green's function decays, or the domain's radius.
+    pub(super) decay: f64,
+    /// On a line, the distance from its middle to a Dirichlet end. Otherwise infinite.
+    pub to_dirichlet_end: f64,
     /// The weight of a typical row of the equation. A spike in a coefficient must not lower its own.
-    typical: f64,
+    pub typical: f64,
+    curvature: f64,
+    /// The largest |b| of the samples. What a row has beyond it is the slope of the diffusion.
+    drift: f64,
 }
 
 impl Scales {
-    pub fn of(equation: &Equation, region: &Region) -> Self {
+    pub fn of(Setup { equation, survey, .. }: Setup, region: &Region) -> Self {
         let inverse = region.bounds.half_widths().map(|half| if half > 0.0 { 1.0 / half } else { 0.0 });
-        let mut scales = Self { inverse, range: 1.0, typical: 0.0 };
         let points = region.even_points(equation, SAMPLES, &mut Stream::new(0, &["lengths"]));
-        let mut rows: Vec<_> = points.into_iter().filter_map(|x| equation.operator(x).ok()).collect();
-        rows.sort_by(|a, b| scales.weight(a, Kind::Equation).total_cmp(&scales.weight(b, Kind::Equation)));
-        if let Some(row) = rows.get(rows.len() / 2) {
-            // The Green's function decays over a/|b| against a flow, and over √(a/|c|) under a reaction.
-            let a = -row.hessian[0][0];
-            let reach = equation.radius().min(a / row.gradient[0].abs()).min((a / row.value.abs()).sqrt());
-            scales.range = if equation.dim() == 1 { (reach * inverse[0]).max(1.0) } else { 1.0 };
-            scales.typical = scales.weight(row, Kind::Equation);
+        let drift = |x: Point| norm(equation.problem.advection.iter().map(|own| own.at(equation.global(x))));
+        let mut scales = Self {
+            inverse,
+            range: 1.0,
+            decay: equation.radius(),
+            to_dirichlet_end: f64::INFINITY,
+            typical: 0.0,
+            curvature: TYPICAL_CURVATURE,
+            drift: points.iter().map(|&x| drift(x)).fold(0.0, f64::max),
+        };
+        let mut rows: Vec<_> =
+            points.into_iter().filter_map(|x| Some((equation.operator(x).ok()?, x))).collect();
+        rows.sort_by(|a, b| {
+            scales.weight(&a.0, Kind::Equation).total_cmp(&scales.weight(&b.0, Kind::Equation))
+        });
+        let Some(&(row, x)) = rows.get(rows.len() / 2) else { return scales };
+        // The Green's function decays over a/|b| against a flow, and over √(a/|c|) under a reaction.
+        let a = -row.hessian[0][0];
+        scales.decay = equation.radius().min(a / drift(x)).min((a / row.value.abs()).sqrt());
+        if equation.dim() == 1 {
+            // It is the resistance of the way to a Dirichlet end, which a thin film hardly shares in.
+            let ends = equation
+                .domain
+                .pieces()
+                .iter()
+                .enumerate()
+                .filter(|(piece, _)| equation.is_dirichlet(*piece));
+            let gaps = ends.map(|(_, end)| distance(end.surface.nearest([0.0; 3]).0, region.bounds.center()));
+            scales.to_dirichlet_end = gaps.fold(f64::INFINITY, f64::min);
+            let way = scales.to_dirichlet_end.min(equation.radius()) * (a / survey.bulk_diffusion).min(1.0);
+            scales.range = (way.min(scales.decay) * inverse[0]).max(1.0);
         }
+        if equation.has_edges() && !equation.homogeneous && equation.pin.is_none() && row.value >= 0.0 {
+            scales.curvature = CURVATURE_WITH_EDGES;
+        }
+        scales.typical = scales.weight(&row, Kind::Equation);
         scales
     }
 
@@ -59,8 +97,9 @@ impl Scales {
         if kind != Kind::Equation {
             return 1.0 / (row.value.abs() + first / self.range);
         }
+        let first = first.min(first / self.range + TYPICAL_SLOPE * self.drift * self.inverse[0]);
         let second = (0..3).map(|i| row.hessian[i][i].abs() * self.inverse[i].powi(2)).sum::<f64>();
-        self.typical.max(1.0 / (row.value.abs() + first + TYPICAL_CURVATURE * second / self.range))
+        self.typical.max(1.0 / (row.value.abs() + first + self.curvature * second / self.range))
     }
 }
 
@@ -76,6 +115,9 @@ pub struct Rows {
     pub root_fractions: Vec<f64>,
     /// For rows of the equation: the weighted residual that a local error of 1 would leave.
     pub stiffnesses: Vec<f64>,
+    /// For rows of the equation in a small cell: the constant residual on the patch that does as much as the residual
+    /// 1 at the row. Zero for the others.
+    pub influences: Vec<f64>,
 }
 
 /// One row, as a right side sees it.

@@ -188,7 +188,7 @@ fn spectrum(
 ) -> Result<Spectrum, Error> {
     let changed = symmetrised.as_ref().map(|own| Equation::of_eigenfunctions(&own.problem)).transpose()?;
     let (equation, dim) = (changed.as_ref().unwrap_or(&stated), stated.dim());
-    let survey = Survey::of(equation)?;
+    let survey = Survey::of(equation, options.tolerance)?;
     // Each separate part of a pure Neumann problem has the eigenvalue zero. Any other zero has to show itself.
     let parts = if dim == 1 { stated.domain.parts().len() } else { 1 };
     let lowest = Lowest {

@@ -1,6 +1,7 @@
 //! Where to split a region.
 
 use rflab_core::random::Stream;
+use rflab_problem::cover::Cell;
 use rflab_problem::geometry::{BoundaryPoint, Point, difference, distance, dot};
 
 use super::Refiner;
@@ -9,6 +10,7 @@ use crate::assemble::Setup;
 use crate::equation::{Class, Equation};
 use crate::region::{Cut, Region};
 use crate::space::branch_cut;
+use crate::survey::narrower;
 
 /// The least half-width that is split, in rounding units. In a thinner patch, points would coincide.
 const THINNEST: f64 = 1e3;
@@ -33,6 +35,8 @@ const LAYER_AS_WAVE: f64 = 0.8;
 const SPARE_WIDTHS: f64 = 6.5;
 /// At this many widths a layer is under rounding.
 const MOST_WIDTHS: f64 = 36.0;
+/// The ratio of the patches towards a singular place. Gui and Babuška (Numer. Math. 49, 1986) show that about this is best.
+const GRADING: f64 = 0.17;
 /// Cuts are tried at up to this many steps of this many half-widths from the middle.
 const OFFSETS: (i32, f64) = (4, 0.1);
 /// A cut this many half-widths from any corner or turn leaves no sliver, so more is no better.
@@ -74,15 +78,11 @@ impl Layer {
     }
 }
 
-/// The degree at which one patch on the whole domain resolves every boundary layer.
-pub fn layer_degree(Setup { equation, survey, .. }: Setup, accuracy: f64) -> usize {
-    Layer::thinnest(equation, &survey.whole(equation)).map_or(0, |layer| layer.degree(accuracy))
-}
-
 impl Refiner<'_> {
     pub(super) fn can_split(self, region: &Region) -> bool {
         let equation = self.setup.equation;
-        equation.dim() < 3 && region.thickness(equation.dim()) > THINNEST * equation.rounding
+        equation.dim() < 3
+            && region.thickness(equation.dim()) > THINNEST * equation.rounding_in(&region.bounds)
     }
 
     /// A cut without which the space would be wrong: where data break, or between two intervals.
@@ -114,6 +114,32 @@ impl Refiner<'_> {
         })
     }
 
+    /// A cut towards a feature of the data that is more than this many times narrower than the region.
+    pub(super) fn feature_cut(self, region: &Region, ratio: f64) -> Option<Cut> {
+        let (equation, bounds) = (self.setup.equation, region.bounds);
+        let features = narrower(&self.setup.survey.features, bounds, ratio);
+        let fraction =
+            |(cell, axis): &(&Cell, usize)| cell.bounds.half_widths()[*axis] / bounds.half_widths()[*axis];
+        if equation.dim() > 1 {
+            let (_, axis) = features.min_by(|a, b| fraction(a).total_cmp(&fraction(b)))?;
+            return Some(self.middle_cut(region, Some(axis)));
+        }
+        // On a line patches of any two sizes may meet, so what lies between the features stays whole.
+        let offset = |level: &f64| (level - bounds.center()[0]).abs();
+        let ends = features.flat_map(|(cell, _)| [cell.bounds.min[0], cell.bounds.max[0]]);
+        let level = ends.min_by(|a, b| offset(a).total_cmp(&offset(b)))?;
+        let least = bounds.half_widths()[0] - THINNEST * equation.rounding_in(&bounds);
+        Some(Cut { axis: 0, level: if offset(&level) < least { level } else { bounds.center()[0] } })
+    }
+
+    /// A cut near a side of the region at which the source is unbounded.
+    pub(super) fn graded_cut(self, region: &Region) -> Option<Cut> {
+        let Cut { axis, level } =
+            self.setup.survey.singular_planes(self.setup.equation, region.bounds).next()?;
+        let fraction = if level < region.bounds.center()[axis] { GRADING } else { 1.0 - GRADING };
+        Some(Cut { axis, level: region.bounds.at([fraction; 3])[axis] })
+    }
+
     /// A cut that the solution is likely to need: off a boundary layer, at a small feature, or where the boundary bends far.
     pub(super) fn likely_cut(self, region: &Region, layer: Option<Layer>) -> Option<Cut> {
         let (Setup { equation, survey, .. }, bounds) = (self.setup, region.bounds);
@@ -129,8 +155,6 @@ impl Refiner<'_> {
             survey.corners.iter().map(|corner| corner.at).filter(|&tip| region.gap(tip) == 0.0).collect();
         let is_close = |gap: f64| 0.0 < gap && gap < SMALL_FEATURE * bounds.radius();
         let is_needed = tips.iter().any(|&a| tips.iter().any(|&b| is_close(distance(a, b))))
-            || survey.has_narrow_coefficient(equation, region)
-            || equation.dim() == 1 && survey.has_rough_diffusion(equation, bounds.min[0], bounds.max[0])
             || equation.class != Class::Laplace && concave_turn(equation, region) > MOST_CONCAVE_TURN;
         is_needed.then(|| self.middle_cut(region, None))
     }

@@ -24,10 +24,16 @@ const ROUNDING: f64 = 2e-15;
 /// The highest degree to which a patch among others is raised. In the plane its cost grows like the sixth power
 /// of the degree, while smaller patches add interfaces.
 const MOST_DEGREE: usize = 28;
+/// Likewise, beyond one for each digit, where the data break along a curve. The error then falls only like a power
+/// of the degree, and many small patches cost less.
+const DEGREES_AT_BREAK: usize = 7;
 /// A new patch is split at once if its waves or its layer need a higher degree than this.
 const MOST_NEEDED_DEGREE: usize = 34;
 /// The highest degree of a new patch that cannot be split.
 const MOST_UNSPLIT_DEGREE: usize = 40;
+/// A patch among others is split at once if it is this many times wider than a rough cell of the data. Its degree
+/// resolves about two such cells, and with a larger ratio the splits come one level at a time.
+const MOST_CELLS: f64 = 4.0;
 /// The least step of the degree. A symmetric solution gains nothing from one.
 const LEAST_STEP: f64 = 2.0;
 /// The halves of a patch start this many degrees below it.
@@ -139,14 +145,26 @@ impl Refiner<'_> {
         let Patch { id, region, resolution, .. } = &leaf.patch;
         let steps = aim.lacking(residual) / aim.rate(*resolution, residual);
         let raised = resolution.degree + steps.ceil().clamp(LEAST_STEP, MOST_STEPS) as usize;
-        if raised <= MOST_DEGREE {
+        let graded = self.graded_cut(region).filter(|_| self.can_split(region));
+        if let Some(cut) = graded {
+            self.split(*id, region, cut, 0, aim).map(Some)
+        } else if raised <= self.most_degree(region) {
             self.grow(child(*id, 2), region.clone(), raised, aim).map(Some)
         } else if self.can_split(region) {
-            let cut = self.middle_cut(region, rough_axis(self.setup, leaf, residual, fit));
+            let cut = self.middle_cut(region, rough_axis(self.setup, leaf, fit));
             self.split(*id, region, cut, resolution.degree.saturating_sub(DEGREES_SAVED_BY_SPLIT), aim)
                 .map(Some)
         } else {
             Ok(None)
+        }
+    }
+
+    fn most_degree(self, region: &Region) -> usize {
+        let Setup { equation, survey, .. } = self.setup;
+        if survey.has_curved_break(equation, region.bounds) {
+            self.target.digits() + DEGREES_AT_BREAK
+        } else {
+            MOST_DEGREE
         }
     }
 
@@ -170,11 +188,12 @@ impl Refiner<'_> {
 
     /// A patch on the region, or several if it is clear without a solve that one will not do.
     fn grow(self, id: u64, region: Region, degree: usize, aim: Aim) -> Result<Node, Error> {
-        let (Setup { equation, survey, .. }, target) = (self.setup, self.target);
+        let (equation, target) = (self.setup.equation, self.target);
         // The count still holds the patches that are being replaced.
         if self.usage.features.load(Relaxed) > 2 * MAX_FEATURES {
             return Err(Error::TooLarge);
         }
+        let degree = degree.min(self.most_degree(&region));
         let frequencies = Frequencies::of(equation, &region, target.highest_eigenvalue)?;
         let frequency = if aim.rounds.is_none() { frequencies.expected() } else { frequencies.wavenumber };
         let layer = Layer::thinnest(equation, &region);
@@ -192,15 +211,13 @@ impl Refiner<'_> {
                     || self.fundamental_count(&region, resolution) > MOST_FUNDAMENTAL
                     || self.has_crowded_corners(&region, resolution)
             };
-            let cut = self.needed_cut(&region).or_else(|| self.likely_cut(&region, layer));
+            let cut = self
+                .needed_cut(&region)
+                .or_else(|| self.feature_cut(&region, MOST_CELLS))
+                .or_else(|| self.likely_cut(&region, layer));
             if let Some(cut) = cut.or_else(|| too_large().then(|| self.middle_cut(&region, None))) {
                 return self.split(id, &region, cut, degree, aim);
             }
-        } else if equation.dim() == 1
-            && survey.has_rough_diffusion(equation, region.bounds.min[0], region.bounds.max[0])
-        {
-            // A jump within a patch would show in no residual.
-            return Err(Error::TooLarge);
         }
         let leaf = self.leaf(id, region, resolution)?;
         let misfit = OVERFIT * leaf.misfit;

@@ -5,10 +5,8 @@ use rflab_core::dense::Mat;
 use crate::approximation::Approximation;
 use crate::assemble::Setup;
 use crate::factor::Node;
-use crate::outcome::{Error, Shortfall, TRUSTED};
+use crate::outcome::{Error, LOOSEST, Shortfall, TRUSTED};
 
-/// The loosest tolerance that is aimed for. Coarser levels have little margin in their estimates.
-const LOOSEST: f64 = 1e-3;
 /// The size, over the tolerance, down to which a wave's or a layer's Chebyshev coefficients are resolved. It is
 /// about one over a usual stability constant: larger costs another level, and smaller a higher degree.
 pub const TRUNCATION: f64 = 0.03;

@@ -10,7 +10,6 @@ mod level;
 mod resolution;
 mod single;
 
-pub use cuts::layer_degree;
 pub use growth::Usage;
 pub use level::{Level, Outcome, Outlook, Study, Target};
 
@@ -19,14 +18,10 @@ use rflab_core::progress::{Stage, time_is_up};
 use crate::assemble::Setup;
 use crate::factor::Node;
 use crate::norms::norm;
-use crate::outcome::{Error, Shortfall};
+use crate::outcome::{Error, Limit, MAX_LEVELS, MAX_WORK, Shortfall};
 use growth::Aim;
 use single::Step;
 
-/// The most levels. Halving a patch down to rounding takes about 40.
-const MAX_LEVELS: usize = 80;
-/// The floating-point operations of factoring, after which no further level is started.
-const MAX_WORK: f64 = 5e11;
 /// The marking threshold: a patch is left alone while another's residual is this many times larger, since least
 /// squares spreads one patch's error over its neighbours. Larger refines the innocent, and smaller takes more levels.
 const MARKING_RATIO: f64 = 7.0;
@@ -41,6 +36,9 @@ const STALL_ESTIMATE: f64 = 1e-5;
 /// The stalls in a row that end the loop: at rounding, and above it.
 const STALLS_AT_ROUNDING: usize = 3;
 const STALLS: usize = 6;
+/// On a line, the loop also ends once the patches have grown by this factor and this number with no progress.
+/// Closing in on a feature adds a few on each level, but rounding noise in the data doubles them.
+const FUTILE: (usize, usize) = (4, 100);
 /// A stability constant above this is named as the reason. Well-posed problems stay far under it.
 const ILL_CONDITIONED: f64 = 1e5;
 
@@ -71,7 +69,7 @@ impl Refiner<'_> {
                 return Ok(latest);
             }
             if latest.level.outlook == Outlook::Final {
-                return Ok(latest.judged(self.target, Shortfall::Stalled));
+                return Ok(latest.judged(self.target, Shortfall::Stalled { place: None }));
             }
             let next = history.advance(self, &mut tree, &latest.level)?;
             let better = best.filter(|best| best.level.estimate <= latest.level.estimate).unwrap_or(latest);
@@ -97,6 +95,8 @@ struct History {
     stalls: usize,
     /// The least estimate since the domain was split, or before that of all.
     least: Option<f64>,
+    /// The patches of the last level that did not stall.
+    useful_patches: usize,
     /// The last level, if it had one patch.
     single: Option<Step>,
 }
@@ -112,33 +112,44 @@ impl History {
         let is_single = level.residuals.len() == 1;
         let at_rounding =
             norm(level.residuals.iter().copied()) < ROUNDING_RESIDUAL || level.outlook == Outlook::AtRounding;
+        let (equation, patches) = (refiner.setup.equation, tree.patches());
+        let worst =
+            patches.iter().zip(&level.residuals).max_by(|a, b| a.1.total_cmp(b.1)).map(|own| &own.0.region);
+        let is_thinnest = equation.dim() < 3 && worst.is_some_and(|region| !refiner.can_split(region));
         let least = self.least.filter(|_| is_single || self.single.is_none()).unwrap_or(f64::INFINITY);
-        let may_stall = at_rounding || !is_single && level.estimate < STALL_ESTIMATE;
+        let may_stall = at_rounding || is_thinnest || !is_single && level.estimate < STALL_ESTIMATE;
         self.stalls = if may_stall && level.estimate > STALL_RATIO * least { self.stalls + 1 } else { 0 };
+        if level.estimate <= STALL_RATIO * least {
+            self.useful_patches = patches.len();
+        }
+        let is_futile = equation.dim() == 1 && patches.len() > FUTILE.0 * self.useful_patches + FUTILE.1;
         (self.levels, self.least) = (self.levels + 1, Some(least.min(level.estimate)));
+        let place = worst.filter(|_| !is_single).map(|region| equation.place(region.bounds.center()));
+        let past = |limit: Limit| Shortfall::SizeLimit { limit, place };
         let stuck = match (at_rounding, level.stability > ILL_CONDITIONED) {
             (true, true) => Shortfall::IllConditioned { stability: level.stability },
             (true, false) => Shortfall::Rounding,
-            (false, _) if is_single && level.estimate.is_finite() => Shortfall::SizeLimit,
-            (false, _) => Shortfall::Stalled,
+            _ if equation.dim() == 3 => past(Limit::OnePatch),
+            _ if is_thinnest => past(Limit::Thinnest),
+            _ => Shortfall::Stalled { place },
         };
-        if self.stalls >= if at_rounding { STALLS_AT_ROUNDING } else { STALLS } {
+        if is_futile || self.stalls >= if at_rounding || is_thinnest { STALLS_AT_ROUNDING } else { STALLS } {
             return Ok(Next::Stop(stuck));
         }
-        if level.residuals.len() > refiner.target.most_patches
-            || self.levels >= MAX_LEVELS
-            || refiner.usage.work() > MAX_WORK
-        {
-            return Ok(Next::Stop(Shortfall::SizeLimit));
-        }
-        if time_is_up() {
-            return Ok(Next::Stop(Shortfall::TimeLimit));
+        let limits = [
+            (time_is_up(), Shortfall::TimeLimit),
+            (patches.len() > refiner.target.most_patches, past(Limit::Patches(refiner.target.most_patches))),
+            (self.levels >= MAX_LEVELS, past(Limit::Levels)),
+            (refiner.usage.work() > MAX_WORK, past(Limit::Work)),
+        ];
+        if let Some((_, reason)) = limits.into_iter().find(|(is_met, _)| *is_met) {
+            return Ok(Next::Stop(reason));
         }
         match self.refine(refiner, tree, level) {
             Ok(true) if time_is_up() => Ok(Next::Stop(Shortfall::TimeLimit)),
             Ok(true) => Ok(Next::Solve),
             Ok(false) => Ok(Next::Stop(stuck)),
-            Err(Error::TooLarge) => Ok(Next::Stop(Shortfall::SizeLimit)),
+            Err(Error::TooLarge) => Ok(Next::Stop(past(Limit::Features))),
             Err(error) => Err(error),
         }
     }

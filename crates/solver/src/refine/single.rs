@@ -14,6 +14,8 @@ use crate::space::{Resolution, degree_of};
 
 /// The highest degree, by dimension. In space, where there is no other way, it gives 2600 waves.
 const MOST_DEGREE: [usize; 3] = [128, 44, 23];
+/// By dimension, the first patch is split at once if it is this many times wider than a rough cell of the data.
+const MOST_CELLS: [f64; 3] = [48.0, 24.0, f64::INFINITY];
 /// The least degree, by dimension. On a line a level costs more than these few functions.
 const LEAST_DEGREE: [usize; 3] = [16, 0, 0];
 /// Past about this many functions, patches cost less.
@@ -73,7 +75,11 @@ impl Refiner<'_> {
         let resolution = frequencies.resolution(degree.min(MOST_DEGREE[dim - 1]), digits);
         let too_large =
             degree > resolution.degree || self.fundamental_count(&region, resolution) > MOST_FUNDAMENTAL;
-        let cut = || self.needed_cut(&region).or_else(|| too_large.then(|| self.middle_cut(&region, None)));
+        let cut = || {
+            self.needed_cut(&region)
+                .or_else(|| self.feature_cut(&region, MOST_CELLS[dim - 1]))
+                .or_else(|| too_large.then(|| self.middle_cut(&region, None)))
+        };
         let tree = match self.can_split(&region).then(cut).flatten() {
             Some(cut) => self.split(0, &region, cut, 0, Aim::FIRST)?,
             None => self.leaf(0, region, resolution)?.into(),
@@ -108,9 +114,10 @@ impl Refiner<'_> {
         let affordable =
             MOST_COLUMNS.max(if earlier.is_none() { LAST_GROWTH * patch.columns() as f64 } else { 0.0 });
         if (degree > most || columns > affordable) && self.can_split(region) {
-            let cut = self.likely_cut(region, Layer::thinnest(equation, region));
-            let cut =
-                cut.unwrap_or_else(|| self.middle_cut(region, rough_axis(self.setup, leaf, residual, fit)));
+            let cut = self
+                .graded_cut(region)
+                .or_else(|| self.likely_cut(region, Layer::thinnest(equation, region)));
+            let cut = cut.unwrap_or_else(|| self.middle_cut(region, rough_axis(self.setup, leaf, fit)));
             return self.split(patch.id, region, cut, 0, aim).map(Some);
         }
         // One step about doubles the number of waves, at most.

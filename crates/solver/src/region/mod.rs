@@ -127,7 +127,7 @@ impl Region {
                 std::array::from_fn(
                     |axis| if axis < equation.dim() { 1.0 - 2.0 * vertex[axis] } else { 0.0 },
                 );
-            if equation.domain.encloses(along(cell.at(vertex), INSET * equation.rounding, inward)) {
+            if equation.domain.encloses(along(cell.at(vertex), INSET * equation.rounding_in(&cell), inward)) {
                 points.push(cell.at(vertex));
             }
         }

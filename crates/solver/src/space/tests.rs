@@ -13,7 +13,7 @@ const RESOLUTION: Resolution = Resolution { degree: 9, frequency: 0.0, digits: 0
 
 fn space_of(problem: Problem, resolution: Resolution) -> (Equation, Space) {
     let equation = Equation::new(&problem).unwrap();
-    let survey = Survey::of(&equation).unwrap();
+    let survey = Survey::of(&equation, 1e-8).unwrap();
     let space =
         Space::new(&equation, &survey, &survey.whole(&equation), resolution, &mut Stream::new(1, &[]));
     (equation, space)

@@ -15,7 +15,7 @@ const BESIDE_TIP: [f64; 2] = [4.0, 256.0];
 const BESIDE_TIP_COARSELY: f64 = 1e-10;
 /// A relative difference of Dirichlet values that counts as rounding. A smaller jump is under any tolerance.
 const LEAST_JUMP: f64 = 1e-13;
-/// A corner within this fraction of the domain from a plane lies on it. Planes are located about this well.
+/// A corner within this fraction of the domain from a plane lies on it. A formula may round its place this coarsely.
 const ON_PLANE: f64 = 1e-9;
 /// The most crossings of planes that count as corners. Each adds functions to four patches.
 const MOST_CROSSINGS: usize = 200;

@@ -1,47 +1,152 @@
-//! Looks over the data before any solve, for corners, jumps and narrow features. Its findings do not change afterwards.
+//! Looks over the data before any solve. Its findings do not change afterwards.
+//!
+//! Each datum that varies gets a [cover](rflab_problem::cover). Its cells say where a check needs points and how
+//! small patches must be, its breaks give the planes and the corners, and its doubts go into the estimate.
 
-mod breaks;
+mod boundary;
 mod continuation;
 mod corners;
-mod scan;
+mod interior;
 
 use std::sync::OnceLock;
 
-use rflab_problem::Error;
-use rflab_problem::geometry::{BoundaryPoint, Point};
+use rflab_problem::cover::{Cell, Chart};
+use rflab_problem::geometry::{Bounds, Point, Shape};
+use rflab_problem::{Datum, Error, Field, Interval};
 
+pub use boundary::image;
 pub use continuation::Continuation;
 pub use corners::{Corner, Coupling};
+pub use interior::EXPONENT_MARGIN;
 
 use crate::equation::Equation;
+use crate::outcome::LOOSEST;
 use crate::region::{Cut, Region};
+use interior::Units;
+
+/// What a cover may neglect in one box, over the tolerance. There may be hundreds of such boxes, and an oscillating
+/// source moves u far less than its size suggests. Its cost grows only like the logarithm of this.
+const NEGLIGIBLE: f64 = 1e-5;
+/// No cover is asked to see less than this, which is under rounding.
+const LEAST_NEGLIGIBLE: f64 = 1e-17;
+/// By dimension, the most narrow features that patches are fitted to beforehand. More would pass the size limit,
+/// so the residuals must then choose among them.
+const MOST_FEATURES: [usize; 3] = [20_000, 2_000, 0];
+/// A rough cell within this many of its radii from a corner belongs to the corner, whose functions may suffice.
+/// Likewise at a singular place, where u may yet be smooth, and only the residuals can tell how far to go.
+const AT_SINGULARITY: f64 = 6.0;
+/// A rough cell is a feature of a boundary only under this fraction of its piece. Any datum is rough on a small hole.
+const NARROW_ON_BOUNDARY: f64 = 1.0 / 400.0;
+/// A box under this fraction of the domain is thin.
+const THIN: f64 = 1e-6;
+
+/// A box in which a datum is known only roughly.
+#[derive(Clone, Copy, Debug)]
+pub struct Doubt {
+    pub datum: Datum,
+    pub bounds: Bounds,
+    /// The datum's values. Only the width counts, except for the diffusion.
+    pub range: Interval,
+    /// For a singular place, the p of the datum's growth like distance⁻ᵖ.
+    pub growth: Option<f64>,
+}
+
+impl Doubt {
+    /// The axes along which its box is no wider than a formula's rounding may make it.
+    pub fn thin_axes(&self, equation: &Equation) -> impl Iterator<Item = usize> {
+        (0..equation.dim()).filter(|&axis| self.bounds.half_widths()[axis] < THIN * equation.radius())
+    }
+
+    /// The axis across it, if it lies along a plane.
+    pub fn flat_axis(&self, equation: &Equation) -> Option<usize> {
+        let mut axes = self.thin_axes(equation);
+        axes.next().filter(|_| axes.next().is_none())
+    }
+}
 
 #[derive(Default)]
 pub struct Survey {
+    /// The cells of all data of the equation.
+    pub cells: Vec<Cell>,
+    /// For each piece of the boundary, the cells of its data, in the parameters of its chart.
+    pub boundary_cells: Vec<Vec<Cell>>,
+    /// The rough cells that patches must be fitted to, as boxes of the domain.
+    pub features: Vec<Cell>,
+    pub doubts: Vec<Doubt>,
     /// For each piece of the boundary, the parameters at which its data jump or kink.
     pub boundary_breaks: Vec<Vec<f64>>,
     pub corners: Vec<Corner>,
     /// The planes across which the equation's data jump or kink.
     pub planes: Vec<Cut>,
-    /// Those of the planes across which the diffusion jumps.
-    diffusion_planes: Vec<Cut>,
+    /// For each plane, how far from it the diffusion may break. Zero if it does not.
+    uncertainties: Vec<f64>,
     /// Any jump of the diffusion. Within a patch, no residual would show it.
     pub jump: Option<Point>,
     /// A jump of the diffusion on none of the planes.
     pub jump_off_planes: Option<Point>,
-    /// Narrow features of the equation's data.
-    pub landmarks: Vec<Point>,
-    /// Narrow features of the boundary data.
-    pub boundary_landmarks: Vec<BoundaryPoint>,
+    /// A place where the coefficients are so singular that the boundary condition cannot be met.
+    pub singular_boundary: Option<Point>,
+    /// The data that jump or kink along a curve.
+    curved: Vec<Field>,
+    /// Whether any datum or curve could only be sampled.
+    pub is_sampled: bool,
+    /// The fraction of a datum's scale that a cover may neglect in one box.
+    pub negligible: f64,
+    /// The least diffusion outside thin films.
+    pub bulk_diffusion: f64,
     continuations: OnceLock<Vec<Continuation>>,
 }
 
 impl Survey {
-    pub fn of(equation: &Equation) -> Result<Self, Error> {
-        let mut survey = Self::default();
-        survey.scan(equation)?;
+    /// Finds all that could matter at this tolerance.
+    pub fn of(equation: &Equation, tolerance: f64) -> Result<Self, Error> {
+        let is_sampled = equation
+            .domain
+            .parts()
+            .iter()
+            .any(|part| matches!(&part.shape, Shape::Curve(curve) if curve.is_sampled()));
+        let negligible = (NEGLIGIBLE * tolerance.min(LOOSEST)).max(LEAST_NEGLIGIBLE);
+        let mut survey = Self { is_sampled, negligible, ..Self::default() };
+        let mut units = Units::of(equation, negligible);
+        survey.bulk_diffusion = units.least_diffusion;
+        survey.cover_interior(equation, &mut units)?;
+        for piece in 0..equation.domain.pieces().len() {
+            survey.cover_piece(equation, piece, &units)?;
+        }
         survey.corners = corners::find(equation, &survey.boundary_breaks, &survey.planes)?;
+        survey.features = survey.narrow_features(equation);
         Ok(survey)
+    }
+
+    fn narrow_features(&self, equation: &Equation) -> Vec<Cell> {
+        let is_rough = |cell: &&Cell| cell.is_rough.contains(&true);
+        let mut features: Vec<_> = self.cells.iter().filter(is_rough).copied().collect();
+        for (piece, cells) in equation.domain.pieces().iter().zip(&self.boundary_cells) {
+            let chart = Chart::Boundary(&piece.surface);
+            let is_narrow =
+                |cell: &&Cell| cell.bounds.radius() < NARROW_ON_BOUNDARY * chart.bounds().radius();
+            features.extend(cells.iter().filter(is_rough).filter(is_narrow).map(|cell| {
+                // The solution varies as fast across the boundary as along it.
+                let (image, axes) =
+                    (image(&chart, &cell.bounds), std::array::from_fn(|axis| axis < equation.dim()));
+                let corner = |sign: f64| {
+                    std::array::from_fn(|axis| {
+                        image.center()[axis] + sign * f64::from(axes[axis]) * image.radius()
+                    })
+                };
+                Cell { bounds: Bounds { min: corner(-1.0), max: corner(1.0) }, axes, is_rough: axes }
+            }));
+        }
+        let tips = self.corners.iter().map(|corner| Bounds { min: corner.at, max: corner.at });
+        let singular = self.doubts.iter().filter(|doubt| doubt.growth.is_some()).map(|doubt| doubt.bounds);
+        let (tips, singular): (Vec<_>, Vec<_>) = (tips.collect(), singular.take(MOST_FEATURES[1]).collect());
+        features.retain(|Cell { bounds, .. }| {
+            let reach = AT_SINGULARITY
+                * bounds.half_widths()[..equation.dim()].iter().copied().fold(f64::INFINITY, f64::min);
+            !tips.iter().any(|tip| bounds.gap(tip) + bounds.radius() < reach)
+                && !singular.iter().any(|place| bounds.gap(place) < reach)
+        });
+        if features.len() > MOST_FEATURES[equation.dim() - 1] { Vec::new() } else { features }
     }
 
     /// The whole domain, with facets that end where the boundary data break.
@@ -50,13 +155,53 @@ impl Survey {
     }
 
     /// How far from a plane rounding may move a jump of the diffusion. Zero where there is no jump.
-    pub fn jump_uncertainty(&self, equation: &Equation, plane: Cut, half_width: f64) -> f64 {
-        let uncertainty = (2e-9 * equation.radius()).max(4.0 * equation.rounding).min(half_width / 4.0);
-        if self.diffusion_planes.contains(&plane) { uncertainty } else { 0.0 }
+    pub fn jump_uncertainty(&self, cut: Cut) -> f64 {
+        self.planes.iter().position(|plane| *plane == cut).map_or(0.0, |place| self.uncertainties[place])
+    }
+
+    /// The planes within a box, or on its sides, at which the source is unbounded.
+    pub fn singular_planes(&self, equation: &Equation, bounds: Bounds) -> impl Iterator<Item = Cut> {
+        let is_singular = move |doubt: &&Doubt| {
+            doubt.datum == Datum::Source
+                && doubt.growth.is_some_and(|p| p > EXPONENT_MARGIN)
+                && doubt.bounds.gap(&bounds) == 0.0
+        };
+        self.doubts.iter().filter(is_singular).filter_map(|doubt| {
+            let axis = doubt.flat_axis(equation)?;
+            Some(Cut { axis, level: doubt.bounds.center()[axis] })
+        })
+    }
+
+    /// Whether a curve along which the data jump or kink may pass through a box.
+    pub fn has_curved_break(&self, equation: &Equation, bounds: Bounds) -> bool {
+        let x = Bounds { min: equation.global(bounds.min), max: equation.global(bounds.max) }.coordinates();
+        let mut switches =
+            self.curved.iter().filter_map(|field| field.enclose(x, [0.0.into(); 3])).flat_map(|own| own.1);
+        switches.any(|switch| switch.function.axes().iter().filter(|&&depends| depends).count() > 1)
     }
 
     /// In two dimensions, for each piece of the boundary. They are worked out when first needed.
     pub fn continuations(&self, equation: &Equation) -> &[Continuation] {
         self.continuations.get_or_init(|| Continuation::of_each_piece(&equation.domain))
     }
+}
+
+/// The part of a box within another, unless they only touch.
+pub fn overlap(cell: &Bounds, within: &Bounds) -> Option<Bounds> {
+    let part = Bounds { min: within.clamp(cell.min), max: within.clamp(cell.max) };
+    let overlaps = |axis: usize| {
+        part.min[axis] < part.max[axis]
+            || cell.min[axis] == cell.max[axis] && cell.min[axis] == part.min[axis]
+    };
+    (0..3).all(overlaps).then_some(part)
+}
+
+/// The cells that reach into a box, each with the axes along which it is rough and this many times narrower.
+pub fn narrower(cells: &[Cell], bounds: Bounds, ratio: f64) -> impl Iterator<Item = (&Cell, usize)> {
+    cells.iter().filter(move |cell| overlap(&cell.bounds, &bounds).is_some()).flat_map(move |cell| {
+        let is_narrow = move |&axis: &usize| {
+            cell.is_rough[axis] && ratio * cell.bounds.half_widths()[axis] < bounds.half_widths()[axis]
+        };
+        (0..3).filter(is_narrow).map(move |axis| (cell, axis))
+    })
 }

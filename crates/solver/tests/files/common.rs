@@ -21,8 +21,8 @@ pub fn file(domains: &str, equation: &str, boundaries: &str, exact: &str) -> Pro
         .unwrap_or_else(|error| panic!("{error} in {text}"))
 }
 
-/// Points inside, on the boundary, close under them and about the landmarks.
-fn probes(file: &ProblemFile) -> Vec<Point> {
+/// Points inside, on the boundary, close under them and about the centres of the patches.
+fn probes(file: &ProblemFile, centres: &[Point]) -> Vec<Point> {
     let (domain, mut stream) = (&file.problem.domain, Stream::new(9, &["probes"]));
     let mut points = Vec::new();
     for round in 0..400 {
@@ -30,8 +30,7 @@ fn probes(file: &ProblemFile) -> Vec<Point> {
         let (nearest, depth) =
             (domain.nearest(x), domain.bounds().radius() * 10f64.powf(stream.between(-7.0, -1.0)));
         let direction = point(&[stream.normal(), stream.normal(), stream.normal()][..domain.dim()]);
-        let mark =
-            file.problem.landmarks.iter().cycle().nth(round).map(|&mark| along(mark, depth, direction));
+        let mark = centres.iter().cycle().nth(round).map(|&mark| along(mark, depth, direction));
         points.extend([x, nearest.x, along(nearest.x, -depth, nearest.normal)].into_iter().chain(mark));
     }
     points.retain(|&x| domain.contains(x));
@@ -40,7 +39,8 @@ fn probes(file: &ProblemFile) -> Vec<Point> {
 
 /// Solves, and gives the largest error against `[exact]` over the largest |u|.
 pub fn error_of(file: &ProblemFile, options: &Options) -> (f64, Accuracy) {
-    let (solution, points) = (solve(&file.problem, options).unwrap(), probes(file));
+    let solution = solve(&file.problem, options).unwrap();
+    let points = probes(file, &solution.centres());
     let (mut error, mut size) = (0.0f64, 0.0f64);
     for (&x, u) in points.iter().zip(solution.evaluate(&points).unwrap()) {
         let right = file.exact.as_ref().unwrap().at(x);

@@ -7,3 +7,4 @@ mod eigenvalues;
 mod hostile_spectra;
 mod random_problems;
 mod solutions;
+mod trust;

@@ -1,0 +1,93 @@
+//! The error of a solution, from its residuals on fresh points.
+//!
+//! | Module | Job |
+//! | --- | --- |
+//! | `probes` | Further right sides, which must be solved too. They show that the trial space lacks no nearly singular mode, and whether the maximum principle holds. |
+//! | `residuals` | The residuals of several functions, and their norms. |
+//! | `stability` | The norm of the discrete Green's function, which turns a norm of residuals into an error. |
+//! | `barrier` | Under the maximum principle, a function that bounds the error. |
+//! | `doubt` | What the data may do where the cover did not resolve them. |
+
+mod barrier;
+mod doubt;
+mod probes;
+mod residuals;
+mod stability;
+
+use rflab_core::dense::Mat;
+
+pub use doubt::Doubtful;
+pub use probes::Probes;
+
+use crate::assemble::{Setup, Site};
+use crate::factor::Node;
+use crate::norms::{norm, relative};
+use crate::null_space;
+use crate::outcome::Error;
+use probes::Verdict;
+use residuals::{FreshRows, Residuals};
+
+/// The relative rounding error of a sum of trial functions, and of the data, that no residual need show.
+const ROUNDING: f64 = 16.0 * f64::EPSILON;
+/// The barrier takes a second solve, which is spared while the stability constant's estimate is above this
+/// many tolerances. The barrier is never that much sharper.
+const BARRIER_RANGE: f64 = 1e3;
+/// Data are incompatible if their imbalance leaves this many times the residual, and this fraction of the data.
+const INCOMPATIBLE: [f64; 2] = [100.0, 1e-11];
+
+/// A solution on one tree, and what is known of its error. Errors and residuals are over `scale`.
+pub struct Estimate {
+    /// For each patch.
+    pub coefficients: Vec<Mat<f64>>,
+    /// The size of u.
+    pub scale: f64,
+    /// The largest error, as far as the residuals tell.
+    pub error: f64,
+    /// The error that the unresolved data may add, with its largest part.
+    pub doubt: (f64, Option<Doubtful>),
+    pub stability: f64,
+    /// For each patch.
+    pub residuals: Vec<f64>,
+    /// If the probes were not solved, so that `error` is void: their residual in each patch, in any unit.
+    pub failed_probes: Option<Vec<f64>>,
+    /// If the data admit no solution: the constant by which the source is too high.
+    pub excess: Option<f64>,
+}
+
+/// Solves for the problem's data and for the probes, and estimates the error.
+pub fn estimate(setup: Setup, probes: &Probes, tree: &Node, tolerance: f64) -> Result<Estimate, Error> {
+    let fresh = FreshRows::of(setup, tree)?;
+    let probes = probes.on(setup, tree, &fresh);
+    let right = |site: Site, j: usize| if j == 0 { site.datum() } else { probes.right(site, j - 1) };
+    let (solutions, imbalance) = null_space::solve(setup, tree, 1 + probes.count(), right);
+    let balanced = |site: Site, j: usize| right(site, j) - imbalance.removed(site, j);
+    let residuals = Residuals::of(setup, tree, &fresh, &solutions, balanced)?;
+    let Verdict { has_maximum_principle, failures, least_stability } = probes.judge(&residuals, 1);
+
+    // Taking the mean away leaves at least half the range, and at most doubles the error.
+    let (values, is_pinned) = (residuals.range(0), setup.equation.pin.is_some());
+    let (scale, factor) = if is_pinned { (values.width() / 2.0, 2.0) } else { (values.magnitude(), 1.0) };
+    let stability = factor * stability::constant(setup, tree, &imbalance.response).max(least_stability);
+    let norms = residuals.column(0).norms(stability / factor);
+    let residual = norm(norms.iter().copied());
+    let mut error = stability * norm([residual, imbalance.residual, ROUNDING * scale]);
+    if has_maximum_principle && error <= BARRIER_RANGE * tolerance * scale {
+        let bound = barrier::bound(setup, tree, &residuals, stability, error)?;
+        error = bound + stability * ROUNDING * scale;
+    }
+
+    let coefficients: Vec<_> = solutions.iter().map(|own| own.subcols(0, 1).to_owned()).collect();
+    let (doubt, doubtful) = doubt::error(setup, tree, &coefficients, stability);
+    let load = norm(tree.leaves().iter().map(|leaf| leaf.load));
+    let is_incompatible = imbalance.residual > INCOMPATIBLE[0] * (residual + doubt) + INCOMPATIBLE[1] * load;
+    Ok(Estimate {
+        coefficients,
+        scale,
+        error: relative(error, scale),
+        doubt: (relative(doubt, scale), doubtful),
+        stability,
+        residuals: norms.iter().map(|&own| relative(own, scale)).collect(),
+        excess: (is_incompatible && failures.is_none()).then(|| imbalance.excess[0]),
+        failed_probes: failures,
+    })
+}

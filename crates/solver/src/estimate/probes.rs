@@ -1,0 +1,337 @@
+//! Further right sides, which must be solved on fresh points before an estimate counts.
+//!
+//! Any estimate is void if the trial space lacks a nearly singular mode, and the problem's own data may hardly
+//! excite that mode. If L*φ = μφ, then a computed z has μ(φ, z) = (φ, g) + (φ, residual) + boundary terms. So if the
+//! right side g excites φ and the residual is small, z shows 1/μ, and the stability constant does too.
+//!
+//! - Under the maximum principle φ is positive, so any positive g excites it. If z is positive and has at least half
+//!   of g in its rows, it is a *supersolution*, which proves that principle.
+//! - Otherwise g is white noise, with wavenumbers up to that of the operator's own waves.
+
+use std::f64::consts::PI;
+
+use rflab_core::random::Stream;
+use rflab_problem::Row;
+use rflab_problem::geometry::{Bounds, Point, along, dot};
+
+use super::residuals::{FreshRows, Residuals};
+use crate::assemble::{Patch, Rows, Setup, Site};
+use crate::equation::Equation;
+use crate::factor::Node;
+use crate::functional::Kind;
+use crate::norms::{norm, relative};
+
+/// The points on which a first guess at the supersolution is tried.
+const SAMPLES: usize = 60;
+/// The fraction of its right side by which a supersolution's rows may fall short.
+const SHORTFALL: f64 = 0.5;
+/// No mode is narrower than this fraction of the domain, unless the flow or the reaction confines it. In a smaller
+/// patch a shortfall counts for less.
+const NARROWEST_MODE: f64 = 0.02;
+/// Within this many half-widths of an edge, no smooth function fits incompatible data.
+const NEAR_EDGE: f64 = 0.2;
+/// The independent draws of noise. A mode has a standard deviation of at least 0.3 in each, so all four miss
+/// it, by less than `NOISE_RESIDUAL`, with a chance of 8e-6.
+const NOISES: usize = 4;
+/// The L² norm of the residual that noise with unit variance in each mode may leave.
+const NOISE_RESIDUAL: f64 = 0.02;
+/// The most cosines along one axis of a patch. No patch has the degree to resolve more.
+const MOST_COSINES: usize = 96;
+
+/// What the probes of all levels share.
+pub struct Probes {
+    guess: Guess,
+    /// The least right side of the equation for the supersolution.
+    least_source: f64,
+    has_features: bool,
+}
+
+/// The polynomial 2 + slope·ξ − bend·|ξ|², where ξ runs over [−1, 1]ᵈ. The supersolution takes its boundary values,
+/// and its rows where they are positive, and so needs no boundary layer that u does not have.
+#[derive(Clone, Copy)]
+struct Guess {
+    bounds: Bounds,
+    slope: Point,
+    bend: f64,
+}
+
+impl Guess {
+    fn apply(&self, row: &Row, x: Point) -> f64 {
+        let (center, half, mut sum) = (self.bounds.center(), self.bounds.half_widths(), 2.0 * row.value);
+        for axis in (0..3).filter(|&axis| half[axis] > 0.0) {
+            let (xi, slope) = ((x[axis] - center[axis]) / half[axis], self.slope[axis]);
+            sum += row.value * (slope - self.bend * xi) * xi
+                + row.gradient[axis] * (slope - 2.0 * self.bend * xi) / half[axis]
+                - 2.0 * self.bend * row.hessian[axis][axis] / half[axis] / half[axis];
+        }
+        sum
+    }
+}
+
+impl Probes {
+    pub fn new(Setup { equation, survey, .. }: Setup) -> Self {
+        let (bounds, dim) = (equation.domain.bounds(), equation.dim());
+        let points = survey.whole(equation).graded_points(equation, SAMPLES, &mut Stream::new(0, &["guess"]));
+        let rows: Vec<_> = points.into_iter().filter_map(|x| Some((equation.operator(x).ok()?, x))).collect();
+        let mut diffusions: Vec<_> = rows.iter().map(|(row, _)| -row.hessian[0][0]).collect();
+        diffusions.sort_by(f64::total_cmp);
+        let least_source = diffusions.get(rows.len() / 2).unwrap_or(&1.0) / (2.0 * equation.radius().powi(2));
+
+        let drift: Point = std::array::from_fn(|axis| rows.iter().map(|(row, _)| row.gradient[axis]).sum());
+        let total = drift.iter().map(|own| own.abs()).sum::<f64>().max(f64::MIN_POSITIVE);
+        let constant = Guess { bounds, slope: [0.0; 3], bend: 0.0 };
+        // A dome suits diffusion, and a ramp along the flow suits advection.
+        let guesses = [
+            Guess { bend: 1.0 / dim as f64, ..constant },
+            Guess { slope: drift.map(|own| own / total), ..constant },
+        ];
+        let suits = |guess: &Guess| rows.iter().all(|(row, x)| guess.apply(row, *x) >= least_source);
+        Self {
+            guess: guesses.into_iter().find(suits).unwrap_or(constant),
+            least_source,
+            has_features: !survey.features.is_empty(),
+        }
+    }
+
+    /// The probes of one level.
+    pub(super) fn on<'a>(&'a self, setup: Setup<'a>, tree: &'a Node, fresh: &FreshRows) -> Level<'a> {
+        let patches = tree.patches();
+        let wavenumbers: Vec<_> = fresh.0.iter().map(wavenumber).collect();
+        // With no negative reaction the maximum principle holds, unless the constants are a null space.
+        let needs_noise = setup.equation.pin.is_some() || wavenumbers.iter().any(|&own| own > 0.0);
+        let noise = |(patch, &wavenumber): (&&Patch, &f64)| Noise::new(setup, patch, wavenumber);
+        let noises = patches.iter().zip(&wavenumbers).filter(|_| needs_noise).map(noise).collect();
+        Level {
+            probes: self,
+            equation: setup.equation,
+            patches,
+            noises,
+            wavenumber: wavenumbers.into_iter().fold(0.0, f64::max),
+        }
+    }
+}
+
+/// The largest √(−c/a) of a patch, or −α/a on its boundary.
+fn wavenumber([interior, boundary]: &[Rows; 2]) -> f64 {
+    let inside = |row: Row| {
+        (0..3)
+            .filter(|&i| row.hessian[i][i] < 0.0)
+            .map(|i| row.value / row.hessian[i][i])
+            .fold(0.0, f64::max)
+            .sqrt()
+    };
+    let robin = boundary
+        .functionals
+        .iter()
+        .filter(|own| own.row.value < 0.0)
+        .map(|own| -own.row.value / norm(own.row.gradient));
+    interior.functionals.iter().map(|own| inside(own.row)).chain(robin).fold(0.0, f64::max)
+}
+
+/// White noise on a patch: cosines that are orthonormal on its bounds, with normal coefficients, times a bubble that
+/// vanishes on the bounds. The bubble keeps the noise continuous from patch to patch.
+struct Noise {
+    bounds: Bounds,
+    /// The number of half periods along each axis, and a coefficient for each draw.
+    modes: Vec<([usize; 3], [f64; NOISES])>,
+    counts: [usize; 3],
+}
+
+impl Noise {
+    fn new(setup: Setup, patch: &Patch, wavenumber: f64) -> Self {
+        let (bounds, mut stream) =
+            (patch.region.bounds, Stream::new(setup.seed, &["noise", &patch.id.to_string()]));
+        let half = bounds.half_widths();
+        // One half period is always there, so that a mode which is odd on the patch is excited.
+        let reach = half.map(|half| {
+            if half > 0.0 {
+                (2.0 * wavenumber * half / PI).clamp(1.0, MOST_COSINES as f64 - 1.0)
+            } else {
+                0.0
+            }
+        });
+        let counts = reach.map(|reach| 1 + reach as usize);
+        let all = (0..counts.iter().product())
+            .map(|k: usize| [k % counts[0], k / counts[0] % counts[1], k / counts[0] / counts[1]]);
+        let within = all.filter(|mode| {
+            (0..3).filter(|&i| mode[i] > 0).map(|i| (mode[i] as f64 / reach[i]).powi(2)).sum::<f64>() <= 1.0
+        });
+        let with_coefficients = |mode: [usize; 3]| {
+            let sides =
+                (0..3).filter(|&i| half[i] > 0.0).map(|i| if mode[i] == 0 { 2.0 * half[i] } else { half[i] });
+            let norm = sides.map(f64::sqrt).product::<f64>();
+            (mode, [(); NOISES].map(|()| stream.normal() / norm))
+        };
+        Self { bounds, modes: within.map(with_coefficients).collect(), counts }
+    }
+
+    fn at(&self, x: Point, draw: usize) -> f64 {
+        let (mut cosines, mut bubble) = ([[1.0; MOST_COSINES]; 3], 1.0);
+        for axis in (0..3).filter(|&axis| self.counts[axis] > 1) {
+            let fraction =
+                (x[axis] - self.bounds.min[axis]) / (self.bounds.max[axis] - self.bounds.min[axis]);
+            let own = &mut cosines[axis];
+            own[1] = (PI * fraction).cos();
+            (2..self.counts[axis]).for_each(|m| own[m] = 2.0 * own[1] * own[m - 1] - own[m - 2]);
+            bubble *= 4.0 * fraction * (1.0 - fraction);
+        }
+        let term = |([l, m, n], coefficients): &([usize; 3], [f64; NOISES])| {
+            coefficients[draw] * cosines[0][*l] * cosines[1][*m] * cosines[2][*n]
+        };
+        bubble * self.modes.iter().map(term).sum::<f64>()
+    }
+}
+
+/// The probes on one tree: the supersolution, and then any draws of noise.
+pub(super) struct Level<'a> {
+    probes: &'a Probes,
+    equation: &'a Equation,
+    patches: Vec<&'a Patch>,
+    /// For each patch, or none.
+    noises: Vec<Noise>,
+    wavenumber: f64,
+}
+
+/// How far the supersolution falls short on one patch.
+struct Lack {
+    /// As a fraction of its source.
+    fraction: f64,
+    /// The flux that its source sends through one side of the patch.
+    flux: f64,
+    mode_width: f64,
+    /// How many times less than all of a mode the patch can hold. A mode also falls to zero at a Dirichlet end.
+    dilution: f64,
+}
+
+/// What the probes showed.
+pub(super) struct Verdict {
+    pub has_maximum_principle: bool,
+    /// If neither kind was solved: the residual of each patch, in any unit.
+    pub failures: Option<Vec<f64>>,
+    /// The size of the supersolution over the norm of its right side.
+    pub least_stability: f64,
+}
+
+impl Level<'_> {
+    pub fn count(&self) -> usize {
+        if self.noises.is_empty() { 1 } else { 1 + NOISES }
+    }
+
+    pub fn right(&self, site: Site, probe: usize) -> f64 {
+        let (functional, weight) = (&site.rows.functionals[site.index], site.rows.weights[site.index]);
+        let guessed = || self.probes.guess.apply(&functional.row, functional.x) / weight;
+        match (probe, functional.kind) {
+            // The slope of a thin film would give the guess large rows of both signs.
+            (0, Kind::Equation) if self.probes.has_features => {
+                let slope = self.equation.problem.diffusion.divergence(self.equation.global(functional.x));
+                let row = Row { gradient: along(functional.row.gradient, weight, slope), ..functional.row };
+                (self.probes.guess.apply(&row, functional.x) / weight).max(self.probes.least_source)
+            }
+            (0, Kind::Equation) => guessed().max(self.probes.least_source),
+            (0, Kind::Dirichlet { .. } | Kind::Flux { .. }) => guessed().max(0.0),
+            (_, Kind::Equation) => self.noises[site.patch].at(functional.x, probe - 1),
+            _ => 0.0,
+        }
+    }
+
+    /// From their residuals, which start at this column.
+    pub fn judge(&self, residuals: &Residuals, first: usize) -> Verdict {
+        let shortfall = self.shortfall(residuals, first);
+        let values = residuals.range(first);
+        let has_maximum_principle = self.equation.pin.is_none() && values.low > 0.0 && shortfall <= SHORTFALL;
+        let data = residuals.fresh.0.iter().enumerate().flat_map(|(patch, rows)| {
+            rows.iter().map(move |rows| rows.weighted(patch, 1, |site, _| self.right(site, 0)).norm_l2())
+        });
+        let least_stability =
+            if self.equation.pin.is_none() { relative(values.magnitude(), norm(data)) } else { 0.0 };
+        let failures = if has_maximum_principle {
+            None
+        } else if self.noises.is_empty() {
+            Some(residuals.column(first).plain_norms())
+        } else {
+            Some(self.noise_residuals(residuals, first + 1))
+                .filter(|own| norm(own.iter().copied()) > NOISE_RESIDUAL)
+        };
+        Verdict { has_maximum_principle, failures, least_stability }
+    }
+
+    /// A bound on the fraction of (φ, g) that the supersolution's shortfalls take away, for any positive mode φ.
+    /// Those of the Dirichlet values do not matter while it stays positive.
+    fn shortfall(&self, residuals: &Residuals, j: usize) -> f64 {
+        let mut lacks: Vec<_> = (0..self.patches.len()).map(|patch| self.lack(residuals, patch, j)).collect();
+        for jump in &residuals.jumps {
+            let (values, fluxes) = jump.differences.col_as_slice(j).split_at(jump.differences.nrows() / 2);
+            let mean = |sum: f64| sum / values.len() as f64;
+            let (value, flux) =
+                (mean(values.iter().map(|own| own.abs()).sum()), mean(-fluxes.iter().sum::<f64>()));
+            for (side, &patch) in jump.patches.iter().enumerate() {
+                // A jump of the value meets the mode's own flux, a φ′.
+                let row = jump.rows[side].len() - 1;
+                let diffusion =
+                    norm(jump.rows[side].functionals[row].row.gradient) / jump.rows[side].weights[row];
+                let lack = &mut lacks[patch];
+                lack.fraction += (flux.max(0.0) + value * diffusion / lack.mode_width) / (2.0 * lack.flux);
+            }
+        }
+        // A mode may lie within one large patch, or over any number of small ones.
+        let (mut large, mut small) = (0.0f64, 0.0);
+        for Lack { fraction, dilution, .. } in lacks {
+            let fraction = if fraction.is_nan() { f64::INFINITY } else { fraction / dilution };
+            if dilution > 1.0 { small += fraction } else { large = large.max(fraction) }
+        }
+        large + small
+    }
+
+    /// The shortfall in one patch's own rows.
+    fn lack(&self, residuals: &Residuals, patch: usize, j: usize) -> Lack {
+        let ([interior, boundary], [inner, outer]) = (&residuals.fresh.0[patch], &residuals.weighted[patch]);
+        let (Patch { region, scales, .. }, dim) = (self.patches[patch], self.equation.dim());
+        // Rows near a corner, or in a small cell, stand for less of the patch.
+        let full = interior.root_fractions.iter().copied().fold(0.0, f64::max);
+        let (mut worst, mut source) = (0.0f64, 0.0);
+        for (index, root_fraction) in interior.root_fractions.iter().enumerate() {
+            let right = self.right(Site { patch, rows: interior, index }, 0);
+            source += right * root_fraction.powi(2);
+            if self.equation.edge_distance(interior.functionals[index].x) > NEAR_EDGE * region.thickness(dim)
+            {
+                worst =
+                    worst.max(-inner[(index, j)] / interior.weights[index] * root_fraction / full / right);
+            }
+        }
+        let (flux, mode_width) = (2.0 * source * region.thickness(dim), self.narrowest_mode(&region.bounds));
+        let is_flux = |&i: &usize| matches!(boundary.functionals[i].kind, Kind::Flux { .. });
+        let lack =
+            |i: usize| (-outer[(i, j)] / boundary.weights[i]).max(0.0) * boundary.root_fractions[i].powi(2);
+        let on_boundary = 2.0 * (0..boundary.len()).filter(is_flux).map(lack).sum::<f64>() / flux;
+        let widths = region.bounds.half_widths().into_iter().take(dim).chain([scales.to_dirichlet_end]);
+        let dilution = widths.map(|width| (mode_width / width).max(1.0)).product();
+        Lack { fraction: worst + on_boundary, flux, mode_width, dilution }
+    }
+
+    /// The half-width under which no mode can be confined in a box.
+    fn narrowest_mode(&self, bounds: &Bounds) -> f64 {
+        let (problem, dim) = (&self.equation.problem, self.equation.dim());
+        let at = |fraction: f64| {
+            let x = self.equation.global(bounds.at([fraction; 3]));
+            let (a, b) =
+                (problem.diffusion.at(x, dim)[0][0], problem.advection.each_ref().map(|own| own.at(x)));
+            (a / dot(b, b).sqrt()).min((a / (-problem.reaction.at(x)).max(0.0)).sqrt())
+        };
+        [0.1, 0.5, 0.9].map(at).into_iter().fold(NARROWEST_MODE * self.equation.radius(), f64::min)
+    }
+
+    /// For each patch, a bound on |(φ, residual)| over it for a mode of norm 1, in the worst draw. The mismatches on
+    /// the boundary and the interfaces are turned into residuals by the weights of their rows.
+    fn noise_residuals(&self, residuals: &Residuals, first: usize) -> Vec<f64> {
+        let draws: Vec<_> = (first..first + NOISES).map(|j| residuals.column(j).plain_norms()).collect();
+        let wavenumber = self.wavenumber.max(1.0 / self.equation.radius());
+        let of_patch = |(i, patch): (usize, &&Patch)| {
+            let half = &patch.region.bounds.half_widths()[..self.equation.dim()];
+            // A mode cannot crowd into much less than a wavelength.
+            let root_volume: f64 =
+                half.iter().map(|half| (2.0 * half * (wavenumber * half).min(1.0)).sqrt()).product();
+            draws.iter().map(|own| own[i]).fold(0.0, f64::max) / patch.scales.typical * root_volume
+        };
+        self.patches.iter().enumerate().map(of_patch).collect()
+    }
+}

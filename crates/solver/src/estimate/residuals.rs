@@ -1,0 +1,131 @@
+//! The residuals of several functions on fresh points, and their norms.
+
+use rflab_core::dense::Mat;
+use rflab_problem::Interval;
+
+use crate::assemble::{Rows, Setup, Site};
+use crate::check::{Jump, residuals};
+use crate::factor::Node;
+use crate::functional::Kind;
+use crate::norms::norm;
+use crate::outcome::Error;
+
+/// About the most points of a patch at which a function's size is sampled.
+const SAMPLES: usize = 250;
+/// An error that one residual shows by itself counts this many times, for the peak between the points
+/// and for its neighbours' part.
+const LOCAL_MARGIN: f64 = 2.5;
+
+/// For each patch: fresh rows of the equation, and of the boundary conditions.
+pub struct FreshRows(pub Vec<[Rows; 2]>);
+
+impl FreshRows {
+    pub fn of(setup: Setup, tree: &Node) -> Result<Self, Error> {
+        let patches = tree.patches();
+        setup
+            .threads
+            .map(patches.len(), |i| patches[i].fresh_rows(setup))
+            .into_iter()
+            .collect::<Result<_, _>>()
+            .map(Self)
+    }
+}
+
+/// Each matrix has a column for each function.
+pub struct Residuals<'a> {
+    pub fresh: &'a FreshRows,
+    /// For each patch, the weighted residuals in both kinds of its rows.
+    pub weighted: Vec<[Mat<f64>; 2]>,
+    pub jumps: Vec<Jump>,
+    /// The least and the greatest value of each function, inside and on the boundary.
+    ranges: Vec<Interval>,
+}
+
+/// The sizes of one function's residuals, in the layout of [`Residuals`].
+pub struct Column<'a> {
+    pub residuals: &'a Residuals<'a>,
+    pub weighted: Vec<[Vec<f64>; 2]>,
+    /// With no weights.
+    pub jumps: Vec<Vec<f64>>,
+}
+
+impl<'a> Residuals<'a> {
+    /// `right` is as for [`Node::solve`].
+    pub fn of(
+        setup: Setup,
+        tree: &Node,
+        fresh: &'a FreshRows,
+        coefficients: &[Mat<f64>],
+        right: impl Fn(Site, usize) -> f64 + Sync,
+    ) -> Result<Self, Error> {
+        let (patches, threads) = (tree.patches(), setup.threads);
+        let of_patch = |i: usize| {
+            let (rows, own) = (&fresh.0[i], coefficients[i].as_ref());
+            let samples: Vec<_> =
+                rows.iter().flat_map(|rows| rows.values().step_by(1 + rows.len() / SAMPLES)).collect();
+            let weighted = rows.each_ref().map(|rows| residuals((i, patches[i]), rows, own, &right, threads));
+            (weighted, patches[i].space.apply(&samples, own, threads))
+        };
+        let (weighted, values): (Vec<_>, Vec<_>) = threads.map(patches.len(), of_patch).into_iter().unzip();
+        let range = |j: usize| {
+            let values = values.iter().flat_map(|own| own.col_as_slice(j));
+            values.map(|&value| Interval::from(value)).reduce(Interval::hull).unwrap_or(Interval::ENTIRE)
+        };
+        let ranges = (0..coefficients[0].ncols()).map(range).collect();
+        Ok(Self { fresh, weighted, jumps: Jump::all(setup, tree, coefficients)?, ranges })
+    }
+
+    pub fn range(&self, j: usize) -> Interval {
+        self.ranges[j]
+    }
+
+    pub fn column(&self, j: usize) -> Column<'_> {
+        let sizes = |own: &Mat<f64>| {
+            own.col_as_slice(j)
+                .iter()
+                .map(|entry| if entry.is_nan() { f64::INFINITY } else { entry.abs() })
+                .collect()
+        };
+        Column {
+            residuals: self,
+            weighted: self.weighted.iter().map(|own| own.each_ref().map(sizes)).collect(),
+            jumps: self.jumps.iter().map(|jump| sizes(&jump.differences)).collect(),
+        }
+    }
+}
+
+impl Column<'_> {
+    /// For each patch, the norm of its weighted residuals, with half the square of each jump.
+    pub fn plain_norms(&self) -> Vec<f64> {
+        let mut norms: Vec<_> = self.weighted.iter().map(|own| norm(own.iter().flatten().copied())).collect();
+        for (jump, sizes) in self.residuals.jumps.iter().zip(&self.jumps) {
+            let half = norm(sizes.iter().enumerate().map(|(i, size)| jump.weight(i) * size))
+                / std::f64::consts::SQRT_2;
+            jump.patches.into_iter().for_each(|i| norms[i] = norms[i].hypot(half));
+        }
+        norms
+    }
+
+    /// For each patch, the largest error that one residual shows by itself: on a Dirichlet boundary, at a jump of
+    /// the value, or where the reaction rules, since the Green's function is then too narrow for the trial space.
+    pub fn local_errors(&self) -> Vec<f64> {
+        let of_patch = |([interior, boundary], [inner, outer]): (&[Rows; 2], &[Vec<f64>; 2])| {
+            let bumps = inner.iter().zip(&interior.stiffnesses).map(|(residual, size)| residual / size);
+            let dirichlet = (0..boundary.len())
+                .filter(|&i| matches!(boundary.functionals[i].kind, Kind::Dirichlet { .. }));
+            bumps.chain(dirichlet.map(|i| outer[i] / boundary.weights[i])).fold(0.0, f64::max)
+        };
+        let mut errors: Vec<_> = self.residuals.fresh.0.iter().zip(&self.weighted).map(of_patch).collect();
+        for (jump, sizes) in self.residuals.jumps.iter().zip(&self.jumps) {
+            let half = sizes[..sizes.len() / 2].iter().copied().fold(0.0, f64::max) / 2.0;
+            jump.patches.into_iter().for_each(|i| errors[i] = errors[i].max(half));
+        }
+        errors
+    }
+
+    /// The plain norms, raised where they would not cover the local errors at this stability constant.
+    pub fn norms(&self, stability: f64) -> Vec<f64> {
+        let raised = |(norm, local): (f64, f64)| norm.max(LOCAL_MARGIN * local / stability);
+        self.plain_norms().into_iter().zip(self.local_errors()).map(raised).collect()
+    }
+}

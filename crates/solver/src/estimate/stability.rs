@@ -1,0 +1,43 @@
+//! The stability constant: the norm of the discrete Green's function.
+//!
+//! For v in the trial space, |v(x)| ≤ ‖R⁻ᵀφ(x)‖ ‖rows of v‖. Once the probes have shown that the space lacks no
+//! nearly singular mode, the first factor is taken to hold for the error too.
+
+use rflab_core::dense::Mat;
+use rflab_core::multifrontal::{Functionals, dual_norms};
+use rflab_core::random::Stream;
+
+use crate::assemble::Setup;
+use crate::factor::Node;
+use crate::functional::Functional;
+use crate::norms::relative;
+
+/// The constant of a flow along the domain. Until its outflow layer is resolved, the computed one is far lower.
+const LEAST_STABILITY: f64 = 12.0;
+/// The margin, by dimension. On a line, a residual can have just the shape of the Green's function.
+const MARGINS: [f64; 3] = [3.0, 1.0, 1.0];
+/// The inner points x in all, and the fewest of one patch. As many lie on the boundary.
+const POINTS: usize = 24;
+const LEAST_POINTS: usize = 3;
+
+/// The largest ‖R⁻ᵀφ(x)‖ over points inside and on the boundary of every patch. `response` is one more direction.
+pub fn constant(setup: Setup, tree: &Node, response: &[Mat<f64>]) -> f64 {
+    let (patches, mut stream) = (tree.patches(), Stream::new(setup.seed, &["gain"]));
+    let (count, mut extra) = ((POINTS / patches.len()).max(LEAST_POINTS), Vec::new());
+    let functionals = patches.iter().enumerate().map(|(i, patch)| {
+        let mut points = patch.region.graded_points(setup.equation, count, &mut stream);
+        let boundary = patch.region.boundary_points(setup.equation, 1.0, &mut stream);
+        points.extend(boundary.iter().step_by(1 + boundary.len() / count).map(|point| point.x));
+        let (first, values) = (extra.len(), points.into_iter().map(Functional::value).collect::<Vec<_>>());
+        match response.get(i) {
+            Some(own) => {
+                extra.extend(patch.space.apply(&values, own.as_ref(), setup.threads).col_as_slice(0))
+            }
+            None => extra.resize(first + values.len(), 0.0),
+        }
+        Functionals { first, columns: patch.space.matrix(&values, 0, setup.threads).transpose().to_owned() }
+    });
+    let norms = dual_norms(tree, functionals.collect());
+    let norms = norms.iter().zip(extra).map(|(norm, extra)| relative(norm.hypot(extra), 1.0));
+    MARGINS[setup.equation.dim() - 1] * norms.fold(LEAST_STABILITY, f64::max)
+}

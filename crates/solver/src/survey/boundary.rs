@@ -1,0 +1,86 @@
+//! Covers the data of the boundary conditions.
+
+use rflab_problem::cover::{Cell, Chart, Cover, NotFinite};
+use rflab_problem::geometry::{Bounds, Path, Surface};
+use rflab_problem::{Datum, Error, Interval};
+
+use super::interior::{Units, is_pole, not_finite};
+use super::{Doubt, Survey};
+use crate::equation::Equation;
+
+/// Breaks within this many rounding units of each other, or of a vertex, are one corner.
+const SAME_BREAK: f64 = 1e5;
+
+impl Survey {
+    pub(super) fn cover_piece(
+        &mut self,
+        equation: &Equation,
+        piece: usize,
+        units: &Units,
+    ) -> Result<(), Error> {
+        let (problem, dim) = (&equation.problem, equation.dim());
+        let surface = &problem.domain.pieces()[piece].surface;
+        let (chart, mut cells, mut breaks) = (Chart::Boundary(surface), Vec::new(), Vec::new());
+        let conductance = units.diffusion / units.length;
+        for (datum, field) in equation.varying_boundary_data(piece).into_iter().filter(|_| dim > 1) {
+            let hints = problem.landmarks.iter().map(|&x| chart.nearest(x)).collect();
+            let mut rule = match datum {
+                Datum::Alpha(_) => units.rule(1, conductance, hints),
+                _ if equation.is_dirichlet(piece) => units.rule(0, units.solution, hints),
+                _ => units.rule(1, conductance * units.solution, hints),
+            };
+            // Only a face has lengths for its parameters.
+            rule.length /= if matches!(surface, Surface::Face { .. }) { 1.0 } else { equation.radius() };
+            let cover = Cover::new(field, &chart, &rule).map_err(|NotFinite(s)| Error::NotFinite {
+                datum,
+                x: chart.at(s).0,
+                dim,
+            })?;
+            self.is_sampled |= !field.has_enclosure();
+            cells.extend(cover.cells);
+            breaks.extend(cover.breaks.iter().map(|own| own.bounds.center()[0]));
+            for own in &cover.doubts {
+                if is_pole(own, &cover.breaks) {
+                    return Err(not_finite(equation, datum, chart.at(own.bounds.center()).0));
+                }
+                // A corner function takes up a jump of the Dirichlet values.
+                let explained = if rule.order == 0 && dim == 2 { own.jump } else { 0.0 };
+                let range = Interval::new(0.0, (own.range.width() - explained).max(0.0));
+                let bounds = image(&chart, &own.bounds);
+                let bounds = Bounds { min: equation.local(bounds.min), max: equation.local(bounds.max) };
+                self.doubts.push(Doubt { datum, bounds, range, growth: own.growth });
+            }
+        }
+        if let Surface::Face { .. } = surface {
+            for Cell { bounds, .. } in &mut cells {
+                *bounds = Bounds { min: equation.local(bounds.min), max: equation.local(bounds.max) };
+            }
+        }
+        self.boundary_cells.push(cells);
+        self.boundary_breaks.push(match &equation.domain.pieces()[piece].surface {
+            Surface::Path(path) => self.with_crossings(path, &chart, breaks),
+            _ => Vec::new(),
+        });
+        Ok(())
+    }
+
+    /// The breaks of a path, ascending. Where a plane meets it, u is as singular as at a break in its own data.
+    fn with_crossings(&self, path: &Path, chart: &Chart, mut breaks: Vec<f64>) -> Vec<f64> {
+        let (least, start) = (
+            SAME_BREAK * chart.rounding(),
+            if let Path::Loop(_) = path { chart.bounds().min[0] } else { 0.0 },
+        );
+        let crossings = self.planes.iter().flat_map(|cut| path.crossings(cut.axis, cut.level));
+        breaks.extend(crossings.map(|s| start + (s - start).rem_euclid(1.0)));
+        breaks.retain(|s| (least..1.0 - least).contains(&(s - start)));
+        breaks.sort_by(f64::total_cmp);
+        breaks.dedup_by(|a, b| *a - *b < least);
+        breaks
+    }
+}
+
+/// About the smallest box that holds the places of a box of parameters.
+pub fn image(chart: &Chart, cell: &Bounds) -> Bounds {
+    let fractions = [[0.0; 3], [0.5; 3], [1.0; 3], [0.0, 1.0, 0.0], [1.0, 0.0, 1.0]];
+    Bounds::around(fractions.map(|fractions| chart.at(cell.at(fractions)).0))
+}

@@ -1,0 +1,151 @@
+//! What the estimate must not miss, what it must not disown, and what a failure says.
+
+use rflab_core::Activation;
+use rflab_problem::geometry::{Domain, Shape};
+use rflab_problem::{Condition, Datum, Diffusion, Field, Problem};
+use rflab_solver::{Limit, Options, Plain, Shortfall, Solution, solve};
+
+use crate::common::{DISC, ROD, SQUARE, assert_solved, file};
+
+const UNIT: &str = "box = { min = [0], max = [1] }";
+const EXACT: &str = "dirichlet = 'exact'";
+const ZERO: &str = "dirichlet = 0";
+
+fn solution(domain: &str, equation: &str, boundary: &str, tolerance: f64) -> Solution {
+    solve(&file(domain, equation, boundary, "").problem, &Options::with_tolerance(tolerance)).unwrap()
+}
+
+#[test]
+fn singular_ends_and_edges_are_accepted() {
+    let radial = "dirichlet = 'exact'|on = 'domain.x_min';neumann = 0";
+    let cases = [
+        (UNIT, "source = '0.24*x^-1.4'", EXACT, "1 + x^0.6", 1e-8),
+        (UNIT, "", EXACT, "1 + x^0.3", 1e-4),
+        (UNIT, "", EXACT, "(1 - x)^0.75", 1e-6),
+        (UNIT, "", EXACT, "x*log(x + 1e-300)", 1e-8),
+        (ROD, "", EXACT, "cos(x) + max(x, 0)^1.5", 1e-8),
+        (ROD, "", EXACT, "abs(x - 0.3)^1.7", 1e-6),
+        (UNIT, "advection = ['-2/x'];source = 6", radial, "1 - x^2", 1e-8),
+        (UNIT, "reaction = '2/x^2';source = 0", EXACT, "x^2", 1e-8),
+        (ROD, "source = '(1 - cos(2*x))/x^2 - 2*(sin(x)/x)^2 + 2'", EXACT, "-x^2", 1e-8),
+        (SQUARE, "", EXACT, "x^0.6", 1e-3),
+    ];
+    for (domain, equation, boundary, exact, tolerance) in cases {
+        assert_solved(&file(domain, equation, boundary, exact), &Options::with_tolerance(tolerance), exact);
+    }
+}
+
+/// The value is that of the square's solution less a double sine series, summed to 400 terms an axis.
+#[test]
+fn the_barrier_bounds_the_error_at_the_edges_of_a_cube() {
+    let cube = solution("box = { min = [0, 0, 0], max = [1, 1, 1] }", "source = 1", ZERO, 1e-2);
+    let values = cube.evaluate(&[[0.5; 3], [0.0; 3], [0.0, 0.0, 0.5], [0.01, 0.0, 0.5]]).unwrap();
+    let error =
+        values[1..].iter().map(|u| u.abs()).fold((values[0] - 0.056_212_8).abs(), f64::max) / 0.056_212_8;
+    let estimate = cube.accuracy.estimate;
+    assert!(
+        cube.accuracy.shortfall.is_none() && error <= estimate && estimate < 20.0 * error,
+        "{error}, {estimate}"
+    );
+}
+
+#[test]
+fn a_mode_that_the_data_do_not_excite_is_still_noticed() {
+    let basins = "diffusion = 0.003;advection = ['-10*x*(x^2 - 0.25)*(x^2 - 0.8)'];source = 1e-20";
+    let cases = [
+        (UNIT, "reaction = '-(2*pi)^2'", ZERO),
+        (UNIT, "reaction = '-(37*pi)^2';source = '-(37*pi)^2'", "dirichlet = 1"),
+        (UNIT, "", "robin = { alpha = -2, value = 0 }"),
+        (SQUARE, "reaction = '-5*pi^2'", ZERO),
+        (ROD, basins, "dirichlet = 1"),
+        (ROD, "diffusion = 0.005;advection = ['x']", "dirichlet = 1"),
+    ];
+    for (domain, equation, boundary) in cases {
+        let accuracy = solution(domain, equation, boundary, 1e-6).accuracy;
+        let is_named =
+            matches!(accuracy.shortfall, Some(Shortfall::Probe | Shortfall::IllConditioned { .. }));
+        assert!(is_named && accuracy.estimate > 1e-2, "{equation}: {accuracy:?}");
+    }
+    // The same problems are solved away from their resonances.
+    assert_eq!(solution(UNIT, "reaction = -40", ZERO, 1e-6).accuracy.shortfall, None);
+    assert_eq!(solution(SQUARE, "reaction = -50", ZERO, 1e-6).accuracy.shortfall, None);
+}
+
+#[test]
+fn plain_features_that_lack_the_operators_waves_do_not_pass() {
+    let problem = file(UNIT, "reaction = -888264.39;source = -888264.39", "dirichlet = 1", "").problem;
+    let plain = Some(Plain { activation: Activation::Fourier, count: 30, band: 10.0 });
+    let accuracy = solve(&problem, &Options { plain, ..Options::with_tolerance(1e-4) }).unwrap().accuracy;
+    assert_eq!(accuracy.shortfall, Some(Shortfall::Probe));
+}
+
+#[test]
+fn a_failure_names_its_reason_and_its_place() {
+    let reason =
+        |domain, equation, boundary| solution(domain, equation, boundary, 1e-3).accuracy.shortfall.unwrap();
+    let unresolved = [
+        (UNIT, "source = '1 + 1e20*exp(-((x - 0.37)/1e-20)^2)'", ZERO, Datum::Source),
+        (UNIT, "diffusion = 'if(abs(x - 0.37) < 1e-17, 1e-17, 1)'", "dirichlet = 'x'", Datum::Diffusion),
+        (UNIT, "reaction = '1e20*exp(-((x - 0.37)/1e-20)^2)'", "dirichlet = 1", Datum::Reaction),
+    ];
+    for (domain, equation, boundary, expected) in unresolved {
+        let found = reason(domain, equation, boundary);
+        let is_named = matches!(found, Shortfall::Unresolved { datum, place } if datum == expected && (place.x[0] - 0.37).abs() < 1e-9);
+        assert!(is_named, "{equation}: {found}");
+    }
+    let centre = reason(UNIT, "advection = ['-2/x']", "dirichlet = 1|on = 'domain.x_min';neumann = 1");
+    assert!(matches!(centre, Shortfall::SingularBoundary { place } if place.x[0] == 0.0), "{centre}");
+    let waves = reason(SQUARE, "reaction = -1e8;source = 1", ZERO);
+    assert!(matches!(waves, Shortfall::SizeLimit { limit: Limit::Features, .. }), "{waves}");
+}
+
+#[test]
+fn an_exact_solution_that_is_none_contradicts_the_estimate() {
+    for (exact, is_solution) in [("abs(x - 0.3)", false), ("abs(x - 0.3)^3", true)] {
+        let file = file(UNIT, "", EXACT, exact);
+        let mut solution = solve(&file.problem, &Options::default()).unwrap();
+        let error = solution.compare(&file.problem.domain, file.exact.as_ref().unwrap(), &[]).unwrap();
+        assert_eq!(matches!(solution.accuracy.shortfall, Some(Shortfall::Contradicted { .. })), !is_solution);
+        assert!(error <= solution.accuracy.estimate && (is_solution || (error - 0.6).abs() < 1e-3));
+    }
+}
+
+#[test]
+fn a_point_beside_a_jump_of_the_boundary_values_has_fewer_digits() {
+    let mut solution = solution(DISC, "", "dirichlet = 'sign(y)'", 1e-8);
+    solution.allow_for_jumps(&[[1.0, 0.0, 0.0], [0.999, 0.0, 0.0]]);
+    assert_eq!(solution.accuracy.shortfall, None);
+    solution.allow_for_jumps(&[[1.0 - 1e-11, 0.0, 0.0]]);
+    assert!(matches!(solution.accuracy.shortfall, Some(Shortfall::NearJump { .. })));
+}
+
+#[test]
+fn a_closure_says_that_it_was_only_sampled() {
+    const WIDTH: f64 = 1e-7;
+    let rod = Problem::new(Domain::of(Shape::Box { min: vec![0.0], max: vec![1.0] }).unwrap());
+    let height = 1.0 / (WIDTH * std::f64::consts::PI.sqrt());
+    let load = Field::new(move |[x, ..]| height * (-((x - 0.4) / WIDTH).powi(2)).exp());
+    let enclosed =
+        load.clone().with_enclosure(move |[x, ..], _| (-((x - 0.4) / WIDTH).square()).exp() * height);
+    let at_middle = |problem: Problem| {
+        let solution = solve(&problem, &Options::with_tolerance(1e-6)).unwrap();
+        assert_eq!(solution.accuracy.shortfall, None);
+        (solution.evaluate(&[[0.5, 0.0, 0.0]]).unwrap()[0], solution.accuracy.is_sampled)
+    };
+    let held = rod.clone().with_boundary(Condition::dirichlet(0.0));
+    let mut hinted = held.clone().with_source(load);
+    hinted.landmarks.push([0.4, 0.0, 0.0]);
+    let layers =
+        Diffusion::isotropic(Field::new(|[x, ..]| if x < 0.25 { 1.0 / 3.0 } else { 1.0 }), vec![0.0.into()]);
+    let layered = held
+        .clone()
+        .with_diffusion(layers)
+        .with_condition("domain.x_max", Condition::dirichlet(1.0))
+        .unwrap();
+    for (problem, right, is_sampled) in
+        [(hinted, 0.2, true), (held.with_source(enclosed), 0.2, false), (layered, 2.0 / 3.0, true)]
+    {
+        let found = at_middle(problem);
+        assert!((found.0 - right).abs() < 1e-6 && found.1 == is_sampled, "{found:?} for {right}");
+    }
+}

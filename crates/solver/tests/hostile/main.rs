@@ -1,0 +1,91 @@
+//! Seeded problems with known solutions and hostile data: none may pass with its error above its estimate.
+//!
+//! `RFLAB_HOSTILE_PROBLEMS=10000` asks for more of them, and `RFLAB_HOSTILE_FIRST=K` starts at number K.
+//! With `--nocapture` the test prints a tally, and the reason for each problem that was not solved.
+
+mod line;
+mod plane;
+mod sketch;
+
+use std::collections::BTreeMap;
+
+use rflab_core::random::Stream;
+use rflab_input::problem::ProblemFile;
+use rflab_solver::{Options, solve};
+use sketch::Sketch;
+
+type Generator = fn(&mut Stream) -> Sketch;
+
+/// Each kind, with how many of a hundred problems are of it. Those in the plane take a hundred times as long.
+const KINDS: [(&str, Generator, usize); 12] = [
+    ("loads", line::loads, 30),
+    ("trains", line::train, 4),
+    ("films", line::film, 14),
+    ("wells", line::well, 14),
+    ("drift", line::drift, 12),
+    ("basins", line::basins, 4),
+    ("resonance", line::resonance, 10),
+    ("powers", line::power, 8),
+    ("plane loads", plane::load, 1),
+    ("plane strips", plane::strip, 1),
+    ("plane boundary", plane::boundary_peak, 1),
+    ("plane resonance", plane::resonance, 1),
+];
+
+/// The error of a solve that passes and its estimate, or else the reason why it does not.
+fn attempt(sketch: &Sketch, text: &str, number: usize, stream: &mut Stream) -> Result<[f64; 2], String> {
+    let file = ProblemFile::parse("hostile.toml", text).unwrap_or_else(|error| panic!("{error} in\n{text}"));
+    let options = Options { seed: number as u64, ..file.options };
+    let solution = solve(&file.problem, &options).map_err(|error| error.to_string())?;
+    if let Some(reason) = solution.accuracy.shortfall {
+        return Err(format!(
+            "{reason}; estimate {:.1e} for {:.1e}",
+            solution.accuracy.estimate, options.tolerance
+        ));
+    }
+    assert!(solution.accuracy.estimate <= options.tolerance);
+    let mut points = sketch.points(stream);
+    points.retain(|&x| file.problem.domain.contains(x));
+    let exact: Vec<f64> = points.iter().map(|&x| file.exact.as_ref().unwrap().at(x)).collect();
+    let errors =
+        solution.evaluate(&points).unwrap().into_iter().zip(&exact).map(|(u, right)| (u - right).abs());
+    let error = errors.max_by(f64::total_cmp).unwrap() / exact.iter().fold(0.0, |size, u| u.abs().max(size));
+    Ok([error, solution.accuracy.estimate])
+}
+
+#[test]
+fn no_hostile_problem_passes_wrongly_and_nine_in_ten_are_solved() {
+    let setting =
+        |name: &str, default: usize| std::env::var(name).map_or(default, |text| text.parse().unwrap());
+    let (first, count) = (setting("RFLAB_HOSTILE_FIRST", 0), setting("RFLAB_HOSTILE_PROBLEMS", 300));
+    let kinds: Vec<_> = KINDS.iter().flat_map(|kind| std::iter::repeat_n(kind, kind.2)).collect();
+    let (mut tally, mut wrong) = (BTreeMap::<&str, (usize, Vec<f64>)>::new(), Vec::new());
+    for number in first..first + count {
+        let (name, generator, _) = kinds[number % kinds.len()];
+        let mut stream = Stream::new(number as u64, &["hostile"]);
+        let sketch = generator(&mut stream);
+        let (text, (tried, margins)) = (sketch.file(), tally.entry(name).or_default());
+        *tried += 1;
+        match attempt(&sketch, &text, number, &mut stream) {
+            Ok([error, estimate]) if error <= estimate => margins.push(estimate / error),
+            Ok([error, estimate]) => {
+                println!(
+                    "{number}, {name}: WRONG, with the error {error:.1e} and the estimate {estimate:.1e}\n{text}"
+                );
+                wrong.push(number);
+            }
+            Err(reason) => println!("{number}, {name}: {reason}{}", if count == 1 { &text } else { "" }),
+        }
+    }
+    for (name, (tried, margins)) in &mut tally {
+        margins.sort_by(f64::total_cmp);
+        let [least, median] = [0, margins.len() / 2].map(|rank| margins.get(rank).unwrap_or(&f64::NAN));
+        println!(
+            "{name}: {} of {tried} solved; estimate/error: least {least:.1}, median {median:.0}",
+            margins.len()
+        );
+    }
+    let solved: usize = tally.values().map(|(_, margins)| margins.len()).sum();
+    assert!(wrong.is_empty(), "wrong, and yet passed: {wrong:?}");
+    assert!(10 * solved >= 9 * count, "only {solved} of {count} were solved");
+}
