@@ -176,6 +176,14 @@ fn modes_bound_to_a_curved_boundary_pass_though_no_grid_separates_them() {
 }
 
 #[test]
+fn a_slanted_diffusion_with_flux_conditions_is_counted() {
+    let problem =
+        file(SQUARE, "diffusion = [[1, 0.95], [0.95, 1]];reaction = 'x'", "neumann = 0", "").problem;
+    let spectrum = eigen(&problem, 4, &Options::with_tolerance(1e-3)).unwrap();
+    assert!(spectrum.accuracy.shortfall.is_none() && spectrum.is_counted);
+}
+
+#[test]
 fn a_varying_mass_weights_the_eigenvalue() {
     // Euler's equation −u″ = λu/x² on (1, e) has λ = ¼ + (kπ)².
     let right = [1.0, 4.0, 9.0].map(|k| 0.25 + k * PI * PI);

@@ -29,11 +29,10 @@ struct Cell {
 enum Link {
     None,
     Cell(usize),
-    /// The boundary, at this distance, with the flux through a unit of the cell's face for u = 1 at its centre.
-    Boundary {
-        distance: f64,
-        conductance: f64,
-    },
+    /// A Dirichlet boundary, at this distance.
+    Dirichlet(f64),
+    /// A flux boundary, with the flux through a unit of the cell's face for u = 1 at its centre.
+    Flux(f64),
 }
 
 /// K − λM, where M is diagonal.
@@ -141,19 +140,19 @@ fn cells(equation: &Equation, edges: &[Vec<f64>; 3]) -> Result<Vec<Cell>, Error>
 /// The link from a cell to the boundary at this level along an axis.
 fn boundary(equation: &Equation, cell: &Cell, axis: usize, level: f64) -> Link {
     let distance = (level - cell.center[axis]).abs().max(NEAREST * cell.widths[axis]);
-    let conductance = cell.diffusion[axis][axis] / distance;
+
     if (0..equation.domain.pieces().len()).all(|piece| equation.is_dirichlet(piece)) {
-        return Link::Boundary { distance, conductance };
+        return Link::Dirichlet(distance);
     }
     let point @ BoundaryPoint { piece, normal, .. } =
         equation.domain.nearest(std::array::from_fn(|i| if i == axis { level } else { cell.center[i] }));
     if equation.is_dirichlet(piece) {
-        return Link::Boundary { distance, conductance };
+        return Link::Dirichlet(distance);
     }
     // The faces across all axes share the boundary's area, each by its component of the normal.
     let alpha = equation.condition(point).map_or(0.0, |condition| condition.0.row.value) * normal[axis].abs();
     // In series with the diffusion. A negative α is limited to what the cell resolves.
-    Link::Boundary { distance, conductance: alpha / (1.0 + alpha / conductance).max(0.5) }
+    Link::Flux(alpha / (1.0 + alpha * distance / cell.diffusion[axis][axis]).max(0.5))
 }
 
 fn without_fragments(mut cells: Vec<Cell>) -> Vec<Cell> {
@@ -172,11 +171,7 @@ fn without_fragments(mut cells: Vec<Cell>) -> Vec<Cell> {
             next += 1;
         }
         let is_loose = |&cell: &usize| {
-            cells[cell]
-                .links
-                .as_flattened()
-                .iter()
-                .all(|link| !matches!(link, Link::Boundary { conductance, .. } if *conductance > 0.0))
+            cells[cell].links.as_flattened().iter().all(|link| !matches!(link, Link::Dirichlet(_)))
         };
         if (group.len() as f64) < FRAGMENT * cells.len() as f64 && group.iter().any(is_loose) {
             group.into_iter().for_each(|cell| is_kept[cell] = false);
@@ -202,7 +197,8 @@ fn conductance(cells: &[Cell], cell: &Cell, axis: usize, link: Link) -> f64 {
     match link {
         Link::None => 0.0,
         Link::Cell(other) => 1.0 / (resistance(cell) + resistance(&cells[other])),
-        Link::Boundary { conductance, .. } => conductance,
+        Link::Dirichlet(distance) => cell.diffusion[axis][axis] / distance,
+        Link::Flux(conductance) => conductance,
     }
 }
 
@@ -246,37 +242,12 @@ fn sparse(cells: &[Cell], mut diagonal: Vec<f64>) -> Stiffness {
                 entries[number].push((other, -entry));
             }
         }
-        // The mixed derivatives, from the one-sided differences in each quadrant about the centre.
-        for (i, j) in [(0, 1), (0, 2), (1, 2)]
-            .into_iter()
-            .filter(|&(i, j)| cell.diffusion[i][j] + cell.diffusion[j][i] != 0.0)
-        {
-            // A difference, times the length for which it stands: its factors of this cell and of another.
-            let difference = |axis: usize, side: usize| {
-                let sign = 2.0 * side as f64 - 1.0;
-                match cell.links[axis][side] {
-                    Link::None => vec![],
-                    Link::Cell(other) => {
-                        let factor =
-                            sign * cell.widths[axis] / (cell.widths[axis] + cells[other].widths[axis]);
-                        vec![(number, -factor), (other, factor)]
-                    }
-                    Link::Boundary { distance, conductance } => {
-                        vec![(number, -sign * distance * conductance / cell.diffusion[axis][axis])]
-                    }
-                }
-            };
-            let weight = (cell.diffusion[i][j] + cell.diffusion[j][i]) / 2.0 * cell.widths[3 - i - j];
-            let [first, second] = [i, j].map(|axis| [difference(axis, 0), difference(axis, 1)].concat());
-            for (&(a, p), &(b, q)) in
-                first.iter().flat_map(|one| second.iter().map(move |other| (one, other)))
-            {
-                if a == b {
-                    diagonal[a] += 2.0 * weight * p * q;
-                } else {
-                    entries[a].push((b, weight * p * q));
-                    entries[b].push((a, weight * p * q));
-                }
+        for (a, b, entry) in mixed_derivatives(cells, number) {
+            if a == b {
+                diagonal[a] += 2.0 * entry;
+            } else {
+                entries[a].push((b, entry));
+                entries[b].push((a, entry));
             }
         }
     }
@@ -284,4 +255,40 @@ fn sparse(cells: &[Cell], mut diagonal: Vec<f64>) -> Stiffness {
         diagonal,
         stencil: Stencil { places: cells.iter().map(|cell| cell.place).collect(), entries },
     }
+}
+
+/// The energy of a cell's mixed derivatives, as terms 2 · entry · u(a) u(b), from the one-sided differences in each
+/// quadrant about its centre.
+fn mixed_derivatives(cells: &[Cell], number: usize) -> Vec<(usize, usize, f64)> {
+    let (Cell { widths, diffusion, links, .. }, mut terms) = (&cells[number], Vec::new());
+    // A difference quotient, times the length for which it stands.
+    let difference = |axis: usize, side: usize| {
+        let sign = 2.0 * side as f64 - 1.0;
+        match links[axis][side] {
+            Link::None | Link::Flux(_) => vec![],
+            Link::Dirichlet(_) => vec![(number, -sign)],
+            Link::Cell(other) => {
+                let factor = sign * widths[axis] / (widths[axis] + cells[other].widths[axis]);
+                vec![(number, -factor), (other, factor)]
+            }
+        }
+    };
+    for (i, j) in [(0, 1), (0, 2), (1, 2)] {
+        let (mixed, depth) = ((diffusion[i][j] + diffusion[j][i]) / 2.0, widths[3 - i - j]);
+        for (s, t) in [(0, 0), (0, 1), (1, 0), (1, 1)].into_iter().filter(|_| mixed != 0.0) {
+            // Across a flux boundary the derivative is free, and takes the value with the least energy.
+            let relaxed = |free: usize, other: usize| {
+                -mixed * mixed / diffusion[free][free] * widths[free] / widths[other] / 2.0
+            };
+            let (factor, first, second) = match (links[i][s], links[j][t]) {
+                (Link::Flux(_), _) => (relaxed(i, j), difference(j, t), difference(j, t)),
+                (_, Link::Flux(_)) => (relaxed(j, i), difference(i, s), difference(i, s)),
+                _ => (mixed, difference(i, s), difference(j, t)),
+            };
+            for &(a, p) in &first {
+                terms.extend(second.iter().map(|&(b, q)| (a, b, factor * depth * p * q)));
+            }
+        }
+    }
+    terms
 }

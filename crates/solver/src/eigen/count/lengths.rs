@@ -141,7 +141,12 @@ fn judge(equation: &Equation, level: f64, bounds: &Bounds) -> Verdict {
     }
     ask_size(&potential);
     let depth = if is_bounded { -potential.range.low } else { -sample }.max(0.0);
-    (0..dim).for_each(|axis| lengths[axis] = lengths[axis].min((matrix[axis][axis] / depth).sqrt()));
+    for (i, length) in lengths[..dim].iter_mut().enumerate() {
+        // A wave along a weak slanted direction is short along the axes too: this is about 1/(A⁻¹)ᵢᵢ.
+        let rests =
+            (0..dim).filter(|&j| j != i).map(|j| matrix[i][i] - matrix[i][j] * matrix[j][i] / matrix[j][j]);
+        *length = length.min((rests.fold(matrix[i][i], f64::min) / depth).sqrt());
+    }
     Verdict::Asks(Scale { bounds: *bounds, lengths, wavenumber: (depth / a).sqrt().max(f64::MIN_POSITIVE) })
 }
 

@@ -81,7 +81,7 @@ pub struct Counter<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Comparison {
     Agrees,
-    /// Finer and finer grids keep to this other number.
+    /// Finer and finer grids keep to this larger number.
     Differs(usize),
     /// The grids became too large first. The finest has no more eigenvalues than were found, if its own may lie a
     /// little too low. So only one close to another could have been skipped.
@@ -138,9 +138,9 @@ impl<'a> Counter<'a> {
         Grid::new(self.equation, &all).map(Some)
     }
 
-    /// Refines the grid until it has as many eigenvalues under the ceiling as the list, or keeps to another number.
+    /// Refines the grid until it has as many eigenvalues under the ceiling as the list, or keeps to more.
     /// No grid follows one that took `budget` operations.
-    pub fn compare(&self, list: &List, budget: f64) -> Result<Comparison, Error> {
+    pub fn compare(&self, list: &List, mut budget: f64) -> Result<Comparison, Error> {
         let (level, found, gap) = (list.ceiling, list.values.len(), list.gap);
         let Some(scales) = self.scales(level) else { return Ok(Comparison::Undecided(None)) };
         let coarsest = COARSEST[self.equation.dim() - 1];
@@ -158,7 +158,11 @@ impl<'a> Counter<'a> {
                 && counts.len() >= SETTLED
                 && counts[counts.len() - SETTLED..].iter().all(|own| *own == count)
             {
-                return Ok(Comparison::Differs(count));
+                if count > found {
+                    return Ok(Comparison::Differs(count));
+                }
+                // Fewer are no sign of one that was skipped: this grid's eigenvalues are too high.
+                budget = 0.0;
             }
             finest = Some(grid);
             if work > budget || time_is_up() {
