@@ -170,3 +170,36 @@ fn append(matrix: &mut Mat<f64>, columns: MatRef<f64>) {
     }
     matrix.resize_with(matrix.nrows(), done + block, |i, j| columns[(i, j - done)]);
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_complex_pair_and_a_double_eigenvalue_are_found_with_their_vectors() {
+        // Triangular but for its first block, so its eigenvalues are 2 ± i, 1.5 twice, and then 1/4, 1/5, …
+        let a = Mat::from_fn(200, 200, |i, j| match (i, j) {
+            (0, 0) | (1, 1) => 2.0,
+            (0, 1) | (1, 0) => i as f64 - j as f64,
+            (2, 2) | (3, 3) => 1.5,
+            _ if i == j => 1.0 / i as f64,
+            _ if i < j && j > 3 => 0.1 / (j * j) as f64,
+            _ => 0.0,
+        });
+        let largest = |values: &[Complex]| {
+            let mut order: Vec<_> = (0..values.len()).collect();
+            order.sort_by(|&a, &b| values[b].norm().total_cmp(&values[a].norm()));
+            order[..4].iter().map(|&index| Request { index, tolerance: 1e-12, has_vectors: true }).collect()
+        };
+        let times = |a: MatRef<f64>, b: MatRef<f64>| product(a, b, Threads::One);
+        let arnoldi = Arnoldi { size: 200, count: 4, block: 3, threads: Threads::One };
+        let ritz = arnoldi.run(|x| times(a.as_ref(), x), largest, &mut Stream::new(0, &[])).unwrap();
+        let near = |re: f64, im: f64| {
+            ritz.values.iter().filter(|own| (*own - Complex::new(re, im)).norm() < 1e-10).count()
+        };
+        assert!(ritz.converged && [near(2.0, 1.0), near(2.0, -1.0), near(1.5, 0.0)] == [1, 1, 2]);
+        let (left, right) = (ritz.left.as_ref(), ritz.right.as_ref());
+        assert!((times(a.as_ref(), right) - times(right, ritz.action.as_ref())).norm_max() < 1e-10);
+        assert!((times(left.transpose(), right) - Mat::<f64>::identity(4, 4)).norm_max() < 1e-10);
+    }
+}
