@@ -18,6 +18,7 @@ pub mod krr;
 pub mod pde;
 mod report;
 pub mod spectra;
+pub mod studies;
 
 use std::process::ExitCode;
 
@@ -26,7 +27,8 @@ use rflab_lab::Experiment;
 
 /// Every experiment, in the papers' order.
 pub fn all() -> Vec<&'static Experiment> {
-    let mut all = [approximation::ALL, conditioning::ALL, krr::ALL, pde::ALL, spectra::ALL].concat();
+    let mut all =
+        [approximation::ALL, conditioning::ALL, krr::ALL, pde::ALL, spectra::ALL, studies::ALL].concat();
     all.sort_by_key(|experiment| OUTLINE.position(experiment.name));
     all
 }

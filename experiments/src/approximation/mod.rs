@@ -32,11 +32,11 @@ pub(crate) static ALL: &[&Experiment] = &[
 /// The paper's two representations.
 const FORMS: [Form; 2] = [Form::CosSin, Form::Phase];
 /// The constant of Theorem 2.3, which Theorem 3.2 and Proposition 3.3 inherit.
-const CONSTANT: f64 = 16.0;
+pub(crate) const CONSTANT: f64 = 16.0;
 /// The most that Lemma A.2 allows its deviation.
 const MOST_DEVIATION: f64 = 15.0 / 16.0;
 /// A draw leaves out the modes that add less than this to the effective dimension.
-const LEAST_SHARE: f64 = 0.01;
+pub(crate) const LEAST_SHARE: f64 = 0.01;
 /// Where the sampling condition is broken, the ridge problem's condition number nears ‖Σ‖^(1−θ)/λ.
 /// Doubles can factor it up to this.
 const MOST_CONDITION: f64 = 1e11;
@@ -47,14 +47,14 @@ fn check_delta(delta: f64) -> Result<()> {
 }
 
 /// Refuses sizes that are too few to fit a law to, or out of order.
-fn check_sizes(key: &str, sizes: &[usize]) -> Result<()> {
+pub(crate) fn check_sizes(key: &str, sizes: &[usize]) -> Result<()> {
     let ascend = sizes.len() >= 3 && sizes[0] >= 2 && sizes.is_sorted_by(|a, b| a < b);
     ensure!(ascend, "`{key}` must hold at least three sizes that ascend from 2 or more");
     Ok(())
 }
 
 /// The least N that (2.7) allows for leverage sampling at the effective dimension M.
-fn admissible_count(size: usize, delta: f64) -> usize {
+pub(crate) fn admissible_count(size: usize, delta: f64) -> usize {
     required_features(size as f64, size as f64, delta).ceil() as usize
 }
 
@@ -66,7 +66,7 @@ fn largest_size_for_controls(widths: &[Wide], theta: f64) -> usize {
 
 /// Claims, for each case apart, that a quantity exceeds its bound with probability at most δ. `ratio` is
 /// the quantity over its bound. The claim is informative if values five times larger would break it.
-fn claim_bound<C, R>(
+pub(crate) fn claim_bound<C, R>(
     lab: &mut Lab,
     (name, event): (&str, &str),
     rows: &Rows<C, R>,

@@ -54,5 +54,5 @@ pub const RFM: Paper = Paper {
         ("Lemma E.3", By("rfm-appendix-e")),
         ("Lemma E.4", By("rfm-appendix-e")),
     ],
-    studies: &["rfm-conditioning-and-accuracy"],
+    studies: &["rfm-conditioning-and-accuracy", "rfm-sharp-rates", "rfm-dimensions", "rfm-cost"],
 };
