@@ -37,6 +37,8 @@ const BAND_FACTOR: f64 = 0.4;
 const MOST_OVERHEAD: f64 = 2.0;
 /// Plots end here, just above the rounding of doubles.
 const PLOT_FLOOR: f64 = 1e-14;
+/// With fewer unknowns, a line between two degrees would cut under the steps of the width.
+const FEWEST_PLOTTED: f64 = 4.0;
 
 const WIDTH: &str = "best possible space";
 const POLYNOMIALS: &str = "polynomials";
@@ -154,7 +156,7 @@ impl Comparison {
         let axes = Panel::new(format!("$d = {}$", self.dim), Axis::log("unknowns $n$"), Axis::log(L2_ERROR));
         self.spaces.iter().fold(axes, |panel, Space { name, errors }| {
             let points = errors.points().into_iter().map(|(n, ln)| (n, ln.exp()));
-            let points = points.filter(|point| point.1 > PLOT_FLOOR);
+            let points = points.filter(|point| point.0 >= FEWEST_PLOTTED && point.1 > PLOT_FLOOR);
             panel.series(if *name == WIDTH {
                 Series::law(*name, points)
             } else {
@@ -255,10 +257,10 @@ fn claim_costs(lab: &mut Lab, comparisons: &[Comparison]) {
         let least = smallest(each.space(plain).errors.points().iter().map(|point| point.1.exp()));
         format!("{} in d = {}", rounded(least, 1), each.dim)
     });
-    lab.remark(format!("Plain sampling from the measure gets no further than {}.", stalls.format(" and ")));
+    lab.remark(format!("At these sizes, plain sampling gets no further than {}.", stalls.format(" and ")));
     lab.advice(format!(
-        "For analytic targets, least squares on a well-chosen uniform band needs {band} times the fewest possible \
-         unknowns, polynomials {}, and the paper's recipe {ridge}.",
+        "For analytic targets (κ = 2), least squares on the uniform band {BAND_FACTOR} n^(1/d) needs {band} times the \
+         fewest possible unknowns n; polynomials {}; the paper's recipe {ridge}.",
         span(POLYNOMIALS)
     ));
 }

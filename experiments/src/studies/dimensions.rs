@@ -12,9 +12,10 @@
 //!
 //! *The power.* γ is fitted freely in ln error = a − c L_N^γ ln L_N. A claim needs five sizes, and asks that γd
 //! lie between 1/√2 and √2. That tells d from d/2 and 2d, but not from d ± 1. With fewer sizes γ is only listed.
+//! Draws are costly, and with two seeds an interval is no more than their range.
 //!
 //! *Where it cannot be seen*, two claims stand apart. The features' error is at most 12 times the Kolmogorov
-//! width, the least error of any space of dimension M; the control draws only N = M. And the widths, counted from
+//! width, the least error of any space of dimension M; the control draws only N = M/2. And the widths, counted from
 //! degree 10 to 40, have γd within 15% of 1. That concerns the kernel, and no features are drawn for it.
 
 mod widths;
@@ -26,10 +27,9 @@ use rflab_features::{Density, Modes, rates};
 use rflab_lab::prelude::*;
 use rflab_spectra::{Kernel, Measure};
 
-use self::widths::Widths;
+use self::widths::{Line, Widths};
 use super::{DELTA, RidgeProblem, polynomial_count};
-use crate::approximation::admissible_count;
-use crate::approximation::laws;
+use crate::approximation::{admissible_count, laws};
 
 experiment!("rfm-dimensions", "dimensions");
 
@@ -43,7 +43,7 @@ const GOAL: f64 = 1e-4;
 
 const LEVERAGE: &str = "leverage";
 const PLAIN: &str = "plain";
-const FEW: &str = "N = M";
+const FEW: &str = "N = M/2";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -69,7 +69,7 @@ struct Case {
     dim: usize,
     /// The effective dimension M.
     size: usize,
-    /// How the features are drawn: by leverage, from the measure itself, or by leverage with N = M.
+    /// How the features are drawn: by leverage, from the measure itself, or by leverage with N = M/2.
     sampling: &'static str,
     /// The number N of pairs of cosine and sine.
     features: usize,
@@ -113,14 +113,14 @@ struct Power {
     unknowns: f64,
 }
 
-fn prepare(measure: Measure, Cube { dim, degree }: Cube, least_share: f64) -> Result<(Vec<Case>, Widths)> {
-    ensure!(measure.is_product(), "a measure must be Gaussian or uniform, unlike: {measure}");
+fn prepare(line: &Line, Cube { dim, degree }: Cube, least_share: f64) -> Result<(Vec<Case>, Widths)> {
+    let measure = line.measure;
     ensure!((2..=16).contains(&dim), "`dim` must be from 2 to 16");
     let largest = polynomial_count(degree, dim);
     ensure!(degree >= 3 && largest <= MOST_SIZE, "`degree` must be at least 3, and give M ≤ {MOST_SIZE}");
-    // The tail of small shares lengthens with d. This many modes leave about 1% of M uncounted.
+    // The penalty depends on the tail of small shares, which lengthens with d.
     let modes = Modes::precise(&Kernel::new(measure, dim, 1.0)?, largest as usize * dim * dim)?;
-    let (listed, counted) = (modes.widths(), Widths::new(measure, dim)?);
+    let (listed, counted) = (modes.widths(), Widths::new(line, dim)?);
     let mut cases = Vec::new();
     for p in 1..=degree {
         let size = polynomial_count(p, dim) as usize;
@@ -137,10 +137,8 @@ fn prepare(measure: Measure, Cube { dim, degree }: Cube, least_share: f64) -> Re
             radius: listed[0],
             problem,
         };
-        // The largest size costs as much as all the rest, so the comparisons stop short of it.
-        if p < degree {
-            cases.push(Case { sampling: FEW, features: size, ..case.clone() });
-        }
+        cases.push(Case { sampling: FEW, features: size.div_ceil(2), ..case.clone() });
+        // The largest size costs more than all the rest, so plain sampling stops short of it.
         if p == degree - 1 {
             cases.push(Case { sampling: PLAIN, ..case.clone() });
         }
@@ -152,8 +150,8 @@ fn prepare(measure: Measure, Cube { dim, degree }: Cube, least_share: f64) -> Re
 fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
     let &Settings { ref measures, least_share, seeds, ref cubes } = settings;
     ensure!((1e-3..=0.1).contains(&least_share), "`least_share` must lie between 0.001 and 0.1");
-    let prepared =
-        lab.prepare(iproduct!(measures, cubes), |(&measure, &cube)| prepare(measure, cube, least_share))?;
+    let lines = lab.prepare(measures.iter().copied(), Line::new)?;
+    let prepared = lab.prepare(iproduct!(&lines, cubes), |(line, &cube)| prepare(line, cube, least_share))?;
     let (cases, counted): (Vec<_>, Vec<_>) = prepared.into_iter().unzip();
     let rows = lab.trials("errors", cases.into_iter().flatten(), seeds, |case, stream| {
         let density = if case.sampling == PLAIN { Density::Plain } else { case.problem.leverage() };
@@ -178,7 +176,7 @@ fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
         .at_most(MOST_WIDTHS)
         .bound();
     let few = rows.filter(|row| row.case.sampling == FEW);
-    lab.control("no-oversampling", "the same with N = M", over_widths(&few)).at_most(MOST_WIDTHS);
+    lab.control("no-oversampling", "the same with N = M/2", over_widths(&few)).at_most(MOST_WIDTHS);
 
     let listed = |decided: bool| {
         let own = powers.iter().filter(|power| (power.sizes >= FEWEST_SIZES) == decided);
@@ -247,7 +245,7 @@ fn compare_sampling(lab: &mut Lab, rows: &Rows<Case, Worst>, powers: &[Power]) {
     let losses =
         |sampling| dims.iter().map(|&dim| format!("{} in d = {dim}", loss(sampling, dim))).join(", ");
     lab.remark(format!(
-        "At the last size but one, plain sampling from the measure multiplies the error by {}. Drawing only N = M \
+        "At the last size but one, plain sampling from the measure multiplies the error by {}. Drawing only N = M/2 \
          multiplies it by {}.",
         losses(PLAIN),
         losses(FEW)
@@ -256,8 +254,8 @@ fn compare_sampling(lab: &mut Lab, rows: &Rows<Case, Worst>, powers: &[Power]) {
     let unknowns: Measured =
         powers.iter().filter(|power| power.dim == highest).map(|power| power.unknowns).collect();
     lab.advice(format!(
-        "In d = {highest}, four digits for our Gaussian and bandlimited classes take {} unknowns in any space, and plain \
-         sampling has {} times the error of leverage sampling.",
+        "In d = {highest}, four digits for very smooth classes take {} unknowns even in the best space; at small M, \
+         plain sampling has {} times the error of leverage sampling.",
         unknowns.span(2),
         loss(PLAIN, highest)
     ));

@@ -172,7 +172,7 @@ fn claim_slope(lab: &mut Lab, class: &Rows<Case, Worst>) -> String {
         .near(0.5, LOGARITHM_TOLERANCE * 0.5);
     lab.advice(format!(
         "Widom's constant predicts the size that an accuracy needs: in d = 1 ({name}), each unit of effective \
-         dimension gains {} digits, where it gives {}.",
+         dimension gains {} digits, for a predicted {}.",
         slopes.map(|slope| slope / LN_10).span(2),
         rounded(widom / LN_10, 2)
     ));

@@ -1,5 +1,6 @@
 //! How many features one effective dimension really needs.
 
+use rflab_core::statistics::median;
 use rflab_lab::prelude::*;
 
 use super::class::{Case, Class, Worst};
@@ -54,7 +55,7 @@ fn at<'a>(rows: &Rows<Case<'a>, Worst>, quarters: usize) -> Rows<Case<'a>, Worst
 fn medians(rows: &Rows<Case, Worst>) -> Measured {
     rows.in_each_case(|case| {
         Estimate::bootstrap(&case.values(over_lambda), |draws| {
-            rflab_core::statistics::median(&draws.iter().map(|&&ratio| ratio).collect_vec())
+            median(&draws.iter().map(|&&ratio| ratio).collect_vec())
         })
     })
 }

@@ -17,6 +17,22 @@ const LINE_MODES: usize = 44;
 /// The histogram's step in ln width. Each axis is rounded by at most half of it.
 const STEP: f64 = 0.02;
 
+/// The widths of one measure in d = 1.
+pub struct Line {
+    pub measure: Measure,
+    /// −ln of each over the first, in steps.
+    bins: Vec<usize>,
+}
+
+impl Line {
+    pub fn new(measure: Measure) -> Result<Self> {
+        ensure!(measure.is_product(), "a measure must be Gaussian or uniform, unlike: {measure}");
+        let widths = Modes::precise(&Kernel::new(measure, 1, 1.0)?, LINE_MODES)?.widths();
+        let bins = widths.iter().map(|&width| ((widths[0] / width).ln() / STEP).round() as usize).collect();
+        Ok(Self { measure, bins })
+    }
+}
+
 pub struct Widths {
     dim: usize,
     /// Entry k counts the widths that are at least exp(−k `STEP`) times the first.
@@ -24,14 +40,12 @@ pub struct Widths {
 }
 
 impl Widths {
-    pub fn new(measure: Measure, dim: usize) -> Result<Self> {
-        let line = Modes::precise(&Kernel::new(measure, 1, 1.0)?, LINE_MODES)?.widths();
-        let bins = line.iter().map(|&width| ((line[0] / width).ln() / STEP).round() as usize).collect_vec();
+    pub fn new(Line { measure, bins }: &Line, dim: usize) -> Result<Self> {
         // Convolution commutes with running sums, so start from those of a single width in bin 0.
         let mut counts = vec![1.0; bins[bins.len() - 1] + 1];
         for _ in 0..dim {
             let mut next = vec![0.0; counts.len()];
-            for &bin in &bins {
+            for &bin in bins {
                 next[bin..].iter_mut().zip(&counts).for_each(|(sum, count)| *sum += count);
             }
             counts = next;

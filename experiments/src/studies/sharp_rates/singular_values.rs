@@ -243,5 +243,8 @@ fn panel(chebyshev: &Rows<Case, Sigma>, uniform: &Rows<Case, Sigma>) -> Panel {
         return panel;
     }
     let end = chebyshev.case().index(*chebyshev.case().degrees().end()) as f64;
-    panel.series(Series::law("", [(end, 0.0), (end, chebyshev.smallest(|row| row.sigma.log10()))]))
+    panel.series(Series::law(
+        "end of the fit",
+        [(end, 0.0), (end, chebyshev.smallest(|row| row.sigma.log10()))],
+    ))
 }
