@@ -1,0 +1,121 @@
+//! Features drawn from a kernel's measure, on a grid of frequencies that is chosen to suit their number.
+
+use rflab_core::random::Stream;
+use rflab_features::rates::{total_degree, weyl_frequency};
+use rflab_features::{Features, Form, Sampler};
+use rflab_spectra::operator::{KernelOperator, Resolution};
+use rflab_spectra::{Kernel, Measure, Penalty};
+
+use crate::{Result, require};
+
+/// For each dimension, the largest coordinate of a frequency, times the radius. A heavy tail is cut there,
+/// since one fast feature would set the number of nodes for all.
+const MAX_REACH: [f64; 3] = [1000.0, 60.0, 16.0];
+/// Doubles resolve the eigenvalues down to this share of the largest.
+const RESOLVED: f64 = 1e-26;
+/// Plain sampling leaves out a tail of about this mass.
+const TAIL: f64 = 1e-6;
+
+/// The density of the frequencies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sampling {
+    /// The kernel's measure τ.
+    Plain,
+    /// The leverage density (2.6) of RFM, for θ = 0 and an effective dimension of 2N.
+    Leverage,
+}
+
+/// What a number of features is drawn from.
+#[derive(Clone, Debug)]
+pub struct Source {
+    operator: KernelOperator,
+    penalty: Option<Penalty>,
+    form: Form,
+    count: usize,
+}
+
+impl Source {
+    /// Prepares draws of `count` features.
+    pub fn new(kernel: Kernel, sampling: Sampling, form: Form, count: usize) -> Result<Self> {
+        let (dim, radius) = (kernel.dim(), kernel.radius());
+        require(dim <= 3, format!("the dimension must be 1, 2 or 3, and is {dim}"))?;
+        let (limit, size) = (MAX_REACH[dim - 1] / radius, 2.0 * count as f64);
+        let too_fast =
+            format!("in d = {dim} the frequencies times the radius may reach {}", MAX_REACH[dim - 1]);
+        let band = if let Measure::Uniform { band } = kernel.measure() { Some(band) } else { None };
+        require(band.is_none_or(|band| band <= limit), format!("{too_fast}: narrow the band"))?;
+        let extent = |tail: f64| band.unwrap_or_else(|| extent(&kernel, tail, limit));
+
+        let resolution = if sampling == Sampling::Plain {
+            // Only the grid matters, which bounds the density for the rejection method.
+            let halvings = (0..if band.is_some() { 1 } else { 12 }).rev();
+            let top = extent(TAIL);
+            let edges = [0.0].into_iter().chain(halvings.map(|k| top / f64::from(k).exp2())).collect();
+            Resolution { edges, order: [16, 8, 4][dim - 1], degree: 3 }
+        } else {
+            require(form != Form::Tanh, "tanh features have no leverage density: sample them plainly")?;
+            // The leverage is spread up to Weyl's frequency, and falls like τ beyond it.
+            let beyond = [4.0, 2.0, 1.5][dim - 1] * weyl_frequency(size, dim) / radius;
+            let top = band.unwrap_or_else(|| extent(RESOLVED).min(beyond.max(extent(0.1))));
+            let mut resolution = Resolution::up_to(&kernel, top);
+            if dim > 1 {
+                // A density needs few digits, and the cost grows like the cube of the polynomials' number.
+                let needed = (1.2 * total_degree(size, dim)).max(top * radius) as usize + 6;
+                resolution.degree = resolution.degree.min(needed);
+                let panels = (top * radius / 6.0).ceil() as usize + if band.is_some() { 0 } else { 2 };
+                resolution.edges.drain(1..resolution.edges.len().saturating_sub(panels).max(1));
+                resolution.order = (resolution.degree / 2 + 4).div_ceil(panels).max([8, 5][dim - 2]);
+            }
+            resolution
+        };
+        let operator = KernelOperator::new(kernel, &resolution)?;
+        let mut source = Self { operator, penalty: None, form, count };
+        require(source.mass() >= 0.5, format!("{too_fast}, and most of this measure lies beyond"))?;
+        if sampling == Sampling::Leverage {
+            let eigenvalues = source.operator.eigenvalues();
+            let least = RESOLVED * eigenvalues.iter().copied().fold(0.0, f64::max);
+            let resolved = eigenvalues.iter().filter(|&&value| value > least).count() as f64;
+            source.penalty = Some(Penalty::for_dimension(eigenvalues, size.min(resolved - 0.5), 0.0, 1.0)?);
+        }
+        Ok(source)
+    }
+
+    /// The mass of τ on the cube of frequencies that is drawn from.
+    pub fn mass(&self) -> f64 {
+        let zero = vec![0.0; self.operator.kernel().dim()];
+        self.operator.kernel().density(&zero) / self.operator.density(&zero)
+    }
+
+    /// The effective dimension of leverage sampling. It is under 2N if doubles resolve fewer eigenvalues.
+    pub fn effective_dimension(&self) -> Option<f64> {
+        self.penalty.map(|penalty| self.operator.effective_dimension(penalty))
+    }
+
+    /// The features of each seed. The bias of a tanh feature is R times a coordinate of another frequency.
+    pub fn draw(&self, seeds: impl Iterator<Item = u64>) -> Result<Vec<Features>> {
+        let sampler = match self.penalty {
+            Some(penalty) => Sampler::leverage(&self.operator, penalty),
+            None => Sampler::plain(&self.operator, Penalty::new(1.0, 0.0, 1.0)?),
+        };
+        let draw = |seed: u64| {
+            let mut stream = Stream::new(seed, &["approximate", &self.count.to_string()]);
+            let pairs = sampler.draw(Form::CosSin, self.count, &mut stream)?.features;
+            if self.form != Form::Tanh {
+                return Ok(pairs);
+            }
+            let others = sampler.draw(Form::CosSin, self.count, &mut stream)?.features;
+            let biases =
+                others.frequencies().col(0).iter().map(|w| w * self.operator.kernel().radius()).collect();
+            Ok(Features::new(Form::Tanh, pairs.frequencies().to_owned(), biases))
+        };
+        seeds.map(draw).collect()
+    }
+}
+
+/// The |w|, up to `limit`, beyond which the density of ln |w| is under `tail` times its peak.
+fn extent(kernel: &Kernel, tail: f64, limit: f64) -> f64 {
+    let sizes = || (0..1000).map(|step| limit * 0.95_f64.powi(step));
+    let density = |size: f64| kernel.measure().profile(&[size]) * (size / limit).powi(kernel.dim() as i32);
+    let peak = sizes().map(density).fold(0.0, f64::max);
+    sizes().find(|&size| density(size) >= tail * peak).unwrap_or(limit)
+}
