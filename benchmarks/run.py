@@ -15,7 +15,17 @@ from pathlib import Path
 from harness import ROOT, Case, measure_ours, measure_theirs
 
 # Each is a module with `cases(scratch: Path) -> Iterator[Case]`.
-AREAS = ("singular_values", "spectra", "approximation", "discretisations", "accuracy", "solver", "regression", "mercer")
+AREAS = (
+    "singular_values",
+    "spectra",
+    "approximation",
+    "best_approximation",
+    "discretisations",
+    "accuracy",
+    "solver",
+    "regression",
+    "mercer",
+)
 THREAD_COUNTS = (1, 2)
 RESULTS = ROOT / "benchmarks" / "results.csv"
 PAGE = ROOT / "docs" / "performance.md"

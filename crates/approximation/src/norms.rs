@@ -56,7 +56,7 @@ impl Problem<'_> {
     /// `errors` gives the error at each point, with each sign in turn.
     pub fn norms(&self, errors: impl Fn(&[Point], &[f64]) -> Vec<Jet>) -> Result<Norms> {
         let mut samples: Vec<(Node, Jet)> = Vec::new();
-        for nodes in self.nodes.chunks(4096) {
+        for nodes in self.nodes.chunks(1024) {
             crate::check_time()?;
             let jets = errors(&nodes.iter().map(|node| node.x).collect::<Vec<_>>(), self.signs);
             let mirrored = |node: &Node, sign: f64| Node { x: node.x.map(|x| sign * x), ..*node };

@@ -1,6 +1,7 @@
 //! Gauss rules on the cube whose panels end at the kinks.
 
 use std::collections::BTreeMap;
+use std::f64::consts::FRAC_PI_2;
 
 use rflab_core::quadrature::Rule;
 use rflab_formula::Point;
@@ -35,7 +36,7 @@ pub(crate) struct Builder<'a> {
     level: usize,
     /// Whether the rule is symmetric, and holds just one of each pair ±x.
     is_halved: bool,
-    gauss: BTreeMap<usize, Rule>,
+    gauss: BTreeMap<(usize, bool), Rule>,
     nodes: Vec<Node>,
 }
 
@@ -85,19 +86,30 @@ impl<'a> Builder<'a> {
         for Edge { place, margin } in edges.iter().filter(|edge| edge.margin > 0.0) {
             line.extend([place - margin, *place, place + margin].map(|place| (place, 0.0)));
         }
+        let is_mapped = self.target.kinks.iter().any(|kink| kink.axis < axis);
         for pair in edges.windows(2) {
             let (low, high) = (pair[0].place, pair[1].place);
             // With this share of the degree, the nodes are nowhere sparser than the zeros of such a polynomial.
             let share = (((low / radius).acos() - (high / radius).acos()) / 2.0).sin();
-            let order =
-                GROWTH[self.level] * (share * self.degrees[axis] + EXTRA_NODES[self.target.dim() - 1]);
+            let least = share * self.degrees[axis] + EXTRA_NODES[self.target.dim() - 1];
+            let order = GROWTH[self.level] * least * if is_mapped { FRAC_PI_2 } else { 1.0 };
             if order > MAX_ORDER {
                 return Err(Error::TooLarge);
             }
             // An even order has no node at 0, and each level must differ from the last.
             let order = (order.round() as usize).next_multiple_of(2) + 2 * self.level;
-            line.extend(self.gauss.entry(order).or_insert_with(|| Rule::gauss(order)).on(low, high).iter());
+            let rule = self.gauss.entry((order, is_mapped)).or_insert_with(|| gauss(order, is_mapped));
+            line.extend(rule.on(low, high).iter());
         }
         Ok(line)
     }
+}
+
+/// Where a curved kink turns, the integral over the earlier axes has a square root. The map t ↦ sin(πt/2)
+/// makes such a root at an end smooth.
+fn gauss(order: usize, is_mapped: bool) -> Rule {
+    let map = |(t, weight): (f64, f64)| ((FRAC_PI_2 * t).sin(), weight * FRAC_PI_2 * (FRAC_PI_2 * t).cos());
+    let (nodes, weights) =
+        Rule::gauss(order).iter().map(|own| if is_mapped { map(own) } else { own }).unzip();
+    Rule { nodes, weights }
 }

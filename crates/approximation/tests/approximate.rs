@@ -52,7 +52,12 @@ fn the_reference_cases_are_met() {
         {
             assert_is(found, right);
         }
-        assert!(found.numbers().iter().all(|number| !number.falls_short), "{found:?}");
+        assert!(found.is_best() && found.numbers().iter().all(|number| !number.falls_short), "{found:?}");
+        if case[0] == "kink" {
+            // From python-flint at 500 bits: the error on a grid, and the norms of the Gram matrix and its inverse.
+            assert_is(found.error_max, 1.169_105_178e-2);
+            assert_is(found.condition, 1.070_972_660e28);
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The `rflab` command: arguments, files and messages. The mathematics is in the library crates.
 
+mod approximate;
 mod digits;
 mod experiments;
 mod matrix;
@@ -31,6 +32,8 @@ enum Command {
     Experiments(experiments::Command),
     #[command(flatten)]
     Spectra(spectra::Command),
+    #[command(flatten)]
+    Approximate(approximate::Command),
     #[command(flatten)]
     Matrix(matrix::Command),
     #[command(flatten)]
@@ -68,6 +71,7 @@ fn run(command: Command) -> anyhow::Result<Status> {
     match command {
         Command::Experiments(command) => command.run(),
         Command::Spectra(command) => command.run(),
+        Command::Approximate(command) => command.run(),
         Command::Matrix(command) => command.run(),
         Command::Pde(command) => command.run(),
         Command::Regression(command) => command.run(),

@@ -25,11 +25,20 @@ pub enum Command {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Activation {
+pub enum Activation {
     /// Two columns for each frequency k: cos(k·x) and sin(k·x)
     Fourier,
     /// One column for each feature: tanh(k·x + bias)
     Tanh,
+}
+
+impl Activation {
+    pub fn form(self) -> Form {
+        match self {
+            Self::Fourier => Form::CosSin,
+            Self::Tanh => Form::Tanh,
+        }
+    }
 }
 
 #[derive(clap::Args)]
@@ -103,10 +112,7 @@ impl Command {
 impl Arguments {
     /// The features, and the line that each came from.
     fn features(&self, dim: usize) -> Result<(Features, Vec<usize>)> {
-        let form = match self.activation {
-            Activation::Fourier => Form::CosSin,
-            Activation::Tanh => Form::Tanh,
-        };
+        let form = self.activation.form();
         if let Some(path) = &self.features {
             return Ok(read_features(path, form, dim)?);
         }

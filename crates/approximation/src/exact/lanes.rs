@@ -1,10 +1,14 @@
 //! A group's columns in fixed point, with one column in each lane.
 
-use rflab_core::Wide;
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use rflab_core::precise::{Big, Elementary, Fixed, LANES, Precision};
+use rflab_core::{Threads, Wide};
 use rflab_formula::Point;
 
 use crate::columns::{Column, Function, Group};
+use crate::{Result, check_time};
 
 /// The columns fill the last lanes but one, which is left for the target. So an elimination is soon done
 /// with the block that is not full.
@@ -18,6 +22,8 @@ pub(super) struct Lanes<'a> {
     twos: i64,
     /// For each block: the scaled frequencies along each axis, and the biases.
     arguments: Vec<(Vec<Fixed>, Fixed)>,
+    /// [`Self::evaluate`] at the rows, by the bits of their points. It costs more than the elimination.
+    table: Arc<HashMap<[u64; 3], Vec<[Fixed; 2]>>>,
 }
 
 impl<'a> Lanes<'a> {
@@ -27,7 +33,8 @@ impl<'a> Lanes<'a> {
         let scale = group.columns.iter().map(|own| reach(own).exponent()).fold(0, i64::max);
         let functions = Elementary::new(precision, scale as usize);
         let first = (count + 1).next_multiple_of(LANES) - count - 1;
-        let mut lanes = Self { group, first, precision, functions, twos, arguments: Vec::new() };
+        let mut lanes =
+            Self { group, first, precision, functions, twos, arguments: Vec::new(), table: Arc::default() };
         let along: Vec<_> =
             (0..dim).map(|axis| lanes.blocks(|own| Wide::new(own.k[axis], twos - scale))).collect();
         let biases = lanes.blocks(|own| Wide::new(own.bias, -scale)).into_iter().enumerate();
@@ -51,20 +58,40 @@ impl<'a> Lanes<'a> {
         std::iter::repeat_n(zero.clone(), self.first).chain(numbers).chain([zero]).collect()
     }
 
+    /// Evaluates the columns at the rows. The sines take the table of the cosines, if they have the same columns.
+    pub fn tabulate(&mut self, rows: &[(Point, f64)], earlier: Option<&Self>) -> Result<()> {
+        if let Some(cosines) = earlier.filter(|own| own.group.columns.len() == self.group.columns.len()) {
+            self.table = cosines.table.clone();
+            return Ok(());
+        }
+        let entry = |i: usize| check_time().map(|()| (rows[i].0.map(f64::to_bits), self.evaluate(rows[i].0)));
+        self.table = Arc::new(Threads::All.map(rows.len(), entry).into_iter().collect::<Result<_>>()?);
+        Ok(())
+    }
+
     /// For each block: σ(k·x + bias) and σ′(k·x + bias).
     pub fn at(&self, x: Point) -> impl Iterator<Item = [Fixed; 2]> {
+        let blocks = self.table.get(&x.map(f64::to_bits)).cloned().unwrap_or_else(|| self.evaluate(x));
+        let is_cosine = self.group.function == Function::Cos;
+        blocks
+            .into_iter()
+            .map(move |[value, slope]| if is_cosine { [slope, -&value] } else { [value, slope] })
+    }
+
+    /// For each block: the sine or tanh, and its derivative.
+    fn evaluate(&self, x: Point) -> Vec<[Fixed; 2]> {
         let working = self.functions.working();
         let x = x.map(|x| Fixed::splat(Wide::new(x, -self.twos), working));
-        self.arguments.iter().map(move |(along, bias)| {
+        let block = |(along, bias): &(Vec<Fixed>, Fixed)| {
             let z = along.iter().zip(&x).fold(bias.clone(), |z, (k, x)| working.mul_add(k, x, z));
-            if self.group.function == Function::Tanh {
-                let tanh = self.functions.tanh(&z);
-                let slope = working.mul_add(&-&tanh, &tanh, Fixed::splat(1.0, working));
-                return [tanh, slope];
+            if self.group.function != Function::Tanh {
+                return self.functions.sin_cos(&z).into();
             }
-            let (sin, cos) = self.functions.sin_cos(&z);
-            if self.group.function == Function::Sin { [sin, cos] } else { [cos, -&sin] }
-        })
+            let tanh = self.functions.tanh(&z);
+            let slope = working.mul_add(&-&tanh, &tanh, Fixed::splat(1.0, working));
+            [tanh, slope]
+        };
+        self.arguments.iter().map(block).collect()
     }
 }
 

@@ -8,7 +8,7 @@ use rflab_core::{Threads, Wide};
 use rflab_formula::Point;
 
 use self::lanes::{Lanes, dot};
-use self::solve::{Solution, solve};
+use self::solve::{ROUNDING_BITS, Solution, solve};
 use crate::norms::{Jet, Norms, Problem};
 use crate::refinement::{Fit, check_memory};
 use crate::{Error, MAX_BITS, Result, check_time};
@@ -26,11 +26,13 @@ pub(crate) fn fit(problem: &Problem, bits: &mut usize) -> Result<Option<Fit>> {
     let mut last_failure = None;
     'precision: while *bits <= MAX_BITS {
         let precision = Precision::bits(*bits);
-        check_memory(rows.len(), groups[0].columns.len(), precision.bytes())?;
+        // The matrix, and the table of values and derivatives.
+        check_memory(rows.len(), groups[0].columns.len(), 3 * precision.bytes())?;
         let (values, twos) = values(problem, &rows, precision)?;
-        let mut solved = Vec::new();
+        let mut solved: Vec<(Lanes, Solution)> = Vec::new();
         for (index, group) in groups.iter().enumerate() {
-            let lanes = Lanes::new(group, target.dim(), target.radius, precision);
+            let mut lanes = Lanes::new(group, target.dim(), target.radius, precision);
+            lanes.tabulate(&rows, solved.first().map(|own| &own.0))?;
             let part = |own: &[Big]| match own {
                 [here, opposite] => (here + opposite * group.parity()).scaled(-1),
                 _ => own[0].clone(),
@@ -65,7 +67,8 @@ pub(crate) fn fit(problem: &Problem, bits: &mut usize) -> Result<Option<Fit>> {
         }
         *bits = needed.min(available) as usize;
 
-        let noise = (norm + 1.0) * Wide::new(problem.volume().sqrt(), twos + GUARD_BITS - available);
+        let rounding = if is_zero { GUARD_BITS } else { ROUNDING_BITS };
+        let noise = (norm + 1.0) * Wide::new(problem.volume().sqrt(), twos + rounding - available);
         let norms = if is_zero {
             Norms { l2: Wide::ZERO, h1: Wide::ZERO, max: Wide::ZERO, singular_share: 0.0 }
         } else {
@@ -95,7 +98,7 @@ fn values(problem: &Problem, rows: &[(Point, f64)], precision: Precision) -> Res
     let points: Vec<Point> =
         rows.iter().flat_map(|(x, _)| problem.signs.iter().map(|sign| x.map(|x| sign * x))).collect();
     let (formula, mut values) = (&problem.target.formulas[0], Vec::new());
-    for points in points.chunks(1024) {
+    for points in points.chunks(64) {
         check_time()?;
         let value = |i: usize| formula.precisely(points[i], [0.0; 3], precision.get() + GUARD_BITS as usize);
         values.extend(Threads::All.map(points.len(), value));

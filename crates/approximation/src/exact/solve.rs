@@ -10,7 +10,7 @@ use super::lanes::{Lanes, alone, dot};
 use crate::{Result, check_time};
 
 /// A column that is shorter than 2 to this power units of the last bit may be rounding alone.
-const ROUNDING_BITS: i64 = 24;
+pub(super) const ROUNDING_BITS: i64 = 24;
 /// The rows that one thread takes at a time.
 const CHUNK: usize = 128;
 
@@ -30,18 +30,14 @@ pub(super) fn solve(lanes: &Lanes, rows: &[(Point, f64)], data: &[Big]) -> Resul
     let (precision, count) = (lanes.precision, lanes.group.columns.len());
     let (bits, zero) = (precision.get() as i64, Fixed::new([], precision));
     let mask = lanes.blocks(|_| 1.0.into());
-    let mut matrix: Vec<Vec<Fixed>> = Vec::new();
-    for (rows, data) in rows.chunks(8 * CHUNK).zip(data.chunks(8 * CHUNK)) {
-        check_time()?;
-        matrix.extend(Threads::All.map(rows.len(), |i| {
-            let mut row: Vec<_> =
-                lanes.at(rows[i].0).zip(&mask).map(|([own, _], is)| precision.mul(is, &own)).collect();
-            let last = row.pop().expect("the target has a lane");
-            row.push(last + &alone(data[i].clone(), LANES - 1, precision));
-            let root = Fixed::splat(rows[i].1, precision);
-            row.iter().map(|block| precision.mul(&root, block)).collect()
-        }));
-    }
+    let mut matrix: Vec<Vec<Fixed>> = Threads::All.map(rows.len(), |i| {
+        let mut row: Vec<_> =
+            lanes.at(rows[i].0).zip(&mask).map(|([own, _], is)| precision.mul(is, &own)).collect();
+        let last = row.pop().expect("the target has a lane");
+        row.push(last + &alone(data[i].clone(), LANES - 1, precision));
+        let root = Fixed::splat(rows[i].1, precision);
+        row.iter().map(|block| precision.mul(&root, block)).collect()
+    });
     let column = |matrix: &[Vec<Fixed>], place: usize| -> Vec<Fixed> {
         let gather =
             |rows: &[Vec<Fixed>]| Fixed::gather(rows.iter().map(|row| (&row[place / LANES], place % LANES)));

@@ -80,6 +80,10 @@ impl KernelOptions {
         Ok((kernel, Wide::from(unit).powf(self.dim as f64)))
     }
 
+    pub fn dim_and_radius(&self) -> (usize, f64) {
+        (self.dim, self.radius)
+    }
+
     /// The cube, for a figure's title.
     pub fn cube(&self) -> String {
         format!("$d = {}$, $R = {}$", self.dim, self.radius)

@@ -6,6 +6,7 @@ mod prolate;
 mod spectrum;
 
 use anyhow::Result;
+pub use kernel::KernelOptions;
 use rflab_lab::process::Status;
 
 #[derive(clap::Subcommand)]
