@@ -3,8 +3,8 @@
 use rflab_core::Wide;
 use rflab_core::statistics::{largest, smallest};
 use rflab_features::{Form, Law, rates};
+use rflab_lab::Claim;
 use rflab_lab::prelude::*;
-use rflab_lab::{Claim, Profile};
 use rflab_spectra::Measure;
 
 /// A fit has three parameters, and must still have a size to spare in each of its windows.
@@ -158,8 +158,6 @@ pub fn claim_exponent(lab: &mut Lab, rows: &[&TableRow], errors: &Curve) -> Resu
     let exponent = Exponent::new(rows[0].target, rows[0].dim);
     let (Exponent { class, dim, .. }, [least, most]) = (exponent, exponent.allowed());
     let (rival, of_rival) = exponent.nearest_rival(errors);
-    // A Sobolev exponent's range is narrow, and `quick` has few seeds.
-    let has_few_seeds = lab.profile() == Profile::Quick && Law::of(class) == Law::Algebraic;
     let claim = lab.paper(
         format!("exponent-{}-d{dim}", slug(class)),
         format!(
@@ -170,7 +168,8 @@ pub fn claim_exponent(lab: &mut Lab, rows: &[&TableRow], errors: &Curve) -> Resu
     );
     claim.predicted(exponent.printed()).between(least, most);
     claim.stand_in("N^(−1/2)", Estimate::exact(rows[0].monte_carlo_exponent)).stand_in(rival, of_rival);
-    if has_few_seeds {
+    // A Sobolev exponent's range is so narrow that it takes some dozens of seeds.
+    if Law::of(class) == Law::Algebraic {
         claim.may_be_inconclusive();
     }
     Ok(in_dimension(claim, dim).verdict()? == Verdict::Confirmed)

@@ -18,7 +18,8 @@ use rflab_lab::prelude::*;
 
 use super::window::{Sampling, Window};
 use super::{
-    CONSTANT, FORMS, MOST_CONDITION, check_delta, check_sizes, claim_bound, trials_with_own_seeds, typeset,
+    CONSTANT, FORMS, MOST_CONDITION, MOST_DEVIATION, check_delta, check_sizes, claim_bound,
+    trials_with_own_seeds, typeset,
 };
 
 experiment!("rfm-proposition-3-3", "proposition_3_3");
@@ -98,7 +99,7 @@ struct Worst {
     bound: Wide,
 }
 
-/// One row for each draw of features, with the two bounds whose constants are explicit.
+/// One row for each draw of features, with the bounds whose constants are explicit.
 #[derive(Record, Serialize, Deserialize)]
 struct Ratios {
     /// The error in ℋ^(1/2) over 16 √λ (S/π)^(d/2).
@@ -107,6 +108,9 @@ struct Ratios {
     /// The left side of (3.7) over its right side.
     #[column(digits = 3)]
     coefficients_over_bound: f64,
+    /// The left side of (A.2).
+    #[column(digits = 2)]
+    deviation: f64,
 }
 
 fn errors(case: &Case, stream: &mut Stream) -> Result<Vec<Worst>> {
@@ -128,6 +132,7 @@ fn ratios(case: &Case, stream: &mut Stream) -> Result<[Ratios; 1]> {
     Ok([Ratios {
         error_over_bound: (ridge.worst_source_error(1.0, 0.5)? / sampling.bound()).to_f64(),
         coefficients_over_bound: ridge.worst_source_coefficients(1.0)?.to_f64() / CONSTANT,
+        deviation: empirical.deviation(sampling.penalty)?,
     }])
 }
 
@@ -229,5 +234,9 @@ fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
         ),
         panels(by_dim.iter().map(panel)),
     );
+    // The weights of a uniform measure are mild, and this is what would show their loss.
+    lab.about("Lemma A.2");
+    let event = ("event", "the deviation of these features exceeds 15/16");
+    claim_bound(lab, event, &events, |row| row.deviation / MOST_DEVIATION, delta);
     Ok(())
 }

@@ -164,25 +164,37 @@ fn fit(rows: &Rows<Case, Worst>, delta: f64) -> Result<TableRow> {
 /// The factor ln M, which alone tells the last two classes from the analytic one.
 fn claim_logarithm(lab: &mut Lab, rows: &Rows<Case, Worst>, fits: &[TableRow]) {
     let class = rows.case().prepared.class;
-    let (Law::Super, Some(printed)) = (Law::of(class.measure), class.rates(class.measure)) else { return };
-    let (dim, slug) = (class.dim, laws::slug(class.measure));
+    let (law @ (Law::Exponential | Law::Super), Some(printed)) =
+        (Law::of(class.measure), class.rates(class.measure))
+    else {
+        return;
+    };
+    let (dim, name, slug) = (class.dim, laws::name(class.measure), laws::slug(class.measure));
     let measured: Measured = fits.iter().filter_map(|fit| fit.logarithm).collect();
-    let exponential = errors_by_degree(rows).sizes().iter().map(|&n| (n, -n)).collect_vec();
-    let exponential = Estimate::exact(rates::logarithm(&exponential));
-    let what = format!(
-        "{}, d = {dim}: c in ln error = a − bn − c n ln n, with n = (d! M)^(1/d)",
-        laws::name(class.measure)
-    );
+    let degrees = errors_by_degree(rows);
+    let of_rival = |c: f64| {
+        Estimate::exact(rates::logarithm(
+            &degrees.sizes().iter().map(|&n| (n, -n - c * n * n.ln())).collect_vec(),
+        ))
+    };
+    let what = format!("{name}, d = {dim}: c in ln error = a − bn − c n ln n, with n = (d! M)^(1/d)");
+    if law == Law::Exponential {
+        // Half way to the c = 1/2 of the Gaussian class.
+        let claim = lab.sharper(format!("no-logarithm-{slug}-d{dim}"), what, measured).near(0.0, 0.25);
+        laws::in_dimension(claim.stand_in("the Gaussian class's law", of_rival(0.5)), dim);
+        return;
+    }
     // M^(1/d) ln M is d n ln n/(d!)^(1/d), less a multiple of n.
     let least = printed.a_e * dim as f64 / rates::total_degree(1.0, dim);
     let claim =
         lab.paper(format!("logarithm-{slug}-d{dim}"), format!("{what}, against a_e of Table 2"), &measured);
-    laws::in_dimension(claim.at_least(least).stand_in("the analytic class's law", exponential), dim);
-    if dim == 1 {
+    laws::in_dimension(claim.at_least(least).stand_in("the analytic class's law", of_rival(0.0)), dim);
+    // Sizes that doubles can reach leave c up to 17% from its limit.
+    if dim == 1 && class.has_any_depth() {
         let limit = class.widom_logarithm();
         lab.sharper(format!("widom-{slug}"), format!("{what}, against its limit in Widom's law"), measured)
             .near(limit, 0.1 * limit)
-            .stand_in("the analytic class's law", exponential)
+            .stand_in("the analytic class's law", of_rival(0.0))
             .needs(Standard);
     }
 }

@@ -41,6 +41,11 @@ impl Class {
         self.sizes[self.sizes.len() - 1]
     }
 
+    /// Whether its modes are computed in multiple precision.
+    pub fn has_any_depth(&self) -> bool {
+        self.resolution.is_none()
+    }
+
     /// Its seeds, given those of each dimension.
     pub fn seeds(&self, by_dimension: [usize; 3]) -> usize {
         by_dimension[self.dim - 1] * self.seed_factor.unwrap_or(1)
@@ -77,7 +82,7 @@ impl Class {
     }
 
     fn modes(&self) -> Result<Modes> {
-        if self.resolution.is_some() {
+        if !self.has_any_depth() {
             return Ok(Modes::of(&self.operator()?));
         }
         // Enough for every mode with a share of 0.01, where the eigenvalues fall at least exponentially.

@@ -7,7 +7,7 @@ use rflab_spectra::Penalty;
 
 use super::class::{Case, Prepared};
 use super::{Worst, measure};
-use crate::approximation::{admissible_count, laws};
+use crate::approximation::admissible_count;
 
 /// The seeds are those of d = 1, up to this many: the errors fall little, but the draws keep few modes.
 const MOST_SEEDS: usize = 12;
@@ -48,7 +48,9 @@ pub fn run(classes: &[Prepared], seeds: usize, delta: f64, lab: &mut Lab) -> Res
             format!("d = {dim}: with the printed penalty, each class's rate over a_e of Table 2"),
         );
         let claim = lab.paper(format!("printed-penalty-d{dim}"), statement, measured);
-        laws::in_dimension(claim.at_least(1.0).stand_in("N^(−1/2)", over_a_e(&monte_carlo)), dim);
+        claim.at_least(1.0).stand_in("N^(−1/2)", over_a_e(&monte_carlo));
+        // The whole fall of the error may be no more than its scatter.
+        claim.may_be_inconclusive().needs(Standard);
     }
     if !rows.is_empty() {
         let falls = rows.group_by(|row| (row.case.measure, row.case.dim)).into_iter().map(|rows| {

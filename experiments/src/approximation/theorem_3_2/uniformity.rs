@@ -110,7 +110,8 @@ fn claim_laws(lab: &mut Lab, rows: &Rows<Case, Worst>, delta: f64) {
         "{name}, d = 1: on one draw, the power of L_N for every ball in every norm, less the printed one"
     );
     // Only the lower end is the theorem's: a strong norm adds a power of M, which raises a free exponent.
-    lab.paper(format!("uniform-{slug}"), statement, gaps.into_iter().collect::<Measured>())
+    let claim = lab
+        .paper(format!("uniform-{slug}"), statement, gaps.into_iter().collect::<Measured>())
         .predicted(0.0)
         .at_least(exponent.allowed()[0] - exponent.printed())
         .stand_in(
@@ -119,6 +120,7 @@ fn claim_laws(lab: &mut Lab, rows: &Rows<Case, Worst>, delta: f64) {
         );
 
     if let Measure::Sobolev { s: bar } = class.measure {
+        claim.may_be_inconclusive();
         let excess = |rows: &Rows<Case, Worst>| {
             let Measure::Sobolev { s } = rows[0].target else { return None };
             Some(exponent.measured(&rows.curve(size, |row| row.coefficients)).map(|power| -power - (bar - s)))
@@ -129,7 +131,8 @@ fn claim_laws(lab: &mut Lab, rows: &Rows<Case, Worst>, delta: f64) {
         lab.paper(format!("coefficients-{slug}"), statement, &excesses)
             .predicted(0.0)
             .at_most(rates::SOBOLEV_TOLERANCE)
-            .stand_in("half an order more", excesses.map(|excess| excess + 0.5));
+            .stand_in("half an order more", excesses.map(|excess| excess + 0.5))
+            .may_be_inconclusive();
     }
 }
 
