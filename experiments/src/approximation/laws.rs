@@ -220,9 +220,9 @@ pub struct TableRow {
     /// The fitted c of the printed law.
     #[column(digits = 3)]
     pub constant: Estimate,
-    /// The least residual of the other three laws over that of the printed one.
+    /// The least residual of the other three laws over that of the printed one, unless that is 0.
     #[column(digits = 2)]
-    lead: Estimate,
+    lead: Option<Estimate>,
     /// The smallest N of the fit.
     fewest_features: usize,
     /// The largest N of the fit.
@@ -297,7 +297,7 @@ impl TableRow {
                 }
             },
             constant: errors.estimate(constant),
-            lead: errors.estimate(lead),
+            lead: Some(errors.estimate(lead)).filter(|lead| (lead.low + lead.value + lead.high).is_finite()),
             fewest_features: counts[0],
             most_features: counts[1],
             last_error: Wide::exp(points[points.len() - 1].1),
