@@ -211,7 +211,7 @@ fn conclude(lab: &mut Lab, table: &[TableRow], confirmed: &[bool]) {
         let exponents = analytic.iter().map(|row| format!("{:.2}", row.exponent.value)).join(", ");
         let dims = analytic.iter().map(|row| row.dim).join(", ");
         lab.overview(
-            format!("five classes, d = {dims}"),
+            format!("{} classes, d = {dims}", pairs().map(|row| laws::name(row.target)).unique().count()),
             "analytic class: exp(−c L_N^(1/d))",
             format!("powers {exponents}; {agree} of {cases} laws decided"),
         );

@@ -95,8 +95,8 @@ fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
     laws::remark_on_undecidable(lab, &table);
     let (agree, cases) = (confirmed.iter().filter(|&&holds| holds).count(), table.len() / FORMS.len());
     lab.summary(format!(
-        "The proof's approximant has the printed power of L_N in {agree} of {cases} cases{}. Its error is nearly all \
-         Fourier tail; the features' own part falls exponentially or faster.",
+        "The proof's approximant has the printed power of L_N in {agree} of {cases} cases{}. Where it has a \
+         Fourier tail, that is nearly all of its error; the features' own part falls exponentially or faster.",
         if agree < cases { ", and the sizes cannot decide the rest" } else { "" }
     ));
     lab.overview(

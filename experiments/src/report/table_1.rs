@@ -1,6 +1,7 @@
 //! RFM's Table 1: its printed entries, and the measured power of L_N in each law.
 
 use anyhow::Result;
+use rflab_features::Form;
 use rflab_lab::Sheet;
 use rflab_lab::prelude::{Deserialize, Itertools, Verdict};
 use rflab_lab::report::{Cell, Exhibit};
@@ -14,7 +15,7 @@ struct Fit {
     target_class: Class,
     target: String,
     dim: usize,
-    representation: rflab_features::Form,
+    representation: Form,
     fewest_features: usize,
     most_features: usize,
     exponent: Option<f64>,
@@ -41,8 +42,17 @@ enum Class {
 
 /// Table 1.
 pub fn rates(sheet: &Sheet) -> Result<Vec<Exhibit>> {
-    let mut fits: Vec<Fit> = sheet.typed()?;
-    fits.retain(|fit| fit.representation == rflab_features::Form::CosSin && fit.exponent.is_some());
+    let (mut fits, phases): (Vec<Fit>, Vec<Fit>) = sheet
+        .typed()?
+        .into_iter()
+        .filter(|fit: &Fit| fit.exponent.is_some())
+        .partition(|fit| fit.representation == Form::CosSin);
+    // The figures are those of cosine and sine pairs, but a law is confirmed only in both representations.
+    for (fit, phase) in fits.iter_mut().zip(phases) {
+        if fit.verdict == Some(Verdict::Confirmed) || phase.verdict == Some(Verdict::Refuted) {
+            fit.verdict = phase.verdict;
+        }
+    }
     Ok([printed()].into_iter().chain((!fits.is_empty()).then(|| measured(&fits))).collect())
 }
 
