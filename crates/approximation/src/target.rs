@@ -10,8 +10,8 @@ use crate::{Error, Result, require};
 /// A panel may be this many times as wide as the narrowest cell of the cover in it. The first rule then
 /// still sees every peak, and an ordinary formula has one panel.
 const CELLS_IN_PANEL: f64 = 4.0;
-/// A formula that grows like distance⁻ᵖ with a larger p is unbounded. A logarithm shows about 0.03.
-const BOUNDED_GROWTH: f64 = 0.01;
+/// A formula that grows like distance⁻ᵖ with a larger p is unbounded. A logarithm shows about 0.01.
+const BOUNDED_GROWTH: f64 = 1e-3;
 /// A difference across a kink is a jump from this share of the formula's size.
 const LEAST_JUMP: f64 = 1e-9;
 
@@ -51,17 +51,22 @@ impl Target {
         let not_finite = |x: Point| Error::NotFinite(describe(x, dim));
         // Panels are products, so beyond one dimension a singular point is not followed down to rounding.
         let (order, negligible) = if dim == 1 { (0, 1e-13) } else { (1, 1e-9) };
-        let rule = Rule { order, negligible, ..Rule::default() };
-        let cover = Cover::new(&formula.clone().into(), &Chart::Interior(&domain), &rule)
-            .map_err(|place| not_finite(place.0))?;
-        if let Some(doubt) = cover.doubts.iter().find(|own| own.growth.is_some_and(|p| p > BOUNDED_GROWTH)) {
+        let cover = |least_scale: f64| {
+            let rule = Rule { order, negligible, least_scale, ..Rule::default() };
+            Cover::new(&formula.clone().into(), &Chart::Interior(&domain), &rule)
+                .map_err(|place| not_finite(place.0))
+        };
+        // Errors are absolute, so cells are judged by the formula's largest size, which a first cover finds.
+        let grid = chebyshev_grid(cube, std::array::from_fn(|axis| if axis < dim { 9 } else { 1 }));
+        let sampled = grid.map(|x| formula.at(x).abs()).filter(|size| size.is_finite()).fold(0.0, f64::max);
+        let first = cover(sampled)?;
+        if let Some(doubt) = first.doubts.iter().find(|own| own.growth.is_some_and(|p| p > BOUNDED_GROWTH)) {
             let Bounds { min, max } = doubt.bounds;
             return Err(not_finite(std::array::from_fn(|axis| simplest(min[axis], max[axis], radius))));
         }
 
-        let grid = chebyshev_grid(cube, std::array::from_fn(|axis| if axis < dim { 8 } else { 1 }));
-        let samples = grid.chain(cover.cells.iter().map(|cell| cell.bounds.at([0.5; 3])));
-        let size = samples.map(|x| formula.at(x).abs()).fold(0.0, f64::max);
+        let size = first.scale.max(sampled);
+        let cover = if size > 2.0 * sampled { cover(size)? } else { first };
         let jumps = cover.breaks.iter().map(|own| own.jump).chain(cover.curved_jump.map(|own| own.0));
         let derivatives = Variable::COORDINATES[..dim].iter().map(|&axis| formula.derivative(axis));
         Ok(Self {
