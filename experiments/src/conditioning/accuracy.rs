@@ -144,14 +144,14 @@ fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
         ));
     }
     lab.advice(format!(
-        "Watch the coefficients α, not the condition number: doubles stop at or above 1e-16 |α|, and solved a wave to {} at \
-         condition numbers from 1e{:.0} to 1e{:.0}.",
+        "Watch the computed coefficients α, not the condition number. Doubles do no better than about 1e-16 |α|, yet \
+         solved a wave to {} at condition numbers from 1e{:.0} to 1e{:.0}.",
         rounded(reached(&largest, Solution::Wave).hull().high, 1),
         largest.smallest(|row| row.condition.log10()),
         largest.largest(|row| row.condition.log10()),
     ));
     let caption = "The first draw of each system. Exact errors go on falling as cond grows, and leave the panels at the bottom. \
-                   Doubles stop where ε|α| meets the exact error, which for one matrix depends on the solution.";
+                   Doubles stop near where ε|α| meets the exact error, which for one matrix depends on the solution.";
     lab.figure(caption, panels(smooth.filter(|row| row.repetition == 0).by_case().iter().map(panel)));
     Ok(())
 }
