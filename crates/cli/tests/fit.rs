@@ -77,16 +77,17 @@ fn all_that_is_set_aside_is_named_and_can_be_repeated() {
             30 => (load.to_string(), "NA".into()),
             _ => (load.to_string(), y.to_string()),
         };
-        format!("{i},it's no {i},{},{day}/3/2024,{wet},{load},{y}\n", 7 + i % 2)
+        format!("{i},it's no {i},{},{day}/3/2024,{wet},{load},{y},\n", 7 + i % 2)
     };
     let scratch = Scratch::new();
-    let header = "id,remark,site_id,day,wet,\"load, kN\",y\n".to_owned();
+    let header = "id,remark,site_id,day,wet,\"load, kN\",y,spare\n".to_owned();
     scratch.write("train.csv", (0..120).map(row).fold(header, |text, row| text + &row));
     fit_and_repeat(&scratch, "y").ends(
         0,
         &[
             "\"id\" is left out, as it is an id",
             "\"remark\" is left out",
+            "\"spare\" is left out, as it has no value",
             "\"site_id\" holds text, of 2 categories",
             "\"day\" holds dates, with the day first",
             "\"wet\" holds truth values",

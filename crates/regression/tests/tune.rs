@@ -94,6 +94,13 @@ fn a_short_scale_in_one_of_several_columns_is_found() {
 }
 
 #[test]
+fn a_short_scale_in_a_pair_of_columns_is_found() {
+    let f = |x: &[f64]| (25.0 * x[0]).sin() * (25.0 * x[1]).sin() + 2.0 * x[2];
+    let error = Table::uniform(6, 500, 6, f, 0.0).test(&Table::uniform(5, 800, 6, f, 0.1).fit()).0;
+    assert!(error < 0.15, "{error}");
+}
+
+#[test]
 fn outliers_and_sentinels_are_set_aside() {
     let f = |x: &[f64]| (4.0 * PI * x[0]).sin();
     for seed in 0..4 {

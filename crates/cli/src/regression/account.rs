@@ -11,6 +11,8 @@ use super::inputs::{Prepared, Use};
 
 /// The most lines of a file that one note names.
 const LISTED: usize = 30;
+/// Up to this many categories are named, so that a misspelt one shows.
+const NAMED: usize = 6;
 /// Rows in one `--skip-rows`: systems limit the length of an argument.
 const ROWS_AN_ARGUMENT: usize = 5000;
 
@@ -39,6 +41,7 @@ pub fn tell(prepared: &Prepared, frame: &Frame, fitted: &Fitted) {
             (Some(column), _) if column.is_constant() => "is constant, and has no effect".to_owned(),
             (Some(column), _) => describe(column, usage),
             (None, Use::Excluded) => "is left out, as --exclude asks".to_owned(),
+            (None, Use::Empty) => "is left out, as it has no value".to_owned(),
             (None, Use::Id) => "is left out, as it is an id; --columns brings it back".to_owned(),
             (None, Use::FreeText) => {
                 "is left out, as most of its text is distinct; --columns brings it back".to_owned()
@@ -89,6 +92,9 @@ pub fn tell(prepared: &Prepared, frame: &Frame, fitted: &Fitted) {
 
 fn describe(column: &Column, usage: Use) -> String {
     let kind = match &column.kind {
+        Kind::Text { levels } if levels.len() <= NAMED => {
+            format!("text, of {} categories {levels:?}", levels.len())
+        }
         Kind::Text { levels } => format!("text, of {} categories", levels.len()),
         Kind::Date { is_day_first: Some(true) } => "dates, with the day first".to_owned(),
         Kind::Date { is_day_first: Some(false) } => "dates, with the month first".to_owned(),

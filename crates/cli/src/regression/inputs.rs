@@ -107,6 +107,8 @@ pub enum Use {
     Categories,
     /// Left out, as the user asked.
     Excluded,
+    /// Left out, as every cell is missing.
+    Empty,
     /// Left out, for its name and its distinct values.
     Id,
     /// Left out, as most of its values are distinct.
@@ -172,7 +174,7 @@ impl Inputs {
                 Use::Input(Kind::Date) => values::dates(table, name, self.dates.is_day_first())
                     .map(|Dates { days, is_day_first }| Values::Dates { days, is_day_first }),
                 Use::Input(Kind::Text) | Use::Categories => values::text(table, name).map(Values::Text),
-                Use::Excluded | Use::Id | Use::FreeText => continue,
+                Use::Excluded | Use::Empty | Use::Id | Use::FreeText => continue,
             };
             let advice = "To leave the column out, name it with --exclude; to take its cells as categories, with --text.";
             columns.push((name, values.map_err(|error| anyhow!("{error}\n{advice}"))?));
@@ -303,7 +305,10 @@ fn usage(table: &Table, name: &str, is_complete: bool) -> Result<Use> {
     let is_measured =
         numbers.as_ref().is_some_and(|values| is_complete || values.iter().any(|x| x.fract().abs() > 0.0));
     let is_only_input = table.names().count() == 2;
-    Ok(if is_id_name(name) && matches!(kind, Kind::Number | Kind::Text) && !is_measured && !is_only_input {
+    Ok(if numbers.is_some_and(|values| values.iter().all(|value| value.is_nan())) {
+        Use::Empty
+    } else if is_id_name(name) && matches!(kind, Kind::Number | Kind::Text) && !is_measured && !is_only_input
+    {
         // An id that recurs, such as a site's, names a category.
         if is_mostly_distinct()? { Use::Id } else { Use::Categories }
     } else if kind == Kind::Text && table.rows() >= FREE_TEXT_ROWS && is_mostly_distinct()? {

@@ -75,7 +75,7 @@ fn remark(curve: &Curve) {
         ));
     }
     say(
-        "note: the prediction keeps today's lengths, so it cannot foresee a finer scale that more rows would show",
+        "note: the prediction keeps these lengths, so it cannot foresee a finer scale that more rows would show",
     );
 }
 

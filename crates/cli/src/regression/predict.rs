@@ -57,7 +57,7 @@ impl Arguments {
         let is_outside = warn(&table, &model, &predictions);
         if self.details && predictions.deviations.is_none() {
             say(
-                "warning: std is left empty, as a model of format version 1 lacks what it needs; fit it again",
+                "warning: std is left empty, as this model lacks what it needs, like all of format version 1; fit it again",
             );
         }
         if table.has(&model.target) {

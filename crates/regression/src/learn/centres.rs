@@ -14,6 +14,8 @@ use super::sample::Sample;
 
 /// Candidates in one round.
 const ROUND: usize = 64;
+/// This many centres are drawn even past the time limit: they cost little, and fewer give a poor model.
+const HURRIED: usize = 256;
 /// A residual below this is rounding error: the kernel's diagonal is 1.
 const NOISE: f64 = 2e-14;
 
@@ -69,7 +71,8 @@ impl Centres {
             let cumulative: Vec<f64> = residuals.iter().zip(&sample.weights).map(add).collect();
             let (rank, residual) = (chosen.len(), total / rows);
             let gain = (before.1 - residual) / (rank - before.0) as f64;
-            let is_enough = rank > 0 && (residual <= budget.residual || gain < budget.gain || time_is_up());
+            let is_late = rank >= HURRIED && time_is_up();
+            let is_enough = rank > 0 && (residual <= budget.residual || gain < budget.gain || is_late);
             if is_enough || rank == most {
                 let (kernel, points) = (kernel.clone(), select(&sample.points, &chosen));
                 return (Self { kernel, points, lower, residual, is_starved: !is_enough }, features);

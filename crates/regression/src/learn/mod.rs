@@ -184,7 +184,7 @@ fn fit_tuned(frame: &Frame, given: &Options, tuned: tune::Tuned, threads: Thread
         fallback: None,
     };
     let errors = left_out.as_ref().filter(|_| omitted.is_some()).map(|left_out| &left_out.errors[..]);
-    model.posterior = Some(Posterior::new(&model, &sample, errors, threads)?);
+    model.posterior = Posterior::new(&model, &sample, errors, threads).ok();
     let Some(left_out) = left_out.filter(|_| free.is_tuned) else {
         return Ok(Fitted { model, options, omitted_dimension: omitted, tuning: None });
     };

@@ -32,7 +32,8 @@ pub struct Model {
     pub coefficients: Vec<f64>,
     /// Points in the columns' coordinates.
     pub centres: Vec<Vec<f64>>,
-    /// What standard deviations need. Models of version 1 lack it.
+    /// What standard deviations need. Models of version 1 lack it, and so may a Nyström fit whose
+    /// penalty is lost in rounding errors.
     pub posterior: Option<Posterior>,
     /// What predicts where a counter is outside the data.
     pub fallback: Option<Box<Fallback>>,

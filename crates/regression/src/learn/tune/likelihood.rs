@@ -27,7 +27,7 @@ use crate::learn::sample::Sample;
 const SMALL_GAIN: [f64; 2] = [2e-4, 0.3];
 const MOST_STEPS: usize = 25;
 /// All later steps together seldom gain more than this many times the last one.
-const HOPE: f64 = 3.0;
+const HOPE: f64 = 8.0;
 /// No logarithm of a parameter moves further in one step.
 const LONGEST_STEP: f64 = 2.0;
 

@@ -10,6 +10,7 @@ mod counters;
 mod likelihood;
 mod outliers;
 mod search;
+mod short_scale;
 mod space;
 
 use std::collections::HashSet;

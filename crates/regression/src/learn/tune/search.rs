@@ -2,7 +2,7 @@
 //!
 //! 1. Scan one length for all coordinates, in octaves from the size of the data to their spacing.
 //! 2. From the best, descend in every length and the noise.
-//! 3. If neighbours along one axis have like errors, scan that length alone: it may have a short scale.
+//! 3. If neighbours along one axis, or in the plane of two, have like errors, scan those lengths alone.
 //! 4. Try a smoother kernel, or else rougher ones, and keep the likeliest.
 
 use rflab_core::Threads;
@@ -11,6 +11,7 @@ use rflab_core::statistics::{median, smallest};
 
 use super::blocks::{local_errors, partition, widths};
 use super::likelihood::Likelihood;
+use super::short_scale::short_scale;
 use super::space::{Choice, Space};
 use crate::learn::kernel::{Kernel, Profile, point};
 use crate::learn::sample::{Sample, root_mean_square};
@@ -25,8 +26,6 @@ const BLOCKS: (usize, usize) = (3, 1500);
 const NOISES: [f64; 3] = [1e-5, 0.01, 0.5];
 /// Observations whose nearest neighbour is looked up.
 const PROBES: usize = 64;
-/// Neighbours' errors are alike if their correlation is this many standard errors.
-const CORRELATED: f64 = 4.0;
 
 /// The end of a search.
 pub struct Found {
@@ -59,16 +58,15 @@ impl Search<'_> {
         );
         let mut found = self.validated(sample, self.likelihood(&blocks).descend(start, f64::INFINITY))?;
 
-        if let Some(group) = self.short_scale(sample, &found.errors).filter(|_| !has_lengths && !time_is_up())
-        {
-            let mut along = space.kernel(&found.choice);
-            space
-                .varying_axes()
-                .filter(|axis| axis.1 != group)
-                .for_each(|(place, _)| along.axes[place].rate = 0.0);
+        let is_free = !has_lengths && space.groups() > 1 && !time_is_up();
+        if let Some(groups) = is_free.then(|| short_scale(sample, space, &found)).flatten() {
+            let mut start = found.choice.clone();
+            groups.iter().for_each(|&group| start.parameters[group] = 0.0);
+            let mut along = space.kernel(&start);
+            let others = space.varying_axes().filter(|axis| !groups.contains(&axis.1));
+            others.for_each(|(place, _)| along.axes[place].rate = 0.0);
             let slices = self::blocks(sample, &along);
-            let start =
-                self.likelihood(&slices).scan(&found.choice, &[group], octaves(sample, &along), &NOISES);
+            let start = self.likelihood(&slices).scan(&start, &groups, octaves(sample, &along), &NOISES);
             let shorter = self.validated(sample, self.likelihood(&slices).descend(start, f64::INFINITY))?;
             if root_mean_square(&shorter.errors, &sample.weights)
                 < root_mean_square(&found.errors, &sample.weights)
@@ -115,22 +113,6 @@ impl Search<'_> {
 
     pub fn errors(&self, sample: &Sample, choice: &Choice) -> Result<Vec<f64>, Error> {
         local_errors(sample, &self.space.kernel(choice), self.space.ridge(choice), self.threads)
-    }
-
-    /// The group along which the errors of successive observations are most correlated, if that is significant.
-    fn short_scale(&self, sample: &Sample, errors: &[f64]) -> Option<usize> {
-        let errors: Vec<f64> = errors.iter().map(|error| error / sample.unit).collect();
-        let variance: f64 = errors.iter().map(|error| error * error).sum();
-        let correlation = |(place, group): (usize, usize)| {
-            let (x, mut order): (_, Vec<usize>) =
-                (sample.points.col_as_slice(place), (0..sample.len()).collect());
-            order.sort_by(|&a, &b| x[a].total_cmp(&x[b]));
-            let untied = order.windows(2).filter(|pair| x[pair[0]] != x[pair[1]]);
-            (untied.map(|pair| errors[pair[0]] * errors[pair[1]]).sum::<f64>() / variance, group)
-        };
-        let (largest, group) =
-            self.space.varying_axes().map(correlation).max_by(|a, b| a.0.total_cmp(&b.0))?;
-        (self.space.groups() > 1 && largest > CORRELATED / (sample.len() as f64).sqrt()).then_some(group)
     }
 }
 
