@@ -83,7 +83,7 @@ def borehole(unit: Array) -> Array:
 
 def friedman(x: Array) -> Array:
     """Friedman's function (1991), of the first five columns."""
-    return 10 * np.sin(np.pi * x[:, 0] * x[:, 1]) + 20 * (x[:, 2] - 0.5) ** 2 + 10 * x[:, 3] + 5 * x[:, 4]
+    return np.asarray(10 * np.sin(np.pi * x[:, 0] * x[:, 1]) + 20 * (x[:, 2] - 0.5) ** 2 + 10 * x[:, 3] + 5 * x[:, 4])
 
 
 def simulate(path: Path, function: Callable[[Array], Array], rows: int, columns: int, noise: float) -> Path:

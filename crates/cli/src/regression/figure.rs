@@ -85,7 +85,7 @@ fn validation(what: &str, label: &str, points: Vec<(f64, f64)>, chosen: f64, row
     let chosen = points.iter().copied().find(|point| point.0 == chosen);
     Panel::new(format!("Validation: {what}"), Axis::log(label), Axis::log("leave-one-out RMS error"))
         .series(Series::line(format!("exact fits of {rows} rows"), points))
-        .series(Series::scatter("chosen", chosen).colour(1))
+        .series(Series::scatter("chosen by the likelihood", chosen).colour(1))
 }
 
 fn spectrum(model: &Model, tuning: &Tuning) -> Panel {
