@@ -69,7 +69,7 @@ fn real_tables_are_fitted_as_well_as_by_a_gaussian_process() {
 #[test]
 fn all_that_is_set_aside_is_named_and_can_be_repeated() {
     let row = |i: usize| {
-        let (load, day, wet) = ((i * 37 % 101) as f64 / 100.0, i * 11 % 28 + 1, i % 3 == 0);
+        let (load, day, wet) = ((i * 37 % 101) as f64 / 100.0, i * 11 % 28 + 1, i.is_multiple_of(3));
         let y = (5.0 * load).sin() + f64::from(wet) + 0.3 * (i % 2) as f64 + 0.02 * ((i * i) as f64).sin();
         let (load, y) = match i {
             10 => ("-999".into(), "0.5".into()),
