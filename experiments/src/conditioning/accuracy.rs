@@ -64,6 +64,7 @@ fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
     let [smooth, rough] =
         [false, true].map(|is_rough| all.filter(|row| (row.solution == Solution::Kink) == is_rough));
 
+    lab.about("The trade-off of Section 5");
     let powers = |rows: &Systems, ln_error: fn(&Solved) -> f64| -> Measured {
         ladders(rows)
             .iter()
