@@ -64,7 +64,6 @@ fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
     let [smooth, rough] =
         [false, true].map(|is_rough| all.filter(|row| (row.solution == Solution::Kink) == is_rough));
 
-    lab.about("The trade-off of Section 5");
     let powers = |rows: &Systems, ln_error: fn(&Solved) -> f64| -> Measured {
         ladders(rows)
             .iter()
@@ -125,7 +124,7 @@ fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
     let reached =
         |rows: &Systems, solution| rows.filter(|row| row.solution == solution).every(|row| row.in_doubles);
     let worst = |misses: &Measured| misses.map(f64::abs).hull().high;
-    lab.summary(format!(
+    lab.remark(format!(
         "The exact error falls like cond to the power −p, with p = {}. The computed coefficients give the error in doubles within \
          {:.1} decades, where the condition number misses it by up to {:.0}.",
         exact.span(2),
