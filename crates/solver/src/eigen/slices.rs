@@ -141,7 +141,8 @@ impl Slicer {
         loop {
             let above = self.counts.partition_point(|own| own.1 < number).clamp(1, self.counts.len() - 1);
             let bracket = Interval { low: self.counts[above - 1].0, high: self.counts[above].0 };
-            if bracket.width() <= width(bracket, self.top()) || bisections == MOST_BISECTIONS {
+            if bracket.width() <= width(bracket, self.top()) || bisections == MOST_BISECTIONS || time_is_up()
+            {
                 return bracket;
             }
             let middle = (bracket.low + bracket.high) / 2.0;
