@@ -11,8 +11,9 @@ use super::arnoldi::Request;
 const WIDE_GAP: [f64; 3] = [0.003, 0.04, 0.12];
 /// Gaps are looked for among this many eigenvalues past those wanted, by dimension, and a tenth of their number.
 const FURTHER: [usize; 3] = [4, 5, 10];
-/// The relative residual of the value after the list, which only shows where the gap ends.
-const ROUGH: f64 = 3e-3;
+/// The relative residual of the value after the list, which only shows where the gap ends: this fraction of the
+/// gap, within bounds. It may be the edge of a dense cluster, where convergence is slow.
+const ROUGH: (f64, [f64; 2]) = (0.2, [3e-3, 5e-2]);
 /// That of a value which only has to be told from those wanted, at most.
 const LOOSE: f64 = 1e-5;
 /// Such a value's residual is also at most this fraction of its relative distance from them.
@@ -96,7 +97,9 @@ impl Rule {
         let last = values.get(wanted - 1).map_or(0.0, |own| own.1.re);
         let request = |(k, &(index, value)): (usize, &(usize, Complex))| {
             let tolerance = match self {
-                Self::UpToGap { .. } if k >= listed => ROUGH,
+                Self::UpToGap { .. } if k >= listed => {
+                    (ROUGH.0 * (value.re - values[k - 1].1.re) / value.norm()).max(ROUGH.1[0]).min(ROUGH.1[1])
+                }
                 _ => (OF_DISTANCE * (value.re - last) / value.norm()).min(LOOSE).max(tolerance),
             };
             Request { index, tolerance, has_vectors: k < listed }

@@ -15,6 +15,10 @@ use crate::sampling::lattice;
 /// A box of width h is smooth if the potential varies on its complex neighbourhood by at most this many times a/h²,
 /// or its own least size. A larger bound passes a well that binds a mode in a box as wide as itself.
 const SMOOTH: f64 = 8.0;
+/// A well whose depth changes by more than a/h² in a box of width h shapes the modes. They then need waves of this
+/// wavenumber times h. With a lower one, each halving of the patches about it costs a level. At 14, the
+/// oscillator in the plane takes over twice as long.
+const SHAPED: f64 = 6.0;
 /// A feature is negligible if its integral across the box moves no eigenvalue by this fraction of a/L², the least
 /// spacing in a domain of radius L.
 const NEGLIGIBLE: f64 = 0.01;
@@ -147,7 +151,9 @@ fn judge(equation: &Equation, level: f64, bounds: &Bounds) -> Verdict {
             (0..dim).filter(|&j| j != i).map(|j| matrix[i][i] - matrix[i][j] * matrix[j][i] / matrix[j][j]);
         *length = length.min((rests.fold(matrix[i][i], f64::min) / depth).sqrt());
     }
-    Verdict::Asks(Scale { bounds: *bounds, lengths, wavenumber: (depth / a).sqrt().max(f64::MIN_POSITIVE) })
+    let shapes = is_bounded && !potential.may_break && potential.range.width() * h * h > a;
+    let wavenumber = (depth / a).sqrt().max(if shapes { SHAPED / h } else { f64::MIN_POSITIVE });
+    Verdict::Asks(Scale { bounds: *bounds, lengths, wavenumber })
 }
 
 /// Where a Robin coefficient α is negative. There a mode is bound that falls off like exp(α · depth / a).
