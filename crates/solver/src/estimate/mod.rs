@@ -3,6 +3,7 @@
 //! | Module | Job |
 //! | --- | --- |
 //! | `probes` | Further right sides, which must be solved too. They show that the trial space lacks no nearly singular mode, and whether the maximum principle holds. |
+//! | `noise` | The white noise among them. |
 //! | `residuals` | The residuals of several functions, and their norms. |
 //! | `stability` | The norm of the discrete Green's function, which turns a norm of residuals into an error. |
 //! | `barrier` | Under the maximum principle, a function that bounds the error. |
@@ -10,6 +11,7 @@
 
 mod barrier;
 mod doubt;
+mod noise;
 mod probes;
 mod residuals;
 mod stability;

@@ -8,14 +8,13 @@
 //!   of g in its rows, it is a *supersolution*, which proves that principle.
 //! - Otherwise g is white noise, with wavenumbers up to that of the operator's own waves.
 
-use std::f64::consts::PI;
-
 use rflab_core::random::Stream;
 use rflab_problem::Row;
 use rflab_problem::geometry::{Bounds, Point, along, dot};
 
+use super::noise::{DRAWS, Noise};
 use super::residuals::{FreshRows, Residuals};
-use crate::assemble::{Patch, Rows, Setup, Site};
+use crate::assemble::{Patch, Setup, Site};
 use crate::equation::Equation;
 use crate::factor::Node;
 use crate::functional::Kind;
@@ -30,13 +29,9 @@ const SHORTFALL: f64 = 0.5;
 const NARROWEST_MODE: f64 = 0.02;
 /// Within this many half-widths of an edge, no smooth function fits incompatible data.
 const NEAR_EDGE: f64 = 0.2;
-/// The independent draws of noise. A mode has a standard deviation of at least 0.3 in each, so all four miss
-/// it, by less than `NOISE_RESIDUAL`, with a chance of 8e-6.
-const NOISES: usize = 4;
-/// The L² norm of the residual that noise with unit variance in each mode may leave.
+/// The L² norm of the residual that noise with unit variance in each mode may leave. A mode has a standard deviation
+/// of at least 0.3 in each draw, so all four miss it by less than this with a chance of 8e-6.
 const NOISE_RESIDUAL: f64 = 0.02;
-/// The most cosines along one axis of a patch. No patch has the degree to resolve more.
-const MOST_COSINES: usize = 96;
 
 /// What the probes of all levels share.
 pub struct Probes {
@@ -96,89 +91,8 @@ impl Probes {
     /// The probes of one level.
     pub(super) fn on<'a>(&'a self, setup: Setup<'a>, tree: &'a Node, fresh: &FreshRows) -> Level<'a> {
         let patches = tree.patches();
-        let wavenumbers: Vec<_> = fresh.0.iter().map(wavenumber).collect();
-        // With no negative reaction the maximum principle holds, unless the constants are a null space.
-        let needs_noise = setup.equation.pin.is_some() || wavenumbers.iter().any(|&own| own > 0.0);
-        let noise = |(patch, &wavenumber): (&&Patch, &f64)| Noise::new(setup, patch, wavenumber);
-        let noises = patches.iter().zip(&wavenumbers).filter(|_| needs_noise).map(noise).collect();
-        Level {
-            probes: self,
-            equation: setup.equation,
-            patches,
-            noises,
-            wavenumber: wavenumbers.into_iter().fold(0.0, f64::max),
-        }
-    }
-}
-
-/// The largest √(−c/a) of a patch, or −α/a on its boundary.
-fn wavenumber([interior, boundary]: &[Rows; 2]) -> f64 {
-    let inside = |row: Row| {
-        (0..3)
-            .filter(|&i| row.hessian[i][i] < 0.0)
-            .map(|i| row.value / row.hessian[i][i])
-            .fold(0.0, f64::max)
-            .sqrt()
-    };
-    let robin = boundary
-        .functionals
-        .iter()
-        .filter(|own| own.row.value < 0.0)
-        .map(|own| -own.row.value / norm(own.row.gradient));
-    interior.functionals.iter().map(|own| inside(own.row)).chain(robin).fold(0.0, f64::max)
-}
-
-/// White noise on a patch: cosines that are orthonormal on its bounds, with normal coefficients, times a bubble that
-/// vanishes on the bounds. The bubble keeps the noise continuous from patch to patch.
-struct Noise {
-    bounds: Bounds,
-    /// The number of half periods along each axis, and a coefficient for each draw.
-    modes: Vec<([usize; 3], [f64; NOISES])>,
-    counts: [usize; 3],
-}
-
-impl Noise {
-    fn new(setup: Setup, patch: &Patch, wavenumber: f64) -> Self {
-        let (bounds, mut stream) =
-            (patch.region.bounds, Stream::new(setup.seed, &["noise", &patch.id.to_string()]));
-        let half = bounds.half_widths();
-        // One half period is always there, so that a mode which is odd on the patch is excited.
-        let reach = half.map(|half| {
-            if half > 0.0 {
-                (2.0 * wavenumber * half / PI).clamp(1.0, MOST_COSINES as f64 - 1.0)
-            } else {
-                0.0
-            }
-        });
-        let counts = reach.map(|reach| 1 + reach as usize);
-        let all = (0..counts.iter().product())
-            .map(|k: usize| [k % counts[0], k / counts[0] % counts[1], k / counts[0] / counts[1]]);
-        let within = all.filter(|mode| {
-            (0..3).filter(|&i| mode[i] > 0).map(|i| (mode[i] as f64 / reach[i]).powi(2)).sum::<f64>() <= 1.0
-        });
-        let with_coefficients = |mode: [usize; 3]| {
-            let sides =
-                (0..3).filter(|&i| half[i] > 0.0).map(|i| if mode[i] == 0 { 2.0 * half[i] } else { half[i] });
-            let norm = sides.map(f64::sqrt).product::<f64>();
-            (mode, [(); NOISES].map(|()| stream.normal() / norm))
-        };
-        Self { bounds, modes: within.map(with_coefficients).collect(), counts }
-    }
-
-    fn at(&self, x: Point, draw: usize) -> f64 {
-        let (mut cosines, mut bubble) = ([[1.0; MOST_COSINES]; 3], 1.0);
-        for axis in (0..3).filter(|&axis| self.counts[axis] > 1) {
-            let fraction =
-                (x[axis] - self.bounds.min[axis]) / (self.bounds.max[axis] - self.bounds.min[axis]);
-            let own = &mut cosines[axis];
-            own[1] = (PI * fraction).cos();
-            (2..self.counts[axis]).for_each(|m| own[m] = 2.0 * own[1] * own[m - 1] - own[m - 2]);
-            bubble *= 4.0 * fraction * (1.0 - fraction);
-        }
-        let term = |([l, m, n], coefficients): &([usize; 3], [f64; NOISES])| {
-            coefficients[draw] * cosines[0][*l] * cosines[1][*m] * cosines[2][*n]
-        };
-        bubble * self.modes.iter().map(term).sum::<f64>()
+        let noise = Noise::new(setup, &patches, &fresh.0);
+        Level { probes: self, equation: setup.equation, patches, noise }
     }
 }
 
@@ -187,9 +101,7 @@ pub(super) struct Level<'a> {
     probes: &'a Probes,
     equation: &'a Equation,
     patches: Vec<&'a Patch>,
-    /// For each patch, or none.
-    noises: Vec<Noise>,
-    wavenumber: f64,
+    noise: Option<Noise>,
 }
 
 /// How far the supersolution falls short on one patch.
@@ -214,7 +126,7 @@ pub(super) struct Verdict {
 
 impl Level<'_> {
     pub fn count(&self) -> usize {
-        if self.noises.is_empty() { 1 } else { 1 + NOISES }
+        if self.noise.is_some() { 1 + DRAWS } else { 1 }
     }
 
     pub fn right(&self, site: Site, probe: usize) -> f64 {
@@ -229,7 +141,9 @@ impl Level<'_> {
             }
             (0, Kind::Equation) => guessed().max(self.probes.least_source),
             (0, Kind::Dirichlet { .. } | Kind::Flux { .. }) => guessed().max(0.0),
-            (_, Kind::Equation) => self.noises[site.patch].at(functional.x, probe - 1),
+            (_, Kind::Equation) => {
+                self.noise.as_ref().map_or(0.0, |noise| noise.at(site.patch, functional.x, probe - 1))
+            }
             _ => 0.0,
         }
     }
@@ -246,7 +160,7 @@ impl Level<'_> {
             if self.equation.pin.is_none() { relative(values.magnitude(), norm(data)) } else { 0.0 };
         let failures = if has_maximum_principle {
             None
-        } else if self.noises.is_empty() {
+        } else if self.noise.is_none() {
             Some(residuals.column(first).plain_norms())
         } else {
             Some(self.noise_residuals(residuals, first + 1))
@@ -323,8 +237,9 @@ impl Level<'_> {
     /// For each patch, a bound on |(φ, residual)| over it for a mode of norm 1, in the worst draw. The mismatches on
     /// the boundary and the interfaces are turned into residuals by the weights of their rows.
     fn noise_residuals(&self, residuals: &Residuals, first: usize) -> Vec<f64> {
-        let draws: Vec<_> = (first..first + NOISES).map(|j| residuals.column(j).plain_norms()).collect();
-        let wavenumber = self.wavenumber.max(1.0 / self.equation.radius());
+        let draws: Vec<_> = (first..first + DRAWS).map(|j| residuals.column(j).plain_norms()).collect();
+        let wavenumber =
+            self.noise.as_ref().map_or(0.0, |noise| noise.wavenumber).max(1.0 / self.equation.radius());
         let of_patch = |(i, patch): (usize, &&Patch)| {
             let half = &patch.region.bounds.half_widths()[..self.equation.dim()];
             // A mode cannot crowd into much less than a wavelength.

@@ -55,6 +55,8 @@ const LEAST_PROGRESS: f64 = 0.7;
 const MOST_BLIND_PROGRESS: f64 = 1e-4;
 /// The refinements of one patch in a row without a solve. Each saves a level, but may chase what the neighbours would mend.
 const BLIND_ROUNDS: usize = 6;
+/// The residual of one patch over the tolerance, where there are dozens and their stability constant is a few hundred.
+const FEATURE_RESIDUAL: f64 = 5e-4;
 /// The digits by which a step of the degree aims past its goal.
 const SPARE_DIGITS: f64 = 0.2;
 /// The next degrees are taken to gain this fraction of the mean rate so far.
@@ -107,6 +109,13 @@ pub struct Aim {
 impl Aim {
     pub const FIRST: Self = Self { residual: 0.0, scale: 0.0, own_misfit: f64::INFINITY, rounds: None };
 
+    /// Before the first solve, for data with narrow features. A peak that is not resolved would raise the
+    /// residuals of all its neighbours, and have them refined for nothing.
+    pub fn for_features(tolerance: f64, scale: f64) -> Self {
+        let residual = (FEATURE_RESIDUAL * tolerance).max(ROUNDING) * scale;
+        Self { residual, scale, own_misfit: residual, rounds: Some(BLIND_ROUNDS) }
+    }
+
     pub fn new(wanted: f64, worst: f64, scale: f64) -> Self {
         let residual = wanted.max(ROUNDING * scale).min(LEAST_PROGRESS * worst);
         Self {
@@ -115,6 +124,11 @@ impl Aim {
             own_misfit: residual.max(MOST_BLIND_PROGRESS * worst),
             rounds: Some(BLIND_ROUNDS),
         }
+    }
+
+    /// Whether a patch cannot fit even its own rows, so that no neighbour is to blame.
+    pub fn is_missed_by(&self, leaf: &Leaf) -> bool {
+        leaf.misfit > self.own_misfit
     }
 
     pub fn can_lower(&self, leaf: &Leaf, residual: f64) -> bool {

@@ -171,10 +171,11 @@ impl History {
         let mut nodes: Vec<_> = tree.leaves_mut().into_iter().map(|node| (node, Ok(false))).collect();
         refiner.setup.threads.for_each(&mut nodes, |i, (node, changed)| {
             let (residual, fit) = (residuals[i], level.coefficients[i].as_ref());
-            let is_marked = residual >= aim.residual.max(worst / MARKING_RATIO);
-            let Some(leaf) = node.as_leaf().filter(|leaf| is_marked && aim.can_lower(leaf, residual)) else {
+            let Some(leaf) = node.as_leaf() else { return };
+            let is_marked = residual >= aim.residual.max(worst / MARKING_RATIO) || aim.is_missed_by(leaf);
+            if !(is_marked && aim.can_lower(leaf, residual)) {
                 return;
-            };
+            }
             let better = match step {
                 Some(_) => refiner.improve_single(leaf, residual, fit, earlier, aim),
                 None => refiner.improve(leaf, residual, fit, aim),

@@ -81,6 +81,9 @@ impl Refiner<'_> {
                 .or_else(|| too_large.then(|| self.middle_cut(&region, None)))
         };
         let tree = match self.can_split(&region).then(cut).flatten() {
+            Some(cut) if dim == 2 && self.feature_cut(&region, MOST_CELLS[1]).is_some() => {
+                self.split(0, &region, cut, 0, Aim::for_features(target.tolerance, survey.solution_size))?
+            }
             Some(cut) => self.split(0, &region, cut, 0, Aim::FIRST)?,
             None => self.leaf(0, region, resolution)?.into(),
         };

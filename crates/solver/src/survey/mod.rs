@@ -29,6 +29,8 @@ use interior::Units;
 const NEGLIGIBLE: f64 = 1e-5;
 /// No cover is asked to see less than this, which is under rounding.
 const LEAST_NEGLIGIBLE: f64 = 1e-17;
+/// A peak's height times the area of its cell is about this many times the u that it gives.
+const SOURCE_OVERSTATES: f64 = 50.0;
 /// By dimension, the most narrow features that patches are fitted to beforehand. More would pass the size limit,
 /// so the residuals must then choose among them.
 const MOST_FEATURES: [usize; 3] = [20_000, 2_000, 0];
@@ -94,6 +96,8 @@ pub struct Survey {
     pub negligible: f64,
     /// The least diffusion outside thin films.
     pub bulk_diffusion: f64,
+    /// A guess at the size of u, from the data alone.
+    pub solution_size: f64,
     continuations: OnceLock<Vec<Continuation>>,
 }
 
@@ -109,7 +113,9 @@ impl Survey {
         let mut survey = Self { is_sampled, negligible, ..Self::default() };
         let mut units = Units::of(equation, negligible);
         survey.bulk_diffusion = units.least_diffusion;
+        let on_boundary = units.solution;
         survey.cover_interior(equation, &mut units)?;
+        survey.solution_size = on_boundary.max(units.solution / SOURCE_OVERSTATES);
         for piece in 0..equation.domain.pieces().len() {
             survey.cover_piece(equation, piece, &units)?;
         }
@@ -204,4 +210,53 @@ pub fn narrower(cells: &[Cell], bounds: Bounds, ratio: f64) -> impl Iterator<Ite
         };
         (0..3).filter(is_narrow).map(move |axis| (cell, axis))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use rflab_formula::{Formula, Variable};
+    use rflab_problem::geometry::Domain;
+    use rflab_problem::{Condition, Problem};
+
+    use super::*;
+
+    fn survey(source: &str, values: &str) -> Result<Survey, Error> {
+        let field = |text| Field::from(Formula::parse(text, &Variable::COORDINATES).unwrap());
+        let square = Domain::of(Shape::Box { min: vec![0.0; 2], max: vec![1.0; 2] }).unwrap();
+        let problem = Problem::new(square)
+            .with_source(field(source))
+            .with_boundary(Condition::dirichlet(field(values)));
+        Survey::of(&Equation::new(&problem)?, 1e-8)
+    }
+
+    #[test]
+    fn one_plane_spelt_twice_is_one_cut_with_a_corner_at_each_end() {
+        let found = survey("(x > 0.3) + abs(3*x - 0.9)", "0").unwrap();
+        assert!(found.planes.len() == 1 && (found.planes[0].level - 0.3).abs() < 1e-15);
+        assert_eq!(found.corners.len(), 6);
+    }
+
+    #[test]
+    fn needles_inside_and_on_the_boundary_are_features() {
+        let found =
+            survey("1e8*exp(-1e8*((x - 0.3)^2 + (y - 0.6)^2))", "exp(-1e8*((x - 0.7)^2 + y^2))").unwrap();
+        for place in [[0.3, 0.6, 0.0], [0.7, 0.0, 0.0]] {
+            assert!(
+                found.features.iter().any(|cell| cell.bounds.contains(place) && cell.bounds.radius() < 1e-3)
+            );
+        }
+        assert!(
+            survey("sin(3*x)*y", "exp(x - y)")
+                .unwrap()
+                .features
+                .iter()
+                .all(|cell| cell.bounds.radius() > 0.1)
+        );
+    }
+
+    #[test]
+    fn a_pole_is_refused_and_a_weaker_singularity_is_not() {
+        assert!(matches!(survey("1/(x - 0.3)", "0"), Err(Error::NotFinite { datum: Datum::Source, .. })));
+        assert!(survey("abs(x - 0.3)^-0.5", "0").unwrap().doubts.iter().any(|doubt| doubt.growth.is_some()));
+    }
 }

@@ -1,0 +1,150 @@
+//! White noise with the wavenumbers of the operator's own waves.
+//!
+//! It is a sum of cosines that are orthonormal on a box, with normal coefficients. So its product with any function
+//! of norm 1 that has no higher wavenumbers is a standard normal number. One such sum covers the domain. Where the
+//! waves are far shorter, as in a narrow well, patches get sums of their own, times a bubble that joins them smoothly.
+
+use std::f64::consts::PI;
+
+use rflab_core::random::Stream;
+use rflab_problem::Row;
+use rflab_problem::geometry::{Bounds, Point};
+
+use crate::assemble::{Patch, Rows, Setup};
+use crate::norms::norm;
+
+/// The independent draws.
+pub const DRAWS: usize = 4;
+/// The most cosines along one axis. The size limit allows about half as many half waves across a square.
+const MOST_COSINES: usize = 96;
+/// The sum on the domain may have this many times the root mean square of the wavenumbers, and this many more over
+/// the domain's radius. With more, patches would have to resolve waves that u does not have.
+const GLOBAL_WAVENUMBER: (f64, f64) = (2.0, 4.0);
+
+pub struct Noise {
+    global: Series,
+    /// For each patch.
+    local: Vec<Option<Series>>,
+    /// The largest of the patches'.
+    pub wavenumber: f64,
+}
+
+impl Noise {
+    /// `None` if the reaction and α are nowhere negative and there is no null space: the maximum principle then holds.
+    pub fn new(Setup { equation, seed, .. }: Setup, patches: &[&Patch], rows: &[[Rows; 2]]) -> Option<Self> {
+        let wavenumbers: Vec<_> = rows.iter().map(wavenumber).collect();
+        let wavenumber = wavenumbers.iter().copied().fold(0.0, f64::max);
+        if wavenumber == 0.0 && equation.pin.is_none() {
+            return None;
+        }
+        let (bounds, radius) = (equation.domain.bounds(), equation.radius());
+        let root_volume = |patch: &&Patch| {
+            patch.region.bounds.half_widths()[..equation.dim()].iter().product::<f64>().sqrt()
+        };
+        let mean = norm(patches.iter().zip(&wavenumbers).map(|(patch, own)| own * root_volume(patch)))
+            / norm(patches.iter().map(root_volume));
+        let most = (GLOBAL_WAVENUMBER.0 * mean + GLOBAL_WAVENUMBER.1 / radius)
+            .min((MOST_COSINES - 1) as f64 * PI / (2.0 * radius));
+        let series = |bounds, wavenumber, has_bubble, label: &str| {
+            Series::new(bounds, wavenumber, has_bubble, &mut Stream::new(seed, &["noise", label]))
+        };
+        let local = |(patch, &own): (&&Patch, &f64)| {
+            (own > most).then(|| series(patch.region.bounds, own, true, &patch.id.to_string()))
+        };
+        Some(Self {
+            // No smooth function fits a source that does not vanish at an edge.
+            global: series(bounds, wavenumber.min(most), equation.has_edges(), "domain"),
+            local: patches.iter().zip(&wavenumbers).map(local).collect(),
+            wavenumber,
+        })
+    }
+
+    pub fn at(&self, patch: usize, x: Point, draw: usize) -> f64 {
+        self.global.at(x, draw) + self.local[patch].as_ref().map_or(0.0, |own| own.at(x, draw))
+    }
+}
+
+/// The largest √(−c/a) of a patch, or −α/a on its boundary.
+fn wavenumber([interior, boundary]: &[Rows; 2]) -> f64 {
+    let squares = |row: Row| {
+        (0..3).filter(move |&i| row.hessian[i][i] < 0.0).map(move |i| row.value / row.hessian[i][i])
+    };
+    let inside = interior.functionals.iter().flat_map(|own| squares(own.row)).fold(0.0, f64::max).sqrt();
+    let robin = boundary.functionals.iter().filter(|own| own.row.value < 0.0);
+    robin.map(|own| -own.row.value / norm(own.row.gradient)).fold(inside, f64::max)
+}
+
+/// A sum of cosines on a box.
+struct Series {
+    bounds: Bounds,
+    counts: [usize; 3],
+    has_bubble: bool,
+    /// For each pair of the last two axes' half periods: each draw's coefficients along the first axis.
+    lines: Vec<([usize; 2], [Vec<f64>; DRAWS])>,
+}
+
+impl Series {
+    fn new(bounds: Bounds, wavenumber: f64, has_bubble: bool, stream: &mut Stream) -> Self {
+        let half = bounds.half_widths();
+        // One half period is always there, so that a mode which is odd on the box is excited.
+        let reach = half.map(|half| (2.0 * wavenumber * half / PI).clamp(1.0, (MOST_COSINES - 1) as f64));
+        let counts = std::array::from_fn(|axis| if half[axis] > 0.0 { 1 + reach[axis] as usize } else { 1 });
+        let length = |axis: usize, periods: usize| match (half[axis], periods) {
+            (0.0, _) => 1.0,
+            (half, 0) => (2.0 * half).sqrt(),
+            (half, _) => half.sqrt(),
+        };
+        let line = |[m, n]: [usize; 2]| {
+            let left = 1.0 - (m as f64 / reach[1]).powi(2) - (n as f64 / reach[2]).powi(2);
+            let count = if left < 0.0 { 0 } else { 1 + (reach[0] * left.sqrt()) as usize };
+            let draw = |()| {
+                (0..count).map(|l| stream.normal() / (length(0, l) * length(1, m) * length(2, n))).collect()
+            };
+            ([m, n], [(); DRAWS].map(draw))
+        };
+        let pairs = (0..counts[1]).flat_map(|m| (0..counts[2]).map(move |n| [m, n]));
+        Self { bounds, counts, has_bubble, lines: pairs.map(line).collect() }
+    }
+
+    fn at(&self, x: Point, draw: usize) -> f64 {
+        let (mut cosines, mut bubble, mut sums) = ([[1.0; MOST_COSINES]; 3], 1.0, [0.0; MOST_COSINES]);
+        for axis in (0..3).filter(|&axis| self.counts[axis] > 1) {
+            let fraction =
+                (x[axis] - self.bounds.min[axis]) / (self.bounds.max[axis] - self.bounds.min[axis]);
+            let own = &mut cosines[axis];
+            own[1] = (PI * fraction).cos();
+            (2..self.counts[axis]).for_each(|m| own[m] = 2.0 * own[1] * own[m - 1] - own[m - 2]);
+            bubble *= 4.0 * fraction * (1.0 - fraction);
+        }
+        for ([m, n], coefficients) in &self.lines {
+            let factor = cosines[1][*m] * cosines[2][*n];
+            sums.iter_mut().zip(&coefficients[draw]).for_each(|(sum, own)| *sum += factor * own);
+        }
+        let sum: f64 = sums[..self.counts[0]].iter().zip(&cosines[0]).map(|(sum, cosine)| sum * cosine).sum();
+        if self.has_bubble { bubble * sum } else { sum }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mode_within_the_band_has_about_unit_variance() {
+        const STEPS: usize = 24;
+        let bounds = Bounds { min: [0.0; 3], max: [2.0, 0.5, 0.0] };
+        let mode = |[x, y, _]: Point| 2.0 * (1.5 * PI * x).sin() * (2.0 * PI * y).sin();
+        let points = (0..STEPS * STEPS)
+            .map(|k| bounds.at([k / STEPS, k % STEPS, 0].map(|j| (j as f64 + 0.5) / STEPS as f64)));
+        let mut squares = Vec::new();
+        for seed in 0..100 {
+            let series = Series::new(bounds, 20.0, false, &mut Stream::new(seed, &[]));
+            let product = |draw| {
+                points.clone().map(|x| series.at(x, draw) * mode(x)).sum::<f64>() / (STEPS * STEPS) as f64
+            };
+            squares.extend((0..DRAWS).map(|draw| product(draw).powi(2)));
+        }
+        let variance = squares.iter().sum::<f64>() / squares.len() as f64;
+        assert!((variance - 1.0).abs() < 0.2, "{variance}");
+    }
+}
