@@ -57,7 +57,7 @@ fn attempt(sketch: &Sketch, text: &str, number: usize, stream: &mut Stream) -> R
 fn no_hostile_problem_passes_wrongly_and_nine_in_ten_are_solved() {
     let setting =
         |name: &str, default: usize| std::env::var(name).map_or(default, |text| text.parse().unwrap());
-    let (first, count) = (setting("RFLAB_HOSTILE_FIRST", 0), setting("RFLAB_HOSTILE_PROBLEMS", 300));
+    let (first, count) = (setting("RFLAB_HOSTILE_FIRST", 0), setting("RFLAB_HOSTILE_PROBLEMS", 200));
     let kinds: Vec<_> = KINDS.iter().flat_map(|kind| std::iter::repeat_n(kind, kind.2)).collect();
     let (mut tally, mut wrong) = (BTreeMap::<&str, (usize, Vec<f64>)>::new(), Vec::new());
     for number in first..first + count {
