@@ -12,16 +12,6 @@ use crate::Lab;
 /// the report: the first paragraph is the title, and the rest gives the statement and the set-up.
 #[macro_export]
 macro_rules! experiment {
-    (old $name:literal, $stem:literal) => {
-        /// This experiment.
-        pub static EXPERIMENT: $crate::Experiment = $crate::Experiment {
-            name: $name,
-            module: module_path!(),
-            source: include_str!(concat!($stem, ".rs")),
-            settings: include_str!(concat!($stem, ".toml")),
-            steps: &$crate::Steps(|settings, lab| $crate::old::adapt(run, settings, lab)),
-        };
-    };
     ($name:literal, $stem:literal) => {
         /// This experiment.
         pub static EXPERIMENT: $crate::Experiment = $crate::Experiment {

@@ -113,7 +113,7 @@ impl Lab {
             first: Joined { first: &*row.case, second: Repetition { repetition: row.repetition } },
             second: &**row,
         });
-        self.findings.tables.push(Table { meaning: R::MEANING.into(), ..Table::new(name, listed) });
+        self.findings.tables.push(Table::new(name, listed).meaning(R::MEANING));
         Ok(rows)
     }
 
@@ -126,7 +126,7 @@ impl Lab {
     ) -> Result<Rows<C, R>> {
         let rows = self.unlisted_trials(name, cases, 1, |case, _| work(case))?;
         let listed = rows.0.iter().flatten().map(|row| Joined { first: &*row.case, second: &**row });
-        self.findings.tables.push(Table { meaning: R::MEANING.into(), ..Table::new(name, listed) });
+        self.findings.tables.push(Table::new(name, listed).meaning(R::MEANING));
         Ok(rows)
     }
 

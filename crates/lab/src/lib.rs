@@ -50,7 +50,6 @@ mod journal;
 mod lab;
 mod manifest;
 mod measured;
-pub mod old;
 pub mod process;
 mod record;
 mod render;
@@ -64,6 +63,8 @@ mod trials;
 mod verdict;
 mod watch;
 
+use table::Table;
+
 pub use claim::{Claim, Role};
 pub use compare::compare;
 pub use curve::Curve;
@@ -75,7 +76,7 @@ pub use reproduce::{Options, main, reproduce};
 pub use rflab_record::Record;
 pub use rows::{Row, Rows, panels};
 pub use settings::Profile;
-pub use table::{Accuracy, Column, Sheet, Table, TableBuilder, rounded, significant};
+pub use table::{Accuracy, Column, Sheet, rounded, significant};
 pub use verdict::Verdict;
 
 /// What nearly every experiment uses.

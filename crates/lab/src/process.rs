@@ -73,9 +73,3 @@ pub fn print(bytes: &[u8]) -> Result<()> {
         _ => Ok(()),
     }
 }
-
-/// Runs `work` as a stage.
-pub fn with_progress<T>(message: &'static str, work: impl FnOnce(&indicatif::ProgressBar) -> T) -> T {
-    let _stage = progress::Stage::new(message, 0);
-    work(&indicatif::ProgressBar::hidden())
-}

@@ -127,13 +127,13 @@ impl Column {
     }
 }
 
-/// A table whose cells are printed already. [`Table::of`] starts one.
-pub struct Table {
+/// A table whose cells are printed already.
+pub(crate) struct Table {
     pub(crate) name: String,
     pub(crate) meaning: String,
     pub(crate) columns: Vec<Column>,
-    pub(crate) rows: Vec<Vec<String>>,
-    pub(crate) not_finite: Option<(usize, String)>,
+    rows: Vec<Vec<String>>,
+    not_finite: Option<(usize, String)>,
 }
 
 impl Table {
@@ -149,12 +149,9 @@ impl Table {
         Self { name: name.into(), meaning: R::MEANING.into(), columns, rows, not_finite }
     }
 
-    /// Starts the table `NAME.csv`, with a row for each item. `meaning` says what one row is.
-    pub fn of<'a, Row>(name: &str, meaning: &str, items: &'a [Row]) -> TableBuilder<'a, Row> {
-        let rows = vec![Vec::new(); items.len()];
-        let table =
-            Self { name: name.into(), meaning: meaning.into(), columns: Vec::new(), rows, not_finite: None };
-        TableBuilder { table, items }
+    /// Says what one row is, where the record's own doc comment does not.
+    pub(crate) fn meaning(self, meaning: &str) -> Self {
+        Self { meaning: meaning.into(), ..self }
     }
 
     pub(crate) fn csv(&self) -> Result<Vec<u8>> {
@@ -171,68 +168,6 @@ impl Table {
             &self.columns.iter().map(|column| column.name.as_str()).collect::<Vec<_>>(),
             &self.rows,
         )
-    }
-
-    /// Adds a column. `None` stands for a number that is not finite.
-    fn push(&mut self, name: &str, meaning: &str, accuracy: Accuracy, cells: Vec<Option<String>>) {
-        self.columns.push(Column { name: name.into(), meaning: meaning.into(), accuracy });
-        if let Some(row) = cells.iter().position(Option::is_none) {
-            self.not_finite = Some((row, name.into()));
-        }
-        self.rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell.unwrap_or_default()));
-    }
-}
-
-/// A table that gains a column at each call. Names are in snake_case.
-pub struct TableBuilder<'a, Row> {
-    table: Table,
-    items: &'a [Row],
-}
-
-impl<'a, Row> TableBuilder<'a, Row> {
-    /// A column of text, counts or settings.
-    pub fn exact<T: Display>(mut self, name: &str, meaning: &str, cell: impl Fn(&'a Row) -> T) -> Self {
-        let cells = self.items.iter().map(|item| Some(cell(item).to_string())).collect();
-        self.table.push(name, meaning, Accuracy::Exact, cells);
-        self
-    }
-
-    /// A column of doubles. `None` leaves a cell empty; a number that is not finite fails the run.
-    pub fn number<T: Into<Option<f64>>>(
-        mut self,
-        name: &str,
-        meaning: &str,
-        accuracy: Accuracy,
-        cell: impl Fn(&'a Row) -> T,
-    ) -> Self {
-        let print = |value: f64| value.is_finite().then(|| accuracy.print(value));
-        let cells =
-            self.items.iter().map(|item| cell(item).into().map_or(Some(String::new()), print)).collect();
-        self.table.push(name, meaning, accuracy, cells);
-        self
-    }
-
-    /// A column that may leave the range of doubles, and its twin `log10_NAME`.
-    pub fn wide<T: Into<Option<Wide>>>(
-        mut self,
-        name: &str,
-        meaning: &str,
-        digits: u8,
-        cell: impl Fn(&'a Row) -> T,
-    ) -> Self {
-        let value = |item| cell(item).into();
-        let print = |value: Wide| value.is_finite().then(|| value.to_digits(digits.into()));
-        let cells = self.items.iter().map(|item| value(item).map_or(Some(String::new()), print)).collect();
-        self.table.push(name, meaning, Accuracy::Digits(digits), cells);
-        let (twin, meaning) = (format!("log10_{name}"), format!("the decimal logarithm of {name}"));
-        let logarithm = |item| value(item).filter(|value| *value > Wide::ZERO).map(Wide::log10);
-        self.number(&twin, &meaning, Accuracy::Decimals(digits.saturating_sub(1).min(10)), logarithm)
-    }
-}
-
-impl<Row> From<TableBuilder<'_, Row>> for Table {
-    fn from(builder: TableBuilder<Row>) -> Self {
-        builder.table
     }
 }
 
