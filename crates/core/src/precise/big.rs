@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::cmp::Ordering;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
-use astro_float::{BigFloat, Consts, RoundingMode, WORD_BIT_SIZE};
+use astro_float_num::{BigFloat, Consts, RoundingMode, WORD_BIT_SIZE};
 
 use super::kernel::LIMB_BITS;
 use crate::Wide;
