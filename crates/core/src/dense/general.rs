@@ -9,8 +9,9 @@ use super::{Error, Mat, MatRef, check_finite, normalise, product};
 use crate::Threads;
 use crate::fourier::Complex;
 
-/// The largest ‖A v − λ v‖ / (‖A‖ ‖v‖) of an iteration that converged. Rounding leaves about 1e-15.
-const RESIDUAL: f64 = 1e-9;
+/// The largest ‖A v − λ v‖ / (‖A‖ ‖v‖) of an iteration that converged. Rounding leaves about 1e-15, but
+/// √ε in the vectors of two complex pairs that nearly coincide, as a fourfold eigenvalue gives.
+const RESIDUAL: f64 = 3e-7;
 
 /// The eigenvalues in no order, with their vectors as columns.
 ///
