@@ -196,6 +196,9 @@ pub fn cos_in_place(values: &mut [f64]) {
 }
 
 /// Replaces each x, of any size, by sin x, and writes cos x to `cosines`.
+///
+/// # Panics
+/// If the lengths differ.
 pub fn sin_cos_in_place(values: &mut [f64], cosines: &mut [f64]) {
     assert_eq!(values.len(), cosines.len());
     if are_moderate(values) {

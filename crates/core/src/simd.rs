@@ -12,6 +12,9 @@ pub fn vectorised<R, F: FnOnce() -> R>(work: F) -> R {
 }
 
 /// The inner product, summed in a fixed order that vectorises. Call it inside [`vectorised`].
+///
+/// # Panics
+/// If the lengths differ.
 #[inline(always)]
 pub fn dot(x: &[f64], y: &[f64]) -> f64 {
     sum_over(
@@ -23,6 +26,9 @@ pub fn dot(x: &[f64], y: &[f64]) -> f64 {
 }
 
 /// Σ term(xᵢ, yᵢ), in the order of [`dot`].
+///
+/// # Panics
+/// If the lengths differ.
 #[inline(always)]
 pub fn sum_over(x: &[f64], y: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
     assert_eq!(x.len(), y.len());

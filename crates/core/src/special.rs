@@ -17,6 +17,9 @@ pub fn spherical_bessel(degree: usize, arguments: &[f64]) -> Mat<f64> {
 }
 
 /// The functions yₙ of the second kind, laid out in the same way. No argument may be below the degree.
+///
+/// # Panics
+/// If one is.
 pub fn spherical_neumann(degree: usize, arguments: &[f64]) -> Mat<f64> {
     assert!(arguments.iter().all(|&x| x >= degree as f64), "yₙ is only computed where it oscillates");
     tabulate(degree, arguments, |sin, cos| (sin, -cos))

@@ -48,6 +48,9 @@ impl Fixed {
     }
 
     /// These numbers exactly, or as far as the precision reaches. Lanes that are left over hold zero.
+    ///
+    /// # Panics
+    /// If a value is 2²³ or more in size, or there are more values than lanes.
     pub fn new(values: impl IntoIterator<Item = Wide>, precision: Precision) -> Self {
         let mut number = Self::of([Limb::ZERO]);
         let limbs = &mut number.0;

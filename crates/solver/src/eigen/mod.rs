@@ -5,11 +5,10 @@
 //! | `count` | Counts the eigenvalues under a level, on a grid of its own. |
 //! | `symmetrise` | Takes the advection out of the operator, where that can be done. |
 //! | `slices` | Chooses the shifts, by the counts. |
-//! | `arnoldi`, `select`, `inverse`, `search` | Shift-invert on one level of the solver, and the errors. |
+//! | `select`, `inverse`, `search` | Shift-invert on one level of the solver, and the errors. |
 //! | `lowest` | Goes through the slices, and holds each list to the count. |
 //! | `functions` | The eigenfunctions. |
 
-mod arnoldi;
 mod count;
 mod functions;
 mod inverse;

@@ -3,9 +3,9 @@
 use rflab_core::Threads;
 use rflab_core::dense::{Mat, MatRef, least_squares, product};
 use rflab_core::fourier::Complex;
+use rflab_core::krylov::{Arnoldi, Ritz};
 use rflab_core::random::Stream;
 
-use super::arnoldi::{Arnoldi, Ritz};
 use super::inverse::{Bases, Inverse, Misfits};
 use super::select::Rule;
 use crate::assemble::Setup;

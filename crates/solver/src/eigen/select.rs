@@ -3,8 +3,7 @@
 //! All eigenvalues here have the shift taken away. The Ritz values are their inverses.
 
 use rflab_core::fourier::Complex;
-
-use super::arnoldi::Request;
+use rflab_core::krylov::Request;
 
 /// The list ends at the first gap of this relative width, by dimension, or else at the widest. A grid's cost grows
 /// as the gap narrows, and the solver's with each further eigenvalue.

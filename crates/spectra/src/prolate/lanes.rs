@@ -75,12 +75,12 @@ impl Field for Lanes {
 
 /// The unevaluated sum high + low, good to about 31 digits (Dekker, 1971).
 #[derive(Clone, Copy, Debug)]
-pub struct Twofold<T = f64> {
+pub struct DoubleDouble<T = f64> {
     pub high: T,
     pub low: T,
 }
 
-impl<T: Field> Twofold<T> {
+impl<T: Field> DoubleDouble<T> {
     /// The sum of two parts, of which the second is small.
     #[inline(always)]
     fn join(large: T, small: T) -> Self {
@@ -89,7 +89,7 @@ impl<T: Field> Twofold<T> {
     }
 }
 
-impl Twofold {
+impl DoubleDouble {
     pub fn exact(high: f64) -> Self {
         Self { high, low: 0.0 }
     }
@@ -100,13 +100,13 @@ impl Twofold {
     }
 }
 
-impl Twofold<Lanes> {
-    pub fn lane(self, lane: usize) -> Twofold {
-        Twofold { high: self.high.0[lane], low: self.low.0[lane] }
+impl DoubleDouble<Lanes> {
+    pub fn lane(self, lane: usize) -> DoubleDouble {
+        DoubleDouble { high: self.high.0[lane], low: self.low.0[lane] }
     }
 }
 
-impl<T: Field> Add for Twofold<T> {
+impl<T: Field> Add for DoubleDouble<T> {
     type Output = Self;
     #[inline(always)]
     fn add(self, other: Self) -> Self {
@@ -116,7 +116,7 @@ impl<T: Field> Add for Twofold<T> {
     }
 }
 
-impl<T: Field> Neg for Twofold<T> {
+impl<T: Field> Neg for DoubleDouble<T> {
     type Output = Self;
     #[inline(always)]
     fn neg(self) -> Self {
@@ -124,7 +124,7 @@ impl<T: Field> Neg for Twofold<T> {
     }
 }
 
-impl<T: Field> Sub for Twofold<T> {
+impl<T: Field> Sub for DoubleDouble<T> {
     type Output = Self;
     #[inline(always)]
     fn sub(self, other: Self) -> Self {
@@ -132,7 +132,7 @@ impl<T: Field> Sub for Twofold<T> {
     }
 }
 
-impl<T: Field> Mul for Twofold<T> {
+impl<T: Field> Mul for DoubleDouble<T> {
     type Output = Self;
     #[inline(always)]
     fn mul(self, other: Self) -> Self {
@@ -142,7 +142,7 @@ impl<T: Field> Mul for Twofold<T> {
     }
 }
 
-impl<T: Field> Div for Twofold<T> {
+impl<T: Field> Div for DoubleDouble<T> {
     type Output = Self;
     #[inline(always)]
     fn div(self, other: Self) -> Self {
@@ -152,7 +152,7 @@ impl<T: Field> Div for Twofold<T> {
     }
 }
 
-impl<T: Field> Field for Twofold<T> {
+impl<T: Field> Field for DoubleDouble<T> {
     #[inline(always)]
     fn mul_add(self, factor: Self, term: Self) -> Self {
         self * factor + term
@@ -162,7 +162,7 @@ impl<T: Field> Field for Twofold<T> {
 /// A number in each lane, at either precision.
 pub trait Group: Field {
     /// From each lane's own value.
-    fn gather(value: impl Fn(usize) -> Twofold) -> Self;
+    fn gather(value: impl Fn(usize) -> DoubleDouble) -> Self;
     /// The nearest doubles.
     fn rounded(self) -> Lanes;
     /// This where the mask is positive, and `other` elsewhere.
@@ -170,14 +170,14 @@ pub trait Group: Field {
 
     /// The same value in every lane.
     #[inline(always)]
-    fn spread(value: Twofold) -> Self {
+    fn spread(value: DoubleDouble) -> Self {
         Self::gather(|_| value)
     }
 }
 
 impl Group for Lanes {
     #[inline(always)]
-    fn gather(value: impl Fn(usize) -> Twofold) -> Self {
+    fn gather(value: impl Fn(usize) -> DoubleDouble) -> Self {
         Self::from_fn(|lane| value(lane).high)
     }
 
@@ -195,9 +195,9 @@ impl Group for Lanes {
     }
 }
 
-impl Group for Twofold<Lanes> {
+impl Group for DoubleDouble<Lanes> {
     #[inline(always)]
-    fn gather(value: impl Fn(usize) -> Twofold) -> Self {
+    fn gather(value: impl Fn(usize) -> DoubleDouble) -> Self {
         Self { high: Lanes::gather(&value), low: Lanes::from_fn(|lane| value(lane).low) }
     }
 

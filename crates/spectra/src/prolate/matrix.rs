@@ -5,13 +5,13 @@ use std::ops::Range;
 
 use rflab_core::special::complete_elliptic;
 
-use super::lanes::Twofold;
+use super::lanes::DoubleDouble;
 
 /// A vector is cut where it has fallen by e to this power.
 const DECAY: f64 = 46.0;
 
 /// The numbers aₖ = k/√(4k² − 1) of the recurrence x pₖ = aₖ₊₁ pₖ₊₁ + aₖ pₖ₋₁.
-pub struct Recurrence(Vec<Twofold>);
+pub struct Recurrence(Vec<DoubleDouble>);
 
 impl Recurrence {
     /// Enough for the functions with n < count. Past the degree √χ their coefficients fall like Airy's
@@ -21,26 +21,26 @@ impl Recurrence {
         let margin = (15.0 * (c * c / turning).cbrt()).min(11.0 * c.sqrt());
         let coupling = |k: usize| {
             let k = k as f64;
-            Twofold::exact(k) / Twofold::exact((4.0 * k * k - 1.0).abs()).sqrt()
+            DoubleDouble::exact(k) / DoubleDouble::exact((4.0 * k * k - 1.0).abs()).sqrt()
         };
         Self((0..(turning + margin) as usize + 44).map(coupling).collect())
     }
 
     /// pₖ(x) for every degree.
-    pub fn values(&self, x: f64) -> Vec<Twofold> {
-        let (mut previous, mut values) = (Twofold::exact(0.0), vec![Twofold::exact(0.5).sqrt()]);
+    pub fn values(&self, x: f64) -> Vec<DoubleDouble> {
+        let (mut previous, mut values) = (DoubleDouble::exact(0.0), vec![DoubleDouble::exact(0.5).sqrt()]);
         for (k, a) in self.0.windows(2).enumerate() {
-            values.push((Twofold::exact(x) * values[k] - a[0] * previous) / a[1]);
+            values.push((DoubleDouble::exact(x) * values[k] - a[0] * previous) / a[1]);
             previous = values[k];
         }
         values
     }
 
     /// pₖ(0) for even k, and pₖ′(0) for odd k.
-    pub fn at_centre(&self) -> Vec<Twofold> {
+    pub fn at_centre(&self) -> Vec<DoubleDouble> {
         let mut values = self.values(0.0);
         for k in (1..values.len()).step_by(2) {
-            values[k] = Twofold::exact(2.0 * k as f64 + 1.0) * self.0[k] * values[k - 1];
+            values[k] = DoubleDouble::exact(2.0 * k as f64 + 1.0) * self.0[k] * values[k - 1];
         }
         values
     }
@@ -49,17 +49,17 @@ impl Recurrence {
 /// The tridiagonal block of one parity: row i belongs to the degree 2i + parity.
 pub struct Block {
     pub parity: usize,
-    pub diagonal: Vec<Twofold>,
+    pub diagonal: Vec<DoubleDouble>,
     /// Entry i couples rows i and i + 1.
-    pub beside: Vec<Twofold>,
+    pub beside: Vec<DoubleDouble>,
 }
 
 impl Block {
     /// The matrix of k(k + 1) + c²x².
     pub fn new(c: f64, Recurrence(a): &Recurrence, parity: usize) -> Self {
-        let square = Twofold::exact(c) * Twofold::exact(c);
+        let square = DoubleDouble::exact(c) * DoubleDouble::exact(c);
         let row = |k: usize| {
-            let legendre = Twofold::exact(k as f64 * (k as f64 + 1.0));
+            let legendre = DoubleDouble::exact(k as f64 * (k as f64 + 1.0));
             (legendre + square * (a[k] * a[k] + a[k + 1] * a[k + 1]), square * a[k + 1] * a[k + 2])
         };
         let (diagonal, beside) = (parity..a.len() - 2).step_by(2).map(row).unzip();

@@ -16,7 +16,7 @@ use rflab_core::simd::vectorised;
 use rflab_core::{Threads, Wide, dense};
 
 use crate::error::{Error, Result, require};
-use lanes::{Group, Lanes, Twofold, WIDTH};
+use lanes::{DoubleDouble, Group, Lanes, WIDTH};
 use matrix::{Block, Recurrence, estimate};
 use twisted::Twisted;
 
@@ -92,8 +92,8 @@ impl Prolate {
 
 /// Legendre polynomials by degree.
 struct Tables {
-    centre: Vec<Twofold>,
-    points: Vec<Vec<Twofold>>,
+    centre: Vec<DoubleDouble>,
+    points: Vec<Vec<DoubleDouble>>,
 }
 
 /// The functions of these ascending orders, or `None` if the iteration missed one of them.
@@ -107,7 +107,7 @@ fn solve(c: f64, block: &Block, orders: [usize; WIDTH], tables: &Tables) -> Opti
 
     // The entries are of size c² and the gaps of size c, so doubles alone would lose log₁₀ c digits.
     let rough = refine(&mut Twisted::new(block, twists, window.clone()), guesses, scales, 1e-4)?;
-    let start = Twofold::gather(|lane| Twofold::exact(rough.0[lane]));
+    let start = DoubleDouble::gather(|lane| DoubleDouble::exact(rough.0[lane]));
     let chi = refine(&mut Twisted::new(block, twists, window.clone()), start, scales, 3e-9)?;
     let mut vectors = Twisted::new(block, twists, 0..window.end);
     let below = vectors.factor(chi).below;
@@ -125,7 +125,7 @@ fn solve(c: f64, block: &Block, orders: [usize; WIDTH], tables: &Tables) -> Opti
     let mut functions: Vec<Prolate> = (0..WIDTH).map(function).collect();
     if !tables.points.is_empty() {
         let squares = vectors.squared_norm(&window);
-        let norms = Twofold::gather(|lane| {
+        let norms = DoubleDouble::gather(|lane| {
             let norm = squares.lane(lane).sqrt();
             if (centre.0[lane] > 0.0) == (orders[lane] % 4 < 2) { norm } else { -norm }
         });
@@ -145,7 +145,7 @@ fn refine<T: Group>(vectors: &mut Twisted<T>, mut shifts: T, scales: Lanes, tole
         // A pivot of exactly zero gives no step: move off it.
         let steps =
             Lanes::from_fn(|lane| if steps.0[lane].is_nan() { 1e-3 * scales.0[lane] } else { steps.0[lane] });
-        shifts = shifts + T::gather(|lane| Twofold::exact(steps.0[lane]));
+        shifts = shifts + T::gather(|lane| DoubleDouble::exact(steps.0[lane]));
         if (steps / scales).0.iter().all(|step| step.abs() < tolerance) {
             return Some(shifts);
         }

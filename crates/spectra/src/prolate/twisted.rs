@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use rflab_core::Wide;
 
-use super::lanes::{Group, Lanes, Twofold, WIDTH};
+use super::lanes::{DoubleDouble, Group, Lanes, WIDTH};
 use super::matrix::Block;
 
 /// The vectors at given shifts.
@@ -30,7 +30,7 @@ pub struct Outcome {
 impl<'a, T: Group> Twisted<'a, T> {
     /// The twists must ascend, and lie in `rows`.
     pub fn new(block: &'a Block, twists: [usize; WIDTH], rows: Range<usize>) -> Self {
-        let ratios = vec![T::spread(Twofold::exact(0.0)); rows.len()];
+        let ratios = vec![T::spread(DoubleDouble::exact(0.0)); rows.len()];
         Self { block, twists, rows, ratios }
     }
 
@@ -41,7 +41,7 @@ impl<'a, T: Group> Twisted<'a, T> {
         let mut pivot_at_twist = T::gather(|lane| self.block.diagonal[self.twists[lane]]) - shifts;
         let (mut norm, mut below) = (one, zero);
         for side in self.sides() {
-            let (mut carry, mut squares) = (T::spread(Twofold::exact(0.0)), zero);
+            let (mut carry, mut squares) = (T::spread(DoubleDouble::exact(0.0)), zero);
             for step in 0..side.steps {
                 let (row, active) = side.row(step);
                 let coupling = T::spread(self.block.beside[row - usize::from(side.downwards)]);
@@ -60,7 +60,7 @@ impl<'a, T: Group> Twisted<'a, T> {
 
     /// Σ vᵢ · values[2i + parity] over some rows around the twists, by Horner's rule from both ends.
     #[inline(always)]
-    pub fn combine(&self, values: &[Twofold], rows: &Range<usize>) -> T {
+    pub fn combine(&self, values: &[DoubleDouble], rows: &Range<usize>) -> T {
         self.horner(
             rows,
             #[inline(always)]
@@ -76,7 +76,7 @@ impl<'a, T: Group> Twisted<'a, T> {
         self.horner(
             rows,
             #[inline(always)]
-            |_| Twofold::exact(1.0),
+            |_| DoubleDouble::exact(1.0),
             #[inline(always)]
             |ratio| ratio * ratio,
         )
@@ -100,10 +100,15 @@ impl<'a, T: Group> Twisted<'a, T> {
     }
 
     #[inline(always)]
-    fn horner(&self, rows: &Range<usize>, value: impl Fn(usize) -> Twofold, power: impl Fn(T) -> T) -> T {
+    fn horner(
+        &self,
+        rows: &Range<usize>,
+        value: impl Fn(usize) -> DoubleDouble,
+        power: impl Fn(T) -> T,
+    ) -> T {
         let mut total = T::gather(|lane| value(self.twists[lane]));
         for side in Side::both(&self.twists, rows) {
-            let mut sum = T::spread(Twofold::exact(0.0));
+            let mut sum = T::spread(DoubleDouble::exact(0.0));
             for step in 0..side.steps {
                 let (row, active) = side.row(step);
                 let ratio = power(self.ratios[row - self.rows.start]);

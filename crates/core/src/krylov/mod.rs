@@ -1,5 +1,9 @@
 //! Extreme eigenvalues and least squares of operators that are known only by their action.
 
+mod arnoldi;
+
+pub use arnoldi::{Arnoldi, Request, Ritz};
+
 use crate::dense::{Eigen, Error, Mat};
 use crate::random::Stream;
 use crate::simd::{dot, vectorised};

@@ -1,10 +1,10 @@
 //! Outer eigenvalues of an operator that need not be symmetric, by block Arnoldi.
 
-use rflab_core::Threads;
-use rflab_core::dense::{Error, GeneralEigen, Mat, MatMut, MatRef, add_product, least_squares, product};
-use rflab_core::fourier::Complex;
-use rflab_core::progress::time_is_up;
-use rflab_core::random::Stream;
+use crate::Threads;
+use crate::dense::{Error, GeneralEigen, Mat, MatMut, MatRef, add_product, least_squares, product};
+use crate::fourier::Complex;
+use crate::progress::time_is_up;
+use crate::random::Stream;
 
 /// The most vectors of the basis: a fixed number, and more for each value that has to converge, up to a limit.
 const MOST_VECTORS: (usize, usize, usize) = (240, 5, 1300);
@@ -32,6 +32,7 @@ pub struct Request {
 pub struct Ritz {
     /// Those whose vectors were asked for. The two of a pair stand side by side.
     pub values: Vec<Complex>,
+    /// Their right eigenvectors.
     pub right: Mat<f64>,
     /// leftᵀ · right is the identity.
     pub left: Mat<f64>,
@@ -43,7 +44,8 @@ pub struct Ritz {
     pub converged: bool,
 }
 
-#[derive(Clone, Copy)]
+/// Block Arnoldi, with no restarts.
+#[derive(Clone, Copy, Debug)]
 pub struct Arnoldi {
     /// The length of a vector.
     pub size: usize,
@@ -51,11 +53,15 @@ pub struct Arnoldi {
     pub count: usize,
     /// The largest multiplicity that can be found.
     pub block: usize,
+    /// For the products with the basis.
     pub threads: Threads,
 }
 
 impl Arnoldi {
     /// Iterates until the Ritz values that `select` asks for have converged, or the basis is at its limit.
+    ///
+    /// # Panics
+    /// If the block is empty, the operator changes the shape, or `select` asks for a place beyond the list.
     pub fn run(
         &self,
         operator: impl Fn(MatRef<f64>) -> Mat<f64>,
