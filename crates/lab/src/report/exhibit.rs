@@ -57,7 +57,8 @@ impl Exhibit {
         let line =
             |row: &Vec<Cell>| row.iter().map(|cell| &*cell.latex).collect::<Vec<_>>().join(" & ") + " \\\\\n";
         format!(
-            "\\begin{{table}}\n\\centering\n\\caption{{{}. {}}}\n\\small\n\\begin{{tabular}}{{{}}}\n\\hline\n{}\
+            "\\begin{{table}}\n\\centering\n\\caption{{{}. {}}}\n\\smallskip\n\\small\n\\renewcommand{{\\arraystretch}}{{1.2}}\n\
+             \\begin{{tabular}}{{{}}}\n\\hline\n{}\
              \\hline\n{}\\hline\n\\end{{tabular}}\n\\end{{table}}\n",
             self.title,
             self.caption.latex,
