@@ -1,7 +1,6 @@
 //! Problem files: what they mean, the forms in which people save them, and their faults.
 
 use rflab_input::problem::{MAX_BYTES, ProblemFile};
-use rflab_pde::geometry::distance;
 
 const PLATE: &str = r#"version = 1
 [[domain]]

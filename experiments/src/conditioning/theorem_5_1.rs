@@ -256,12 +256,12 @@ fn say(lab: &mut Lab, rows: &Rows<Case, Matrix>) {
     ));
     lab.overview(
         format!("σₘ to 1e{deepest:.0}; d ≤ {}", rows.largest(|row| row.case.family.dim as f64)),
-        "−ln σₘ ≳ m^γ, dγ = 1",
+        "−ln σₘ ≳ m^γ, dγ = 1; the test rules out dγ < ½",
         format!("dγ = {powers}"),
     );
     lab.headline(format!(
         "Feature matrices' singular values fall like exp(−c m^γ) with dγ = {powers}, the form of Theorem 5.1. Its \
-         printed rates are {looseness} times too small to show that."
+         printed rates are {looseness} times smaller than the measured ones."
     ));
     let drop = |row: &Row<Case, Matrix>| 100.0 * (1.0 - spectra::bound(&row.case.family, row.columns));
     lab.remark(format!(

@@ -229,7 +229,7 @@ fn run(Settings { seeds, bands, frequencies, sizes }: &Settings, lab: &mut Lab) 
     ));
     lab.overview(
         format!("cond to 1e{worst:.0}; d ≤ {}", sizes[sizes.len() - 1].dim),
-        "ln cond ≳ N^γ, dγ = 1",
+        "ln cond ≳ N^γ, dγ = 1; the test rules out dγ < ½",
         format!("dγ = {powers}"),
     );
     let caption = "Condition numbers on an axis of (2N)^(1/d): medians with their ranges. The paper's bound lacks its constant.";

@@ -116,7 +116,7 @@ fn run(&Settings { s, phi, ref sizes, seeds }: &Settings, lab: &mut Lab) -> Resu
         [log_slope(along(|size| size.floor)), log_slope(along(|size| size.rate))].map(decimals);
     lab.summary("Its quantifiers are in the wrong order. In the proof's order its rate holds, and ridge regression nearly attains it.");
     lab.overview(
-        "Pinsker's prior; the proof's order of quantifiers",
+        "Pinsker's prior. Only the printed order of quantifiers is wrong; this is the proof's",
         format!("least risk ∝ n^({predicted})"),
         format!("n^({found}); ridge has {} times it", ridge.span(2)),
     );

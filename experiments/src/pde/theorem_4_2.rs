@@ -82,8 +82,8 @@ fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
     ));
     lab.overview(
         "Strong form; disc, ball; H⁴",
-        format!("error ≲ best; H² order ≥ {predicted}"),
-        format!("≤ {ratio} × best; orders {found}"),
+        format!("error ≲ best; H² error ≲ L_N^(−p/d), order p ≥ {predicted}"),
+        format!("≤ {ratio} × best; orders {found} (exact span; lower in doubles)"),
     );
 
     constants::claim(lab, &on_polynomials, &on_features, &pointwise);

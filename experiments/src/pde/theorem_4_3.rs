@@ -219,7 +219,7 @@ fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
     lab.overview(
         "Weak form; disc, ball; H⁴",
         format!("≤ {CEA} × best; H¹ order ≥ {predicted}"),
-        format!("≤ {ratio} × best; orders {found}"),
+        format!("≤ {ratio} × best; orders {found} (exact span; lower in doubles)"),
     );
     Ok(())
 }

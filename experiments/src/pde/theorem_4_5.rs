@@ -162,7 +162,7 @@ fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
     lab.overview(
         "Eigenvalues; square, disc, ball",
         format!("error ≲ η²; order ≥ {predicted}"),
-        format!("power {of_values} of η; orders {found}"),
+        format!("power {of_values} of η; orders {found} (exact span; lower in doubles)"),
     );
     Ok(())
 }

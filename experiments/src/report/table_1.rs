@@ -145,7 +145,7 @@ fn measured(fits: &[Fit]) -> Exhibit {
         .then(" in ")
         .then(Cell::math("exp(−bn − cn ln n), n = (d!M)^(1/d)", r"\exp(-bn-cn\log n),\ n=(d!\,M)^{1/d}"))
         .then(". Each power tells the printed law from that of the next dimension or half order, except where a \
-             question mark says that the sizes cannot decide.");
+             question mark says that the sizes cannot decide. The intervals leave out the bias of finite sizes.");
     if let Some(rival) = rival {
         let within = format!(" gives powers within {:.2} of 0 in the exponential laws.", rounded_up(rival));
         caption = caption.then(" The rate ").then(Cell::math("N^(−1/2)", "N^{-1/2}")).then(within);
