@@ -144,7 +144,8 @@ impl<'a> Counter<'a> {
         let (level, found, gap) = (list.ceiling, list.values.len(), list.gap);
         let Some(scales) = self.scales(level) else { return Ok(Comparison::Undecided(None)) };
         let coarsest = COARSEST[self.equation.dim() - 1];
-        let mut fineness = (SQUARE_PER_GAP * gap).sqrt().clamp(FINER * coarsest, coarsest);
+        // A poor list can have a gap that is negative or no number. It counts as none, or the grids would never grow.
+        let mut fineness = (SQUARE_PER_GAP * gap.max(0.0)).sqrt().clamp(FINER * coarsest, coarsest);
         let (mut counts, mut finest) = (Vec::new(), None);
         while let Some(grid) = self.grid(&scales, fineness)? {
             let (count, work) = grid.count(level);
@@ -236,5 +237,14 @@ mod tests {
         assert_eq!(compare(&[5.78, 14.68, 14.68], 1e9), Comparison::Agrees);
         assert_eq!(compare(&[5.78, 14.68], 1e9), Comparison::Differs(3));
         assert_eq!(compare(&[14.68, 14.68], 0.0), Comparison::Undecided(Some(3)));
+    }
+
+    #[test]
+    fn a_list_without_a_gap_is_still_counted() {
+        let equation = Equation::of_eigenfunctions(&ball(1)).unwrap();
+        for gap in [-1.0, f64::NAN] {
+            let list = List { values: &[2.47, 9.87], ceiling: 15.0, gap, slack: 1.0 };
+            assert_eq!(Counter::new(&equation, &[]).compare(&list, 1e9).unwrap(), Comparison::Agrees);
+        }
     }
 }
