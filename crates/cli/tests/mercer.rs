@@ -47,8 +47,10 @@ fn a_sample_gives_the_kernel_matrix_over_n() {
     assert_eq!(outcome.stdout, "i,eigenvalue\n1,6.83939720586e-1\n2,3.16060279414e-1\n");
     scratch.run(&format!("{LAPLACE} --sample two.csv --count 2")).ends(2, &["--columns", "name"]);
     scratch.run(&format!("{LAPLACE} --sample two.csv --columns x --count 3")).ends(2, &["from 1 to 2"]);
-    scratch.write("bare.csv", "0,0\n0.3,0.4\n");
-    scratch.run(&format!("{LAPLACE} --sample bare.csv --count 1")).ends(2, &["no names"]);
+    for rows in ["0,0\n0.3,0.4\n0.5,0.1\n", "1,2\n3,4\n5,6\n"] {
+        scratch.write("bare.csv", rows);
+        scratch.run(&format!("{LAPLACE} --sample bare.csv --count 1")).ends(2, &["no names"]);
+    }
     scratch.write("same.csv", "x\n1\n1\n");
     let outcome = scratch.run(&format!("{LAPLACE} --sample same.csv --count 2")).ends(3, &["left empty"]);
     assert!(outcome.stdout.ends_with("\n2,\n"));
