@@ -141,7 +141,8 @@ fn a_verdict_that_is_not_the_expected_one_gives_status_1() {
     let scratch = Scratch::new();
     scratch.write("s.toml", "bands = { fourier = 1000.0 }");
     scratch.run(&format!("{RUN} --settings s.toml")).ends(1, &["power-fourier-d1", "but expected confirmed"]);
-    assert!(scratch.read("results/README.md").contains("but expected confirmed"));
+    assert!(scratch.read("results/README.md").contains("A verdict is not the expected one"));
+    assert!(scratch.read("results/rfm-theorem-5-2/README.md").contains("but expected confirmed"));
 }
 
 #[test]
