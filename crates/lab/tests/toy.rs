@@ -122,7 +122,9 @@ fn finished_trials_are_reused_and_numbers_are_printed_as_far_as_they_hold() {
     assert_eq!(reproduce(out, &["--shard", "1/4", "--seed", "2"]).1, 20);
     let (status, trials) = reproduce(out, &[]);
     assert_eq!((status.unwrap(), trials), (Status::Done, 60));
-    assert!(!out.join(".rflab-checkpoints").exists());
+    // That run cleared its own checkpoints, and left those of the other seed.
+    assert_eq!(reproduce(out, &["--shard", "1/4"]).1, 20);
+    assert_eq!(reproduce(out, &["--shard", "1/4", "--seed", "2"]).1, 0);
 
     let numbers = Sheet::read(&out.join("results/toy/numbers.csv")).unwrap();
     assert_eq!(numbers.rows, [["1.23e4", "0.00", "1.23e-13", "8.710e-603", "-602.060", "", "", ""]]);
