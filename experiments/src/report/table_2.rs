@@ -45,7 +45,7 @@ fn decimal(value: Option<f64>) -> String {
 fn values(rows: &[(Parameters, Entry)]) -> Exhibit {
     let row = |(given, entry): &(Parameters, Entry)| {
         let settings =
-            [given.s, given.kappa, given.kappa_bar, given.radius, entry.band, entry.sigma].map(setting);
+            [given.s, given.kappa, given.kappa_bar, given.radius.or(entry.band), entry.sigma].map(setting);
         let rates = [entry.b, Some(entry.a_lambda), Some(entry.a_e), Some(entry.a_c)].map(decimal);
         let case = [format!("({})", given.case), given.dim.to_string()];
         case.into_iter().chain(settings).chain(rates).map(Cell::from).collect()
@@ -55,8 +55,7 @@ fn values(rows: &[(Parameters, Entry)]) -> Exhibit {
         ("s", "s"),
         ("κ", r"\kappa"),
         ("κ̄", r"\bar\kappa"),
-        ("R", "R"),
-        ("S", "S"),
+        ("R,S", "R,S"),
         ("σ", r"\sigma"),
         ("b₂,b₃", "b_2,b_3"),
         ("a_λ", r"a_\lambda"),
