@@ -1,5 +1,6 @@
 //! Kinks and jumps along oblique or curved surfaces, for integration along one axis after another.
 
+use rflab_core::roots::bisect;
 use rflab_formula::{Enclosure, Formula, Point, Variable};
 use rflab_problem::geometry::Bounds;
 
@@ -37,13 +38,10 @@ impl Kink {
     /// Where the integral over the earlier axes is not smooth along this one, with the later ones as in x:
     /// where the line crosses the surface, or where the number of crossings of the earlier axes changes.
     pub fn crossings(&self, axis: usize, x: Point) -> Vec<f64> {
-        let locate = |(mut low, mut high): (f64, f64)| {
+        let locate = |(low, high): (f64, f64)| {
             let first = self.state(axis, x, low);
-            while high - low > 2.0 * f64::EPSILON * self.radius {
-                let middle = (low + high) / 2.0;
-                *(if self.state(axis, x, middle) == first { &mut low } else { &mut high }) = middle;
-            }
-            high
+            let halvings = ((high - low) / (2.0 * f64::EPSILON * self.radius)).log2().ceil() as usize;
+            bisect([low, high], halvings, |place| self.state(axis, x, place) == first)[1]
         };
         if axis < self.axis { Vec::new() } else { self.brackets(axis, x).into_iter().map(locate).collect() }
     }

@@ -38,6 +38,8 @@ pub const MAX_COLUMNS: usize = 4000;
 /// The most bits of an exact fit.
 pub const MAX_BITS: usize = 12_000;
 
+use rflab_core::Invalid;
+
 /// Why there is no approximation.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Error {
@@ -73,8 +75,10 @@ pub enum Error {
 /// A value, or an [`Error`].
 pub type Result<T> = std::result::Result<T, Error>;
 
-fn require(holds: bool, message: impl Into<String>) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::Invalid(message.into())) }
+impl From<Invalid> for Error {
+    fn from(Invalid(rule): Invalid) -> Self {
+        Self::Invalid(rule)
+    }
 }
 
 fn check_time() -> Result<()> {

@@ -3,6 +3,7 @@
 use std::array::from_fn;
 
 use rflab_core::Wide;
+use rflab_core::require;
 use rflab_features::rates::total_degree;
 use rflab_features::{Features, Form, Span};
 use rflab_formula::Point;
@@ -10,7 +11,7 @@ use rflab_formula::Point;
 use crate::columns::Group;
 use crate::norms::{Norms, Problem};
 use crate::rule::{Builder, GROWTH};
-use crate::{Error, MAX_COLUMNS, Result, Target, doubles, exact, require};
+use crate::{Error, MAX_COLUMNS, Result, Target, doubles, exact};
 
 /// The rules are refined until they agree to this many digits, and no more are given.
 const DIGITS: usize = 7;
@@ -147,12 +148,14 @@ impl Target {
         require(frequencies.ncols() == self.dim(), "the features and the formula differ in dimension")?;
         require(
             features.size() <= MAX_COLUMNS,
-            format!("the features give {} functions, and the limit is {MAX_COLUMNS}", features.size()),
+            format_args!("the features give {} functions, and the limit is {MAX_COLUMNS}", features.size()),
         )?;
         for (number, (k, bias)) in (1..).zip(frequencies.row_iter().zip(biases)) {
             require(
                 k.iter().map(|k| k * self.radius).chain([*bias]).all(|size| size.abs() <= MAX_ARGUMENT),
-                format!("feature {number} has a bias, or a frequency times the radius, above {MAX_ARGUMENT}"),
+                format_args!(
+                    "feature {number} has a bias, or a frequency times the radius, above {MAX_ARGUMENT}"
+                ),
             )?;
         }
         let groups = Group::all(features);

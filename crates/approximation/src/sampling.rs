@@ -1,12 +1,13 @@
 //! Features drawn from a kernel's measure, on a grid of frequencies that is chosen to suit their number.
 
 use rflab_core::random::Stream;
+use rflab_core::require;
 use rflab_features::rates::{total_degree, weyl_frequency};
 use rflab_features::{Features, Form, Sampler};
 use rflab_spectra::operator::{KernelOperator, Resolution};
 use rflab_spectra::{Kernel, Measure, Penalty};
 
-use crate::{Result, require};
+use crate::Result;
 
 /// For each dimension, the largest coordinate of a frequency, times the radius. A heavy tail is cut there,
 /// since one fast feature would set the number of nodes for all.
@@ -38,12 +39,12 @@ impl Source {
     /// Prepares draws of `count` features.
     pub fn new(kernel: Kernel, sampling: Sampling, form: Form, count: usize) -> Result<Self> {
         let (dim, radius) = (kernel.dim(), kernel.radius());
-        require(dim <= 3, format!("the dimension must be 1, 2 or 3, and is {dim}"))?;
+        require(dim <= 3, format_args!("the dimension must be 1, 2 or 3, and is {dim}"))?;
         let (limit, size) = (MAX_REACH[dim - 1] / radius, 2.0 * count as f64);
         let too_fast =
             format!("in d = {dim} the frequencies times the radius may reach {}", MAX_REACH[dim - 1]);
         let band = if let Measure::Uniform { band } = kernel.measure() { Some(band) } else { None };
-        require(band.is_none_or(|band| band <= limit), format!("{too_fast}: narrow the band"))?;
+        require(band.is_none_or(|band| band <= limit), format_args!("{too_fast}: narrow the band"))?;
         let extent = |tail: f64| band.unwrap_or_else(|| extent(&kernel, tail, limit));
 
         let resolution = if sampling == Sampling::Plain {
@@ -70,7 +71,7 @@ impl Source {
         };
         let operator = KernelOperator::new(kernel, &resolution)?;
         let mut source = Self { operator, penalty: None, form, count };
-        require(source.mass() >= 0.5, format!("{too_fast}, and most of this measure lies beyond"))?;
+        require(source.mass() >= 0.5, format_args!("{too_fast}, and most of this measure lies beyond"))?;
         if sampling == Sampling::Leverage {
             let eigenvalues = source.operator.eigenvalues();
             let least = RESOLVED * eigenvalues.iter().copied().fold(0.0, f64::max);

@@ -1,11 +1,12 @@
 //! The function to approximate, and the panels on which it is smooth.
 
+use rflab_core::require;
 use rflab_formula::{Formula, Point, Variable};
 use rflab_problem::cover::{Chart, Cover, Rule, chebyshev_grid};
 use rflab_problem::geometry::{Bounds, Domain, Shape, describe};
 
 use crate::kinks::Kink;
-use crate::{Error, Result, require};
+use crate::{Error, Result};
 
 /// A panel may be this many times as wide as the narrowest cell of the cover in it. The first rule then
 /// still sees every peak, and an ordinary formula has one panel.
@@ -39,10 +40,10 @@ pub struct Target {
 impl Target {
     /// Finds the formula's kinks, jumps and narrow peaks, by interval arithmetic.
     pub fn new(formula: Formula, dim: usize, radius: f64) -> Result<Self> {
-        require((1..=3).contains(&dim), format!("the dimension must be 1, 2 or 3, and is {dim}"))?;
+        require((1..=3).contains(&dim), format_args!("the dimension must be 1, 2 or 3, and is {dim}"))?;
         require(
             (1e-30..=1e30).contains(&radius),
-            format!("the radius must lie between 1e-30 and 1e30, and is {radius:?}"),
+            format_args!("the radius must lie between 1e-30 and 1e30, and is {radius:?}"),
         )?;
         let corner = |side: f64| std::array::from_fn(|axis| if axis < dim { side } else { 0.0 });
         let cube = Bounds { min: corner(-radius), max: corner(radius) };

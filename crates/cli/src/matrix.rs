@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use rflab_core::Activation;
 use rflab_core::Threads;
 use rflab_core::random::Stream;
 use rflab_features::{Features, Form};
@@ -24,21 +26,13 @@ pub enum Command {
     SingularValues(Arguments),
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub enum Activation {
-    /// Two columns for each frequency k: cos(k·x) and sin(k·x)
-    Fourier,
-    /// One column for each feature: tanh(k·x + bias)
-    Tanh,
-}
-
-impl Activation {
-    pub fn form(self) -> Form {
-        match self {
-            Self::Fourier => Form::CosSin,
-            Self::Tanh => Form::Tanh,
-        }
-    }
+/// Reads the value of `--activation`.
+pub fn activation() -> impl TypedValueParser<Value = Activation> {
+    let names = PossibleValuesParser::new([
+        PossibleValue::new("fourier").help("Two columns for each frequency k: cos(k·x) and sin(k·x)"),
+        PossibleValue::new("tanh").help("One column for each feature: tanh(k·x + bias)"),
+    ]);
+    names.map(|name| if name.eq_ignore_ascii_case("tanh") { Activation::Tanh } else { Activation::Fourier })
 }
 
 #[derive(clap::Args)]
@@ -46,7 +40,7 @@ pub struct Arguments {
     /// The problem file, which gives the operator and the boundary conditions
     problem: PathBuf,
     /// The kind of feature
-    #[arg(long, value_enum, ignore_case = true)]
+    #[arg(long, value_parser = activation(), ignore_case = true)]
     activation: Activation,
     /// A table with the columns k1, k2, k3 (one for each dimension) and bias
     #[arg(long, value_name = "F.csv", required_unless_present = "count", conflicts_with_all = ["count", "band"])]
@@ -112,7 +106,7 @@ impl Command {
 impl Arguments {
     /// The features, and the line that each came from.
     fn features(&self, dim: usize) -> Result<(Features, Vec<usize>)> {
-        let form = self.activation.form();
+        let form = Form::from(self.activation);
         if let Some(path) = &self.features {
             return Ok(read_features(path, form, dim)?);
         }

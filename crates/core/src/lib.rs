@@ -11,15 +11,20 @@
 //! ```
 
 mod activation;
+pub mod chebyshev;
 pub mod dense;
+pub mod double_double;
 pub mod elementary;
 pub mod fourier;
+pub mod gram_schmidt;
 pub mod krylov;
 pub mod multifrontal;
 pub mod precise;
 pub mod progress;
 pub mod quadrature;
 pub mod random;
+mod require;
+pub mod roots;
 pub mod simd;
 pub mod special;
 pub mod statistics;
@@ -27,5 +32,6 @@ mod threads;
 mod wide;
 
 pub use activation::Activation;
+pub use require::{Invalid, require};
 pub use threads::Threads;
 pub use wide::Wide;

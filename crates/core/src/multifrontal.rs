@@ -13,7 +13,7 @@
 //! Davis, *Algorithm 915, SuiteSparseQR*, ACM Trans. Math. Software 38 (2011).
 
 use crate::Threads;
-use crate::dense::staged::{Reflections, absorb};
+use crate::dense::staged::{Householder, qr_update};
 use crate::dense::{Mat, MatRef, add_product, solve_lower, solve_upper};
 
 const ONE: Threads = Threads::One;
@@ -22,7 +22,7 @@ const ONE: Threads = Threads::One;
 #[derive(Debug)]
 pub struct Block {
     triangle: Mat<f64>,
-    stages: Vec<Reflections>,
+    stages: Vec<Householder>,
 }
 
 /// The least-squares fit of one [`Block`] by itself.
@@ -42,7 +42,7 @@ impl Block {
     pub fn new(ridge: &[f64], stages: impl IntoIterator<Item = Mat<f64>>, threads: Threads) -> Self {
         let mut triangle = Mat::zeros(ridge.len(), ridge.len());
         ridge.iter().enumerate().for_each(|(j, &entry)| triangle[(j, j)] = entry);
-        let stages = stages.into_iter().map(|rows| absorb(triangle.as_mut(), rows, threads)).collect();
+        let stages = stages.into_iter().map(|rows| qr_update(triangle.as_mut(), rows, threads)).collect();
         Self { triangle, stages }
     }
 
@@ -88,7 +88,7 @@ fn operations(rows: usize, columns: usize) -> f64 {
 pub struct Front {
     eliminated: usize,
     triangle: Mat<f64>,
-    reflections: Reflections,
+    householder: Householder,
     /// For each child, the columns here of the unknowns that it passes up. Empty at a leaf.
     places: [Vec<usize>; 2],
     /// The rows that both children fill, ascending. Only these need reflections.
@@ -104,8 +104,8 @@ impl Front {
         let (eliminated, size) = (block.columns(), coupling.ncols());
         let mut triangle = Mat::zeros(size, size);
         triangle.submatrix_mut(0, 0, eliminated, eliminated).copy_from_triangular_upper(&block.triangle);
-        let reflections = absorb(triangle.as_mut(), coupling, threads);
-        Self { eliminated, triangle, reflections, places: Default::default(), common: Vec::new() }
+        let householder = qr_update(triangle.as_mut(), coupling, threads);
+        Self { eliminated, triangle, householder, places: Default::default(), common: Vec::new() }
     }
 
     /// Joins the triangles that two children pass up, and eliminates the first unknowns.
@@ -136,13 +136,13 @@ impl Front {
                 }
             }
         }
-        let reflections = absorb(triangle.as_mut(), rows, threads);
-        Self { eliminated, triangle, reflections, places, common }
+        let householder = qr_update(triangle.as_mut(), rows, threads);
+        Self { eliminated, triangle, householder, places, common }
     }
 
     /// The operations that the factors took.
     pub fn work(&self) -> f64 {
-        operations(self.reflections.rows(), self.triangle.ncols())
+        operations(self.householder.rows(), self.triangle.ncols())
     }
 
     /// R on the unknowns that this front eliminates.
@@ -164,7 +164,7 @@ impl Front {
 #[derive(Clone, Copy)]
 enum Slot {
     Triangle(usize),
-    /// Among the rows that are then absorbed, since the other child has taken its row of the triangle.
+    /// Among the rows that are then added by a QR update, since the other child has taken its row of the triangle.
     New(usize),
 }
 
@@ -282,7 +282,7 @@ fn ascend<T: Tree>(
             (Rotated { top, residuals: Vec::new(), children }, bottom)
         }
     };
-    rotated.residuals.push(front.reflections.apply(rotated.top.as_mut(), bottom));
+    rotated.residuals.push(front.householder.apply(rotated.top.as_mut(), bottom));
     rotated
 }
 

@@ -25,6 +25,14 @@ pub fn dot(x: &[f64], y: &[f64]) -> f64 {
     )
 }
 
+/// y += factor · x. Call it inside [`vectorised`].
+#[inline(always)]
+pub fn add_multiple(y: &mut [f64], factor: f64, x: &[f64]) {
+    for (y, x) in y.iter_mut().zip(x) {
+        *y += factor * x;
+    }
+}
+
 /// Σ term(xᵢ, yᵢ), in the order of [`dot`].
 ///
 /// # Panics

@@ -1,7 +1,7 @@
 //! The staged QR against the pivoted one, and general eigenvalues against a known spectrum.
 
 use rflab_core::Threads;
-use rflab_core::dense::staged::absorb;
+use rflab_core::dense::staged::qr_update;
 use rflab_core::dense::{GeneralEigen, Mat, least_squares, product, solve_upper};
 use rflab_core::random::Stream;
 
@@ -21,7 +21,7 @@ fn two_stages_solve_least_squares_and_replay_on_a_new_right_side() {
         let (mut triangle, mut replayed) =
             (Mat::zeros(unknowns + 1, unknowns + 1), Mat::zeros(unknowns + 1, 1));
         for (start, count) in [(0, rows / 3), (rows / 3, rows - rows / 3)] {
-            let stage = absorb(triangle.as_mut(), a.subrows(start, count).to_owned(), Threads::One);
+            let stage = qr_update(triangle.as_mut(), a.subrows(start, count).to_owned(), Threads::One);
             stage.apply(replayed.as_mut(), rhs.subrows(start, count).to_owned());
         }
         let mut solution = triangle.submatrix(0, unknowns, unknowns, 1).to_owned();
@@ -37,7 +37,7 @@ fn two_stages_solve_least_squares_and_replay_on_a_new_right_side() {
 fn threads_do_not_change_a_bit() {
     let factor = |threads| {
         let mut triangle = Mat::zeros(400, 400);
-        absorb(triangle.as_mut(), staircase(1100, 400), threads);
+        qr_update(triangle.as_mut(), staircase(1100, 400), threads);
         triangle
     };
     let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();

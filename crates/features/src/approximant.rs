@@ -1,11 +1,12 @@
 //! The ridge approximation of one given function.
 
 use rflab_core::dense::{Mat, MatRef, apply};
+use rflab_core::require;
 use rflab_spectra::Penalty;
 use rflab_spectra::operator::KernelOperator;
 
 use crate::batch::{BATCH, Batch};
-use crate::{Ball, Empirical, Norm, Polynomials, Result, Ridge, Sample, Sobolev, require};
+use crate::{Ball, Empirical, Norm, Polynomials, Result, Ridge, Sample, Sobolev};
 
 /// The sum Σ αⱼ φⱼ of (3.1) or (3.3) that solves problem (2.4) for one target.
 #[derive(Clone, Debug)]

@@ -5,9 +5,10 @@ use std::f64::consts::{FRAC_1_SQRT_2, SQRT_2, TAU};
 use rflab_core::dense::Mat;
 use rflab_core::elementary::sin_cos_in_place;
 use rflab_core::random::Stream;
+use rflab_core::require;
 use rflab_core::simd::{dot, vectorised};
 
-use crate::{Empirical, Result, require};
+use crate::{Empirical, Result};
 
 /// The features φ(x, v) = Σ √μₖ eₖ(x) eₖ(v), with μₖ = (1 + k²)^(−order) and v uniform.
 ///

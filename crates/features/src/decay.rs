@@ -3,9 +3,10 @@
 use std::f64::consts::PI;
 
 use rflab_core::fourier::{Complex, Fft};
+use rflab_core::require;
 use rflab_core::statistics::{Fit, largest};
 
-use crate::{Result, require};
+use crate::Result;
 
 /// A transform is trusted down to this share of its largest value.
 const FLOOR: f64 = 1e-12;

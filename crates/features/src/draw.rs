@@ -9,11 +9,12 @@ use std::f64::consts::SQRT_2;
 use rflab_core::Threads;
 use rflab_core::dense::{Mat, add_gram, mirror_lower};
 use rflab_core::random::Stream;
+use rflab_core::require;
 use rflab_spectra::Penalty;
 use rflab_spectra::operator::Leverage;
 
 use crate::sampler::{MOST_FEATURES, phase};
-use crate::{Empirical, Features, Form, Modes, Result, Sample, require};
+use crate::{Empirical, Features, Form, Modes, Result, Sample};
 
 /// How many features are added to Σ̂ at a time.
 const CHUNK: usize = 384;

@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use rflab_core::dense::{Mat, MatRef, add_gram, add_product, column, mirror_lower};
 use rflab_core::krylov::extreme_eigenvalues;
+use rflab_core::require;
 use rflab_core::{Threads, Wide};
 use rflab_spectra::Penalty;
 use rflab_spectra::operator::KernelOperator;
 
 use crate::batch::{BATCH, Batch};
-use crate::{Form, Result, Sample, require};
+use crate::{Form, Result, Sample};
 
 /// Σ̂, held in the modes of Σ as G = Σ^(−1/2) Σ̂ Σ^(−1/2), whose mean is the identity.
 ///

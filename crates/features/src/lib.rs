@@ -60,6 +60,8 @@ pub use sampler::{Sample, Sampler};
 pub use set::{Features, Form, Jet};
 pub use span::Span;
 
+use rflab_core::Invalid;
+
 /// Why features could not be drawn, or an error measured.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Error {
@@ -77,6 +79,8 @@ pub enum Error {
 /// A value, or an [`Error`].
 pub type Result<T> = std::result::Result<T, Error>;
 
-fn require(holds: bool, message: &str) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::Invalid(message.into())) }
+impl From<Invalid> for Error {
+    fn from(Invalid(rule): Invalid) -> Self {
+        Self::Invalid(rule)
+    }
 }

@@ -22,11 +22,12 @@ use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use rflab_core::dense::{Mat, PivotedQr, product};
+use rflab_core::require;
 use rflab_core::{Threads, Wide};
 use rflab_spectra::operator::KernelOperator;
 use rflab_spectra::{Kernel, Measure, Penalty, Prolate, SingularSystem};
 
-use crate::{Ball, Error, Polynomials, Result, require};
+use crate::{Ball, Error, Polynomials, Result};
 
 /// How many nodes are expanded at a time.
 const CHUNK: usize = 256;

@@ -1,18 +1,19 @@
 //! Sobolev norms on the cube, and their largest values over a ball.
 
-use std::f64::consts::PI;
 use std::fmt;
 use std::sync::Arc;
 
 use rflab_core::Threads;
+use rflab_core::chebyshev;
 use rflab_core::dense::{Mat, Svd, column, product};
 use rflab_core::random::Stream;
+use rflab_core::require;
 use rflab_core::statistics::largest;
 use serde::{Deserialize, Serialize};
 
 use crate::ball::{TOLERANCE, scale_rows};
 use crate::polynomials::grid;
-use crate::{Ball, Polynomials, Result, require};
+use crate::{Ball, Polynomials, Result};
 
 /// Points along an axis for each coefficient, where a norm needs values.
 const DENSITY: usize = 4;
@@ -107,8 +108,7 @@ impl Norm {
             }
             Integrability::Infinite => {
                 let last = DENSITY * axis.size();
-                let chebyshev: Vec<f64> =
-                    (0..=last).map(|k| axis.radius() * (PI * k as f64 / last as f64).cos()).collect();
+                let chebyshev: Vec<f64> = chebyshev::extrema(last).map(|x| axis.radius() * x).collect();
                 after(axis.values(column(&chebyshev)))
             }
         };

@@ -4,10 +4,11 @@
 
 use rflab_core::Threads;
 use rflab_core::dense::{Eigen, Mat, MatRef, gram, least_squares, product, singular_values};
+use rflab_core::require;
 use rflab_spectra::Penalty;
 
+use crate::Result;
 use crate::ball::scale_rows;
-use crate::{Result, require};
 
 /// Functions of Σ̃ + λ, where Σ̃ = Σ^(−θ/2) Σ̂ Σ^(−θ/2).
 #[derive(Clone, Debug)]

@@ -5,13 +5,14 @@ use std::f64::consts::{FRAC_PI_2, PI, TAU};
 use rflab_core::Threads;
 use rflab_core::dense::{Mat, MatRef, product};
 use rflab_core::random::Stream;
+use rflab_core::require;
 use rflab_spectra::operator::{KernelOperator, Leverage};
 use rflab_spectra::{Penalty, required_features};
 
 use crate::batch::{BATCH, Batch, Member};
 use crate::empirical::Accumulator;
 use crate::envelope::Envelope;
-use crate::{Empirical, Error, Features, Form, Result, require};
+use crate::{Empirical, Error, Features, Form, Result};
 
 /// Factors on the envelope, for peaks inside its cells. If a proposal finds the density above the
 /// envelope, the draw starts again with the next.

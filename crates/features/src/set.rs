@@ -5,7 +5,7 @@ use std::fmt;
 
 use rflab_core::dense::{Mat, MatRef, apply, product};
 use rflab_core::random::Stream;
-use rflab_core::{Threads, elementary};
+use rflab_core::{Activation, Threads, elementary};
 use serde::{Deserialize, Serialize};
 
 /// What a frequency w and a bias b make.
@@ -18,6 +18,16 @@ pub enum Form {
     CosSin,
     /// The function tanh(w·x + b).
     Tanh,
+}
+
+impl From<Activation> for Form {
+    /// The form in which RFM's Sections 4 and 5 use the activation.
+    fn from(activation: Activation) -> Self {
+        match activation {
+            Activation::Fourier => Self::CosSin,
+            Activation::Tanh => Self::Tanh,
+        }
+    }
 }
 
 impl fmt::Display for Form {
@@ -38,6 +48,9 @@ pub struct Features {
 
 impl Features {
     /// Takes one bias for each frequency.
+    ///
+    /// # Panics
+    /// If there is not one bias for each frequency.
     pub fn new(form: Form, frequencies: Mat<f64>, biases: Vec<f64>) -> Self {
         assert_eq!(frequencies.nrows(), biases.len(), "each frequency needs one bias");
         Self { form, frequencies, biases }
@@ -124,6 +137,9 @@ impl Jet<'_> {
     }
 
     /// A partial derivative: `&[0]` is ∂/∂x₀, and `&[0, 1]` is ∂²/∂x₀∂x₁. For tanh, up to order 2.
+    ///
+    /// # Panics
+    /// If a derivative of tanh features has an order above 2.
     pub fn derivative(&self, axes: &[usize]) -> Mat<f64> {
         let Features { form, frequencies, biases } = self.features;
         assert!(*form != Form::Tanh || axes.len() <= 2, "tanh features have derivatives up to order 2");

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use rflab_core::Threads;
 use rflab_core::dense::{Mat, MatRef, PivotedQr, Svd, add_product, product};
+use rflab_core::require;
 use rflab_core::statistics::largest;
 use rflab_spectra::operator::LegendreBasis;
 
-use crate::{Ball, Features, Form, Polynomials, Result, require};
+use crate::{Ball, Features, Form, Polynomials, Result};
 
 /// The functions that a truncated SVD of the features keeps.
 ///

@@ -50,11 +50,11 @@ fn normals_point_outward_in_either_orientation() {
         let domain = with_holes(outer, vec![hole]).unwrap();
         for _ in 0..200 {
             let x = domain.bounds().at([stream.uniform(), stream.uniform(), stream.uniform()]);
-            let wall = domain.nearest(x);
-            assert!(domain.contains(wall.x));
-            let has_corners = domain.pieces()[wall.piece].name.contains('.');
+            let nearest = domain.nearest(x);
+            assert!(domain.contains(nearest.x));
+            let has_corners = domain.pieces()[nearest.piece].name.contains('.');
             if domain.encloses(x) && !has_corners {
-                assert!(distance(along(x, distance(x, wall.x), wall.normal), wall.x) < 1e-12);
+                assert!(distance(along(x, distance(x, nearest.x), nearest.normal), nearest.x) < 1e-12);
             }
         }
         for piece in domain.pieces() {

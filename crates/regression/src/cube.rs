@@ -10,11 +10,12 @@ use rflab_core::Threads;
 use rflab_core::dense::{Cholesky, Mat, MatRef, add_gram, add_product, gram, product, solve_lower};
 use rflab_core::elementary::cos_in_place;
 use rflab_core::random::Stream;
+use rflab_core::require;
 use serde::{Deserialize, Serialize};
 
+use crate::Error;
 use crate::learn::Profile;
 use crate::radial::matrix;
-use crate::{Error, require};
 
 /// For each dimension, the grid resolves waves down to the symbol λ over this. With 50 the errors on a line
 /// miss the exact fit's by over 2%. In three dimensions the grid's corners hold higher waves too.
@@ -62,9 +63,10 @@ pub struct Span {
 impl Cube {
     /// Whether the kernel, the dimension and the zero are in range.
     pub fn check(self) -> Result<(), Error> {
-        require(self.order().is_finite() && (1..=3).contains(&self.dim) && self.zero <= 8, || {
-            "a cube needs a Matérn kernel, a `dim` from 1 to 3, and a `zero` of order 8 at most".to_owned()
-        })
+        Ok(require(
+            self.order().is_finite() && (1..=3).contains(&self.dim) && self.zero <= 8,
+            "a cube needs a Matérn kernel, a `dim` from 1 to 3, and a `zero` of order 8 at most",
+        )?)
     }
 
     /// The kernel's Sobolev order s = ν + d/2.
@@ -143,9 +145,10 @@ impl Span {
             crate::scales::inverse(|frequency| -cube.symbol(frequency), -least_lambda / CUTS[cube.dim - 1]);
         // Two centres to a wavelength, and one more on each face.
         let side = (top / PI).ceil() + 2.0;
-        require(side.powi(cube.dim as i32) <= MOST_CENTRES as f64, || {
-            format!("λ = {least_lambda:e} needs more than {MOST_CENTRES} centres on this cube")
-        })?;
+        require(
+            side.powi(cube.dim as i32) <= MOST_CENTRES as f64,
+            format_args!("λ = {least_lambda:e} needs more than {MOST_CENTRES} centres on this cube"),
+        )?;
         let side = side as usize;
         let centres = Mat::from_fn(side.pow(cube.dim as u32), cube.dim, |i, axis| {
             (i / side.pow(axis as u32) % side) as f64 / (side - 1) as f64

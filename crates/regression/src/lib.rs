@@ -32,6 +32,8 @@ mod radial;
 pub mod ridge;
 pub mod scales;
 
+use rflab_core::Invalid;
+
 /// Why an object of the paper cannot be computed.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Error {
@@ -43,6 +45,8 @@ pub enum Error {
     Dense(#[from] rflab_core::dense::Error),
 }
 
-fn require(holds: bool, message: impl FnOnce() -> String) -> Result<(), Error> {
-    if holds { Ok(()) } else { Err(Error::Range(message())) }
+impl From<Invalid> for Error {
+    fn from(Invalid(rule): Invalid) -> Self {
+        Self::Range(rule)
+    }
 }

@@ -7,14 +7,15 @@
 use rflab_core::elementary::sin_cos_in_place;
 use rflab_core::fourier::Complex;
 use rflab_core::random::Stream;
+use rflab_core::require;
 use rflab_core::simd::vectorised;
 use rflab_core::statistics::largest;
 use serde::{Deserialize, Serialize};
 
+use crate::Error;
 use crate::circle::Circle;
 use crate::ridge::{Torus, Waves};
 use crate::scales::{Index, inverse, squared_bias};
-use crate::{Error, require};
 
 /// Frequencies that a prior and the choice of λ take into account.
 const FREQUENCIES: usize = 8192;
@@ -63,12 +64,13 @@ impl Prior {
         };
         let gain = inverse(|gain| two_sided(variances(gain).zip(&scales).map(|(v, scale)| v / scale)), 1.0);
         let variances: Vec<f64> = variances(gain).collect();
-        require((1..=FREQUENCIES / 2).contains(&variances.len()), || {
-            format!(
+        require(
+            (1..=FREQUENCIES / 2).contains(&variances.len()),
+            format_args!(
                 "the prior for n = {n} must have from 1 to {} frequencies; raise s or φ's power",
                 FREQUENCIES / 2
-            )
-        })?;
+            ),
+        )?;
         // The worst wave lies within the prior's band, or near it.
         let band = &symbols[..2 * variances.len()];
         let worst_risk = |lambda: f64| {

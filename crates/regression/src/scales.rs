@@ -1,5 +1,6 @@
 //! Hilbert scales: index functions, their norms, and the paper's rule for the penalty.
 
+use rflab_core::roots::bisect;
 use serde::{Deserialize, Serialize};
 
 /// The index function t^power / (1 + ln(1/t) / 8)^log_power. The logarithm stops at t = 1.
@@ -27,12 +28,8 @@ impl Index {
 
 /// The t > 0 at which an increasing function takes a value, between 1e-150 and 1e150.
 pub fn inverse(increasing: impl Fn(f64) -> f64, value: f64) -> f64 {
-    let (mut low, mut high) = (1e-150, 1e150_f64);
-    for _ in 0..64 {
-        let middle = (low * high).sqrt();
-        *(if increasing(middle) < value { &mut low } else { &mut high }) = middle;
-    }
-    high
+    let reach = libm::log(1e150);
+    libm::exp(bisect([-reach, reach], 64, |ln| increasing(libm::exp(ln)) < value)[1])
 }
 
 /// The λₙ of Theorem 5, with constant 1: the root of φ(λ) / s⁻¹(1/ψ(λ)) = 1/n.

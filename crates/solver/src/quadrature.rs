@@ -2,6 +2,7 @@
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
+use rflab_core::chebyshev;
 use rflab_core::quadrature::Rule;
 use rflab_problem::geometry::{Point, Surface};
 
@@ -10,7 +11,6 @@ use crate::assemble::Setup;
 use crate::equation::Equation;
 use crate::functional::Functional;
 use crate::region::Region;
-use crate::sampling::chebyshev;
 use crate::space::degree_of;
 
 /// The nodes along an axis for each degree, in the rules that are tried in turn.
@@ -64,8 +64,10 @@ pub fn nodes(
 fn rule(equation: &Equation, tips: &[Point], region: &Region, count: usize) -> Vec<(Point, f64)> {
     // Crowding the nodes removes the square roots at tangents, and weakens the corners' powers.
     let gauss = Rule::gauss(count).on(0.0, 1.0);
-    let rule: Vec<_> =
-        gauss.iter().map(|(t, weight)| (chebyshev(t), weight * FRAC_PI_2 * (PI * t).sin())).collect();
+    let rule: Vec<_> = gauss
+        .iter()
+        .map(|(t, weight)| (chebyshev::spacing(t), weight * FRAC_PI_2 * (PI * t).sin()))
+        .collect();
 
     let mut nodes: Vec<(Point, f64)> = vec![([0.0; 3], 1.0)];
     for axis in (0..equation.dim()).rev() {

@@ -1,8 +1,9 @@
 //! Evenly spread random points, and Chebyshev points.
 
-use std::f64::consts::{FRAC_PI_2, TAU};
+use std::f64::consts::TAU;
 use std::sync::LazyLock;
 
+use rflab_core::chebyshev;
 use rflab_core::random::Stream;
 use rflab_problem::geometry::{Point, along};
 
@@ -10,7 +11,7 @@ use rflab_problem::geometry::{Point, along};
 const GOLDEN_RATIOS: [f64; 4] = [1.0, 1.618_033_988_749_895, 1.324_717_957_244_746, 1.220_744_084_605_759];
 /// Where in its stratum a point may fall. Nearer to the ends, a point could land on a singular end of the interval.
 const WITHIN_STRATUM: [f64; 2] = [0.2, 0.8];
-/// The degree of the interpolant by which [`roughness`] judges a function.
+/// The degree of the interpolant by which the smoothness of a function is judged.
 pub const DEGREE: usize = 16;
 
 /// A randomly shifted Kronecker sequence in the unit cube.
@@ -25,11 +26,6 @@ pub fn lattice(dim: usize, stream: &mut Stream) -> impl Iterator<Item = Point> +
 pub fn strata(count: usize, stream: &mut Stream) -> impl Iterator<Item = f64> + use<> {
     let shift = stream.between(WITHIN_STRATUM[0], WITHIN_STRATUM[1]);
     (0..count).map(move |i| (i as f64 + shift) / count as f64)
-}
-
-/// Turns even spacing on (0, 1) into Chebyshev's.
-pub fn chebyshev(fraction: f64) -> f64 {
-    (FRAC_PI_2 * fraction).sin().powi(2)
 }
 
 /// The unit vector at these fractions of a turn and of the height. Even fractions give even directions.
@@ -64,27 +60,6 @@ impl Measure {
 /// The extreme points of the Chebyshev polynomial of degree [`DEGREE`], from `low` to `high`.
 pub fn lobatto(low: f64, high: f64) -> [f64; DEGREE + 1] {
     static FRACTIONS: LazyLock<[f64; DEGREE + 1]> =
-        LazyLock::new(|| std::array::from_fn(|j| chebyshev(j as f64 / DEGREE as f64)));
+        LazyLock::new(|| std::array::from_fn(|j| chebyshev::spacing(j as f64 / DEGREE as f64)));
     FRACTIONS.map(|fraction| low + (high - low) * fraction)
-}
-
-/// The size of the last two Chebyshev coefficients of values at the [`lobatto`] points.
-pub fn roughness(values: &[f64; DEGREE + 1]) -> f64 {
-    let (mut last, mut before) = (0.0, 0.0);
-    for (j, (value, x)) in values.iter().zip(lobatto(-1.0, 1.0)).enumerate() {
-        let term = value * if j % 2 == 0 { 1.0 } else { -1.0 } * if j % DEGREE == 0 { 0.5 } else { 1.0 };
-        (last, before) = (last + term, before + 2.0 * x * term);
-    }
-    last.abs().max(before.abs()) / DEGREE as f64
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn roughness_is_the_size_of_the_last_chebyshev_coefficients() {
-        let of = |degree: f64| roughness(&lobatto(-1.0, 1.0).map(|x| (degree * x.acos()).cos()));
-        assert!(of(14.0) < 1e-14 && (of(15.0) - 1.0).abs() < 1e-13 && (of(16.0) - 1.0).abs() < 1e-13);
-    }
 }

@@ -1,6 +1,7 @@
 //! The ridge penalty, its spectral filter and the effective dimension: RFM (2.5) to (2.7).
 
 use rflab_core::Wide;
+use rflab_core::roots::regula_falsi;
 
 use crate::error::{Result, require};
 
@@ -40,26 +41,10 @@ impl Penalty {
     }
 
     /// The smallest λ, with this θ and γ, at which a function that falls with λ is at most zero. The
-    /// search starts from this λ, and ends with the Illinois form of regula falsi.
+    /// search starts from this λ.
     pub(crate) fn solve(self, excess: impl Fn(Self) -> f64) -> Self {
         let at = |ln: f64| Self { lambda: Wide::exp(ln), ..self };
-        let point = |ln: f64| (ln, excess(at(ln)));
-        let (mut old, mut step) = (point(self.lambda.ln()), 1.0_f64.copysign(excess(self)));
-        let mut new = point(old.0 + step);
-        while (old.1 > 0.0) == (new.1 > 0.0) && step.abs() < 1e12 {
-            step *= 2.0;
-            (old, new) = (new, point(new.0 + step));
-        }
-        for _ in 0..200 {
-            if new.1 == 0.0 || (new.0 - old.0).abs() <= 4e-16 * new.0.abs().max(1.0) {
-                break;
-            }
-            let share = Some(new.1 / (new.1 - old.1)).filter(|share| *share > 0.0 && *share < 1.0);
-            let next = point(new.0 + share.unwrap_or(0.5) * (old.0 - new.0));
-            old = if (next.1 > 0.0) == (new.1 > 0.0) { (old.0, old.1 / 2.0) } else { new };
-            new = next;
-        }
-        at(if new.1 <= 0.0 { new.0 } else { old.0 })
+        at(regula_falsi(self.lambda.ln(), |ln| excess(at(ln))))
     }
 
     /// λ, which is zero below the range of doubles.

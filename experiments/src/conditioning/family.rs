@@ -3,6 +3,7 @@
 use std::f64::consts::{FRAC_PI_2, PI};
 use std::fmt;
 
+pub use rflab_core::Activation;
 use rflab_core::dense::Mat;
 use rflab_core::{Threads, Wide};
 use rflab_features::{Features, Form};
@@ -11,20 +12,6 @@ use rflab_pde::collocation::{Collocation, FeatureMatrix, model_problem};
 
 /// The digits of each singular value.
 const DIGITS: usize = 12;
-
-/// An activation, as settings and tables spell it.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Activation {
-    Fourier,
-    Tanh,
-}
-
-impl fmt::Display for Activation {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.serialize(f)
-    }
-}
 
 /// How the frequencies are chosen.
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]

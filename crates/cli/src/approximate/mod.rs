@@ -7,13 +7,13 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use rflab_approximation::{Approximation, Arithmetic, Error, MAX_COLUMNS, Measured, Source, Target};
+use rflab_core::Activation;
 use rflab_core::progress::{Stage, time_is_up};
 use rflab_features::{Features, Form};
 use rflab_formula::{Formula, Variable};
 use rflab_input::matrix::read_features;
 use rflab_lab::process::{Status, ending_before_first_result, say};
 
-use crate::matrix::Activation;
 use crate::output::Output;
 use crate::plot::Plot;
 use crate::spectra::KernelOptions;
@@ -58,7 +58,7 @@ pub struct Arguments {
     #[arg(long, value_enum, ignore_case = true, default_value = "plain")]
     sampling: Sampling,
     /// The kind of feature
-    #[arg(long, value_enum, ignore_case = true, default_value = "fourier")]
+    #[arg(long, value_parser = crate::matrix::activation(), ignore_case = true, default_value = "fourier")]
     activation: Activation,
     /// Draw with each of the seeds 1 to K
     #[arg(long, value_name = "K", default_value_t = 5, value_parser = clap::value_parser!(u64).range(1..=1000))]
@@ -116,7 +116,7 @@ impl Command {
         if rows.is_empty() {
             return Ok(Status::Inaccurate);
         }
-        let is_confirmed = summary::say_remarks(&rows, arguments.activation.form());
+        let is_confirmed = summary::say_remarks(&rows, arguments.activation.into());
         let trend = arguments.features.is_none().then(|| summary::say_law(&rows, dim)).flatten();
         arguments.plot.write(|| Ok(summary::figure(&arguments, &rows, trend.as_ref())))?;
         Ok(if is_whole && is_confirmed { Status::Done } else { Status::Inaccurate })
@@ -128,7 +128,7 @@ impl Arguments {
     fn fit(&self, target: &Target, rows: &mut Vec<Row>) -> Result<()> {
         let arithmetic = if self.exact { Arithmetic::Exact } else { Arithmetic::Doubles };
         let (form, counts) =
-            (self.activation.form(), self.counts.iter().copied().sorted().dedup().collect_vec());
+            (self.activation.into(), self.counts.iter().copied().sorted().dedup().collect_vec());
         let stage = Stage::new("fits", (counts.len() * self.seeds as usize).max(1));
         let mut add = |features: &Features, seed: Option<u64>| -> Result<()> {
             let (count, found) = (features.biases().len(), target.approximate(features, arithmetic)?);

@@ -8,6 +8,7 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
+use rflab_core::roots;
 use rflab_pde::geometry::{Domain, Point, along, difference, distance, dot};
 
 use super::grid::Grid;
@@ -175,15 +176,8 @@ impl<'a> Cover<'a> {
 
     /// The share of an edge that lies inside, from its inner end.
     fn share_inside(&self, inner: usize, outer: usize) -> f64 {
-        let halve = |(low, high): (f64, f64), _| {
-            let middle = (low + high) / 2.0;
-            if self.domain.contains(self.between(inner, outer, middle)) {
-                (middle, high)
-            } else {
-                (low, middle)
-            }
-        };
-        (0..CUT_STEPS).fold((0.0, 1.0), halve).0
+        let is_inside = |fraction| self.domain.contains(self.between(inner, outer, fraction));
+        roots::bisect([0.0, 1.0], CUT_STEPS, is_inside)[0]
     }
 
     /// The parts of the simplices that lie inside.

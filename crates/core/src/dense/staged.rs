@@ -1,6 +1,6 @@
 //! Least squares on ill-conditioned matrices, for rows that arrive in stages.
 //!
-//! [`absorb`] is Householder's QR of a triangle stacked on new rows, with no pivoting and no rank
+//! [`qr_update`] is Householder's QR of a triangle stacked on new rows, with no pivoting and no rank
 //! decision. Start from a tiny diagonal (a ridge), and carry the right-hand side as the last column:
 //! the last diagonal entry is then the norm of the residual.
 
@@ -17,7 +17,7 @@ const STRIP: usize = 8;
 
 /// The orthogonal factor of one stage.
 #[derive(Clone, Debug)]
-pub struct Reflections {
+pub struct Householder {
     /// Column j, under a 1 in row j of the triangle, is the vector of reflection j.
     vectors: Mat<f64>,
     /// For each panel, the rows that it touches and the T of its product I − V T Vᵀ.
@@ -30,7 +30,7 @@ pub struct Reflections {
 ///
 /// # Panics
 /// If the triangle is not square, or the rows are not as wide.
-pub fn absorb(mut triangle: MatMut<f64>, mut rows: Mat<f64>, threads: Threads) -> Reflections {
+pub fn qr_update(mut triangle: MatMut<f64>, mut rows: Mat<f64>, threads: Threads) -> Householder {
     let size = triangle.ncols();
     assert_eq!((triangle.nrows(), rows.ncols()), (size, size));
     let (mut panels, mut height) = (Vec::new(), 0);
@@ -51,16 +51,16 @@ pub fn absorb(mut triangle: MatMut<f64>, mut rows: Mat<f64>, threads: Threads) -
         }
         panels.push((height, factor));
     }
-    Reflections { vectors: rows, panels }
+    Householder { vectors: rows, panels }
 }
 
-impl Reflections {
-    /// The number of rows that were absorbed.
+impl Householder {
+    /// The number of rows that were added.
     pub fn rows(&self) -> usize {
         self.vectors.nrows()
     }
 
-    /// Treats more columns as [`absorb`] did: `top` stands beside the triangle, `bottom` beside the rows.
+    /// Treats more columns as [`qr_update`] did: `top` stands beside the triangle, `bottom` beside the rows.
     /// Gives what these rows add to the residual, in orthonormal coordinates.
     ///
     /// # Panics

@@ -1,12 +1,15 @@
-//! Extreme eigenvalues and least squares of operators that are known only by their action.
+//! Extreme eigenvalues, linear systems and least squares of operators that are known only by their action.
 
 mod arnoldi;
+mod conjugate_gradients;
 
 pub use arnoldi::{Arnoldi, Request, Ritz};
+pub use conjugate_gradients::conjugate_gradients;
 
 use crate::dense::{Eigen, Error, Mat};
+use crate::gram_schmidt::{normalise, orthogonalise};
 use crate::random::Stream;
-use crate::simd::{dot, vectorised};
+use crate::simd;
 
 /// Called with (x, y), it overwrites y with A x.
 pub type Operator<'a> = &'a mut dyn FnMut(&[f64], &mut [f64]);
@@ -23,11 +26,17 @@ pub struct Pair {
 /// The largest eigenvalue of a symmetric A, with a residual under `tolerance` · ‖A‖.
 ///
 /// The value's error is at most the residual, and about its square over the gap to the next value.
+///
+/// # Panics
+/// If the size is zero.
 pub fn largest_eigenvalue(size: usize, a: Operator, tolerance: f64) -> Result<Pair, Error> {
     lanczos(size, a, tolerance, [End::Largest]).map(|[pair]| pair)
 }
 
 /// The smallest and the largest eigenvalue of a symmetric A, as by [`largest_eigenvalue`].
+///
+/// # Panics
+/// If the size is zero.
 pub fn extreme_eigenvalues(size: usize, a: Operator, tolerance: f64) -> Result<[Pair; 2], Error> {
     lanczos(size, a, tolerance, [End::Smallest, End::Largest])
 }
@@ -57,8 +66,10 @@ fn lanczos<const N: usize>(
         basis.push(next);
         let steps = basis.len();
         // The recurrence first; one pass over the whole basis then removes only rounding errors.
-        let along_last = orthogonalise(&mut image, &basis[steps.saturating_sub(2)..]);
-        diagonal.push(along_last + orthogonalise(&mut image, &basis));
+        let mut along_last = [0.0; 2];
+        orthogonalise(&mut image, &basis[steps.saturating_sub(2)..], |part| along_last[0] = part);
+        orthogonalise(&mut image, &basis, |part| along_last[1] = part);
+        diagonal.push(along_last[0] + along_last[1]);
         let rest = normalise(&mut image);
         largest_entry = largest_entry.max(diagonal[steps - 1].abs()).max(rest);
         let exhausted = steps == size || rest <= 8.0 * f64::EPSILON * largest_entry;
@@ -88,10 +99,10 @@ fn lanczos<const N: usize>(
     }
 }
 
-/// When [`lsqr`] stops.
+/// When an iteration stops.
 #[derive(Clone, Copy, Debug)]
 pub struct Stop {
-    /// For r = b − A x, when ‖r‖ ≤ tolerance · ‖b‖ or ‖Aᵀr‖ ≤ tolerance · ‖A‖ ‖r‖. The longest column
+    /// For [`lsqr`] and r = b − A x, when ‖r‖ ≤ tolerance · ‖b‖ or ‖Aᵀr‖ ≤ tolerance · ‖A‖ ‖r‖. The longest column
     /// of the bidiagonal matrix stands for ‖A‖.
     pub tolerance: f64,
     /// After this many steps.
@@ -151,37 +162,10 @@ pub fn lsqr(
     state
 }
 
-/// y += factor · x.
+/// [`simd::add_multiple`], vectorised.
 fn add_multiple(y: &mut [f64], factor: f64, x: &[f64]) {
-    vectorised(
+    simd::vectorised(
         #[inline(always)]
-        || y.iter_mut().zip(x).for_each(|(y, x)| *y += factor * x),
+        || simd::add_multiple(y, factor, x),
     );
-}
-
-fn inner(x: &[f64], y: &[f64]) -> f64 {
-    vectorised(
-        #[inline(always)]
-        || dot(x, y),
-    )
-}
-
-/// Takes from x its part along each unit vector in turn, and returns the size of the last part.
-fn orthogonalise(x: &mut [f64], basis: &[Vec<f64>]) -> f64 {
-    let mut part = 0.0;
-    for direction in basis {
-        part = inner(x, direction);
-        add_multiple(x, -part, direction);
-    }
-    part
-}
-
-/// Scales x to length 1 unless it is zero, and returns the length that it had.
-fn normalise(x: &mut [f64]) -> f64 {
-    let length = inner(x, x).sqrt();
-    if length > 0.0 {
-        let inverse = 1.0 / length;
-        x.iter_mut().for_each(|entry| *entry *= inverse);
-    }
-    length
 }

@@ -3,8 +3,9 @@
 //! Two QR steps bring it near to diagonal, and one-sided Jacobi rotations finish. Each vector keeps
 //! its power of two apart, so the scales are never formed.
 
+use crate::gram_schmidt::{normalise, orthogonalise};
 use crate::progress::Stage;
-use crate::simd::{dot, vectorised};
+use crate::simd::{add_multiple, dot, vectorised};
 use crate::{Threads, Wide};
 
 /// Vectors are rotated in groups of this many, which stay in the cache.
@@ -96,13 +97,6 @@ impl GradedRows {
 /// Parts of a vector under this are dropped, before they turn subnormal and slow.
 const NEGLIGIBLE: f64 = 1e-40;
 
-#[inline(always)]
-fn add_multiple(y: &mut [f64], factor: f64, x: &[f64]) {
-    for (y, x) in y.iter_mut().zip(x) {
-        *y += factor * x;
-    }
-}
-
 /// The rows of R in (the vectors as columns) = Q R, by modified Gram–Schmidt.
 fn triangular_factor(vectors: Vec<Vec<f64>>, threads: Threads) -> Vec<Vec<f64>> {
     let count = vectors.len();
@@ -110,16 +104,7 @@ fn triangular_factor(vectors: Vec<Vec<f64>>, threads: Threads) -> Vec<Vec<f64>> 
     let mut columns: Vec<(Vec<f64>, Vec<f64>)> =
         vectors.into_iter().map(|v| (v, Vec::with_capacity(count))).collect();
     let project = |basis: &[(Vec<f64>, Vec<f64>)], (vector, shares): &mut (Vec<f64>, Vec<f64>)| {
-        vectorised(
-            #[inline(always)]
-            || {
-                for (unit, _) in basis {
-                    let share = dot(unit, vector);
-                    add_multiple(vector, -share, unit);
-                    shares.push(share);
-                }
-            },
-        );
+        orthogonalise(vector, basis.iter().map(|(unit, _)| unit), |part| shares.push(part));
     };
     for start in (0..count).step_by(GROUP) {
         let (group, later) = columns[start..].split_at_mut(GROUP.min(count - start));
@@ -127,9 +112,7 @@ fn triangular_factor(vectors: Vec<Vec<f64>>, threads: Threads) -> Vec<Vec<f64>> 
             let (basis, rest) = group.split_at_mut(next);
             project(basis, &mut rest[0]);
             let (vector, shares) = &mut rest[0];
-            let norm = dot(vector, vector).sqrt();
-            vector.iter_mut().for_each(|entry| *entry /= norm);
-            shares.push(norm);
+            shares.push(normalise(vector));
         }
         threads.for_each(later, |_, column| project(group, column));
     }

@@ -1,6 +1,10 @@
 //! Linear least-squares fits of a few terms.
 
-use super::mean;
+use crate::gram_schmidt::{normalise, orthogonalise};
+use crate::simd::{add_multiple, dot};
+
+/// A column with less than this fraction of its length outside the span of the others is their sum, to rounding.
+const DEPENDENT: f64 = 1e-13;
 
 /// The least-squares fit of y ≈ Σ coefficientsₖ · terms(x)ₖ.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,28 +29,28 @@ impl Fit {
         )
     }
 
-    /// Modified Gram–Schmidt on [columns, values]: a bootstrap makes thousands of these tiny fits.
-    fn of_columns(mut columns: Vec<Vec<f64>>, values: Vec<f64>) -> Self {
-        let dot = |x: &[f64], y: &[f64]| x.iter().zip(y).map(|(x, y)| x * y).sum::<f64>();
-        let count = columns.len();
-        let floors: Vec<f64> = columns.iter().map(|column| 1e-26 * dot(column, column)).collect();
-        columns.push(values);
-        let mut shares = vec![vec![0.0; count + 1]; count];
-        for k in 0..count {
-            let (done, later) = columns.split_at_mut(k + 1);
-            let square =
-                Some(dot(&done[k], &done[k])).filter(|&square| square > floors[k]).unwrap_or(f64::NAN);
-            for (column, share) in later.iter_mut().zip(&mut shares[k][k + 1..]) {
-                *share = dot(&done[k], column) / square;
-                column.iter_mut().zip(&done[k]).for_each(|(entry, along)| *entry -= *share * along);
-            }
+    /// By Gram–Schmidt on [columns, values]: a bootstrap makes thousands of these tiny fits.
+    fn of_columns(columns: Vec<Vec<f64>>, mut values: Vec<f64>) -> Self {
+        let (mut units, mut triangle) = (Vec::new(), Vec::new());
+        for mut column in columns {
+            let (floor, mut parts) = (DEPENDENT * dot(&column, &column).sqrt(), Vec::new());
+            orthogonalise(&mut column, &units, |part| parts.push(part));
+            parts.push(Some(normalise(&mut column)).filter(|&length| length > floor).unwrap_or(f64::NAN));
+            units.push(column);
+            triangle.push(parts);
         }
-        let mut coefficients = vec![0.0; count];
-        for k in (0..count).rev() {
-            coefficients[k] = shares[k][count] - dot(&shares[k][k + 1..count], &coefficients[k + 1..]);
+        let mut coefficients = Vec::new();
+        orthogonalise(&mut values, &units, |part| coefficients.push(part));
+        for (k, column) in triangle.iter().enumerate().rev() {
+            let coefficient = coefficients[k] / column[k];
+            add_multiple(&mut coefficients[..k], -coefficient, column);
+            coefficients[k] = coefficient;
         }
-        let squares: Vec<f64> = columns[count].iter().map(|rest| rest * rest).collect();
-        Self { coefficients, residual: mean(&squares).sqrt() }
+        if coefficients.iter().any(|coefficient| coefficient.is_nan()) {
+            coefficients.fill(f64::NAN);
+            return Self { coefficients, residual: f64::NAN };
+        }
+        Self { coefficients, residual: (dot(&values, &values) / values.len() as f64).sqrt() }
     }
 
     /// The fitted value where the terms have these values.

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{largest, mean, median, quantile, smallest};
 use crate::random::Stream;
+use crate::roots::bisect;
 
 /// The chance left outside each end of a 95% interval.
 const TAIL: f64 = 0.025;
@@ -92,10 +93,5 @@ fn least_chance(hits: u32, count: u32) -> f64 {
             .map(|k| (ln_choose(k) + f64::from(k) * p.ln() + f64::from(count - k) * (-p).ln_1p()).exp())
             .sum()
     };
-    let (mut low, mut high) = (0.0, 1.0);
-    for _ in 0..45 {
-        let middle = (low + high) / 2.0;
-        *(if at_least(middle) < TAIL { &mut low } else { &mut high }) = middle;
-    }
-    low
+    bisect([0.0, 1.0], 45, |p| at_least(p) < TAIL)[0]
 }

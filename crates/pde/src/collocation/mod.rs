@@ -53,6 +53,9 @@ pub struct FeatureMatrix<'a> {
 
 impl<'a> FeatureMatrix<'a> {
     /// The features must be finite, of the points' dimension, and of the form `CosSin` or `Tanh`.
+    ///
+    /// # Panics
+    /// If the features have the form [`Form::Phase`], or another dimension than the points.
     pub fn new(at: &'a Collocation, features: &Features) -> Self {
         let frequencies = features.frequencies();
         assert_eq!(frequencies.ncols(), at.dim, "the features and the points must have one dimension");

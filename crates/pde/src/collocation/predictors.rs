@@ -8,7 +8,7 @@ use std::f64::consts::FRAC_PI_2;
 
 use rflab_core::dense::{self, Mat};
 use rflab_core::fourier::Complex;
-use rflab_core::simd::dot;
+use rflab_core::gram_schmidt::Orthonormal;
 use rflab_core::{Threads, Wide};
 
 use super::points::Site;
@@ -60,7 +60,8 @@ impl FeatureMatrix<'_> {
     }
 
     fn by_degree_blocks(&self) -> Result<Vec<Wide>, dense::Error> {
-        let (mut of_rows, mut of_parity) = (Basis::default(), [Basis::default(), Basis::default()]);
+        let (mut of_rows, mut of_parity) =
+            (Orthonormal::default(), [Orthonormal::default(), Orthonormal::default()]);
         let mut values = Vec::new();
         for degree in 0.. {
             let powers = powers_of_degree(self.at.dim, degree);
@@ -75,7 +76,10 @@ impl FeatureMatrix<'_> {
             let frequencies =
                 powers.iter().map(|&power| self.ridges.iter().map(|&(k, _)| coefficient(k, power)).collect());
             // Cosines have the even degrees and sines the odd ones.
-            let (x, k) = (of_rows.extend(rows), of_parity[degree as usize % 2].extend(frequencies));
+            let (x, k) = (
+                diagonal_block(&mut of_rows, rows),
+                diagonal_block(&mut of_parity[degree as usize % 2], frequencies),
+            );
             if x.nrows() == 0 || values.len() == self.columns() {
                 break;
             }
@@ -93,38 +97,20 @@ impl FeatureMatrix<'_> {
 /// The norms of the first monic orthogonal polynomials on nodes with the given roots of weights, by Arnoldi.
 fn monic_norms(nodes: impl Iterator<Item = (f64, f64)>, count: usize) -> Vec<Wide> {
     let (nodes, mut next): (Vec<f64>, Vec<f64>) = nodes.unzip();
-    let (mut basis, mut norm) = (Basis::default(), Wide::ONE);
+    let (mut basis, mut norm) = (Orthonormal::default(), Wide::ONE);
     let step = |degree: usize| {
-        norm = norm * basis.extend([std::mem::take(&mut next)].into_iter())[(0, 0)];
+        norm = norm * basis.push(std::mem::take(&mut next))[degree];
         next = basis.0[degree].iter().zip(&nodes).map(|(value, node)| value * node).collect();
         norm
     };
     (0..count.min(nodes.len())).map(step).collect()
 }
 
-/// Orthonormal vectors, by Gram–Schmidt done twice.
-#[derive(Default)]
-struct Basis(Vec<Vec<f64>>);
-
-impl Basis {
-    /// Takes in a block of vectors until the space is full, and gives the block of R on the diagonal.
-    fn extend(&mut self, block: impl ExactSizeIterator<Item = Vec<f64>>) -> Mat<f64> {
-        let (old, mut shares) = (self.0.len(), Mat::zeros(block.len(), block.len()));
-        for (j, mut vector) in block.enumerate() {
-            for (i, unit) in self.0.iter().enumerate().chain(self.0.iter().enumerate()) {
-                let share = dot(unit, &vector);
-                vector.iter_mut().zip(unit).for_each(|(entry, along)| *entry -= share * along);
-                if i >= old {
-                    shares[(i - old, j)] += share;
-                }
-            }
-            if self.0.len() < vector.len() {
-                shares[(j, j)] = dot(&vector, &vector).sqrt();
-                self.0.push(vector.iter().map(|entry| entry / shares[(j, j)]).collect());
-            }
-        }
-        shares.subrows(0, self.0.len() - old).to_owned()
-    }
+/// Adds a block of vectors to a basis until the space is full, and gives the block of R on the diagonal.
+fn diagonal_block(basis: &mut Orthonormal, block: impl Iterator<Item = Vec<f64>>) -> Mat<f64> {
+    let old = basis.0.len();
+    let columns: Vec<_> = block.map(|vector| basis.push(vector)).collect();
+    Mat::from_fn(basis.0.len() - old, columns.len(), |i, j| columns[j].get(old + i).copied().unwrap_or(0.0))
 }
 
 fn powers_of_degree(dim: usize, degree: i32) -> Vec<[i32; 3]> {

@@ -7,10 +7,11 @@
 
 use rflab_core::Threads;
 use rflab_core::dense::{self, Cholesky, Mat, gram, solve_lower, solve_upper};
+use rflab_core::require;
 
 use super::columns::{columns_of, weighted};
 use super::independent::Independent;
-use super::{Error, Functions, Grid, Selection, Solution, require};
+use super::{Error, Functions, Grid, Selection, Solution};
 
 /// A function is left out if no more than this share of the largest lies outside the others' span.
 const DEPENDENT: f64 = 1e-15;

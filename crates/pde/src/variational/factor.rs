@@ -1,7 +1,7 @@
 //! A norm on the span of some functions, as a triangular factor. No Gram matrix is ever formed.
 
 use rflab_core::Threads;
-use rflab_core::dense::staged::absorb;
+use rflab_core::dense::staged::qr_update;
 use rflab_core::dense::{self, Mat, MatRef, Svd, gram, product, solve_lower, solve_upper};
 
 use super::functions::{partial, partials};
@@ -25,15 +25,15 @@ impl Factor {
     }
 
     /// Adds the squares of these rows to the norm.
-    pub(super) fn absorb(&mut self, rows: Mat<f64>) {
-        absorb(self.0.as_mut(), rows, Threads::One);
+    pub(super) fn qr_update(&mut self, rows: Mat<f64>) {
+        qr_update(self.0.as_mut(), rows, Threads::One);
     }
 
     /// The norm c ↦ |A c|.
     pub(super) fn of_matrix(a: MatRef<f64>) -> Self {
         let mut factor = Self::empty(a.ncols());
         for start in (0..a.nrows()).step_by(BLOCK) {
-            factor.absorb(a.subrows(start, BLOCK.min(a.nrows() - start)).to_owned());
+            factor.qr_update(a.subrows(start, BLOCK.min(a.nrows() - start)).to_owned());
         }
         factor
     }
@@ -45,7 +45,7 @@ impl Factor {
             for row in partials(grid.dim()).filter(|axes| axes.len() == order).map(partial) {
                 for (points, weights) in grid.points().chunks(BLOCK).zip(grid.weights().chunks(BLOCK)) {
                     let rows: Vec<Row> = weights.iter().map(|weight| row.scaled(weight.sqrt())).collect();
-                    factor.absorb(functions.rows(points, &rows));
+                    factor.qr_update(functions.rows(points, &rows));
                 }
             }
             factor.clone()
@@ -65,7 +65,7 @@ impl Factor {
     /// The norm on all but the first `count` functions.
     pub fn without(&self, count: usize) -> Self {
         let mut rest = self.modulo(count);
-        rest.absorb(self.0.get(..count, count..).to_owned());
+        rest.qr_update(self.0.get(..count, count..).to_owned());
         rest
     }
 
@@ -112,7 +112,7 @@ impl Factor {
         let mut damped = self.leading(count);
         let mut coefficients = self.0.get(..count, count..).to_owned();
         let zeros = Mat::zeros(count, coefficients.ncols());
-        absorb(damped.0.as_mut(), Mat::from_fn(count, count, ridge), Threads::One)
+        qr_update(damped.0.as_mut(), Mat::from_fn(count, count, ridge), Threads::One)
             .apply(coefficients.as_mut(), zeros);
         solve_upper(damped.triangle(), coefficients.as_mut(), Threads::One);
         coefficients

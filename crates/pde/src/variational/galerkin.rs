@@ -4,10 +4,11 @@ use rflab_core::Threads;
 use rflab_core::dense::{
     self, Cholesky, Eigen, Mat, add_product, column, gram, product, solve_lower, solve_upper,
 };
+use rflab_core::require;
 
 use super::columns::{beside, weighted};
 use super::weak::Jets;
-use super::{Error, Factor, WeakForm, require};
+use super::{Error, Factor, WeakForm};
 
 /// The stiffness matrix of a weak form, in a basis of grid functions.
 #[derive(Clone, Debug)]
@@ -74,7 +75,7 @@ impl<'a> Galerkin<'a> {
         }
         require(
             (1..=size).contains(&count),
-            format!("this space has {size} eigenvalues, and {count} are asked for"),
+            format_args!("this space has {size} eigenvalues, and {count} are asked for"),
         )?;
         // These eigenvalues have errors of 1e-16 times the highest. The forms of the lowest functions,
         // taken afresh, have none of that size.

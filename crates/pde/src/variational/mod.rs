@@ -57,6 +57,8 @@ use crate::problem;
 /// The most functions in one dense factorisation.
 pub const MOST_FUNCTIONS: usize = 6000;
 
+use rflab_core::Invalid;
+
 /// Why a discretisation cannot be built or solved.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Error {
@@ -83,6 +85,8 @@ pub enum Error {
     Algebra(#[from] dense::Error),
 }
 
-fn require(holds: bool, rule: impl Into<String>) -> Result<(), Error> {
-    if holds { Ok(()) } else { Err(Error::Parameter(rule.into())) }
+impl From<Invalid> for Error {
+    fn from(Invalid(rule): Invalid) -> Self {
+        Self::Parameter(rule)
+    }
 }

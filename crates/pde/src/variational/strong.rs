@@ -2,11 +2,12 @@
 
 use rflab_core::Threads;
 use rflab_core::dense::{self, Mat, product};
+use rflab_core::require;
 
 use super::columns::{beside, weighted};
 use super::factor::BLOCK;
 use super::weak::leaves_a_constant;
-use super::{Error, Factor, Functions, Grid, Solution, require};
+use super::{Error, Factor, Functions, Grid, Solution};
 use crate::geometry::Point;
 use crate::problem::{Problem, Row};
 
@@ -110,7 +111,7 @@ impl<'a> StrongForm<'a> {
         self.interior
             .iter()
             .chain(&self.boundary)
-            .for_each(|block| factor.absorb(block.weigh(residuals(block))));
+            .for_each(|block| factor.qr_update(block.weigh(residuals(block))));
         factor
     }
 }

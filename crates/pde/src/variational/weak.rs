@@ -19,7 +19,7 @@ const STRIP: usize = 48;
 pub struct WeakForm<'a> {
     pub(super) grid: &'a Grid,
     nodes: Vec<Coefficients>,
-    walls: Vec<Vec<Wall>>,
+    boundary: Vec<Vec<BoundaryTerm>>,
     /// What F multiplies each part of a test function's [`Jets`] by.
     load: Jets,
     pub(super) symmetric: bool,
@@ -35,7 +35,7 @@ struct Coefficients {
 
 /// A node of the boundary adds `mass` u v − `coupling` (u ∂v + v ∂u) to the form, ∂ being the flux.
 #[derive(Clone, Copy, Debug)]
-struct Wall {
+struct BoundaryTerm {
     mass: f64,
     coupling: f64,
 }
@@ -71,31 +71,34 @@ impl<'a> WeakForm<'a> {
         let slack = Mat::from_fn(size, 1, |i, _| {
             (0..dim).map(|k| nodes[i].diffusion[k][k]).sum::<f64>() / weights[i]
         });
-        let mut walls = Vec::new();
+        let mut boundary = Vec::new();
         for face in grid.faces() {
             let constants = face.trace_constants(&slack);
             let (mut terms, mut by_trace, mut by_flux) = (Vec::new(), Vec::new(), Vec::new());
             for (i, (&node, &weight)) in face.nodes.iter().zip(&face.weights).enumerate() {
-                let (wall, by_value) = match problem.condition(node.piece)? {
+                let (term, by_value) = match problem.condition(node.piece)? {
                     Condition::Dirichlet(_) => {
                         let mass = 2.0 * grid.faces().len() as f64 * weight * weight * constants[(i, 0)];
-                        (Wall { mass, coupling: weight }, mass)
+                        (BoundaryTerm { mass, coupling: weight }, mass)
                     }
-                    _ => (Wall { mass: weight * problem.condition_row(node)?.value, coupling: 0.0 }, weight),
+                    _ => (
+                        BoundaryTerm { mass: weight * problem.condition_row(node)?.value, coupling: 0.0 },
+                        weight,
+                    ),
                 };
                 let value = problem.condition_value(node)?;
-                terms.push(wall);
+                terms.push(term);
                 by_trace.push(by_value * value);
-                by_flux.push(-wall.coupling * value);
+                by_flux.push(-term.coupling * value);
             }
-            walls.push(terms);
+            boundary.push(terms);
             load.extend([by_trace, by_flux].map(|column| dense::column(&column).to_owned()));
         }
         let symmetric = nodes.iter().all(Coefficients::is_symmetric);
         Ok(Self {
             grid,
             nodes,
-            walls,
+            boundary,
             load: Jets(load),
             symmetric,
             free_constant: leaves_a_constant(problem, grid)?,
@@ -143,10 +146,10 @@ impl<'a> WeakForm<'a> {
         let gradient = self.grid.gradient(values);
         let mut flux = None;
         let mut on_faces = Vec::new();
-        for (face, walls) in self.grid.faces().iter().zip(&self.walls) {
+        for (face, boundary) in self.grid.faces().iter().zip(&self.boundary) {
             on_faces.push(face.trace(values));
-            on_faces.push(if walls[0].coupling == 0.0 {
-                Mat::zeros(walls.len(), values.ncols())
+            on_faces.push(if boundary[0].coupling == 0.0 {
+                Mat::zeros(boundary.len(), values.ncols())
             } else {
                 let flux: &Vec<_> = flux.get_or_insert_with(|| self.flux(&gradient, |_| 1.0));
                 let traces: Vec<_> = flux.iter().map(|component| face.trace(component)).collect();
@@ -165,9 +168,9 @@ impl<'a> WeakForm<'a> {
         };
         let mut parts = vec![combine(inside, lower_order)];
         parts.extend(self.flux(&inside[1..], |i| weights[i]));
-        for (pair, walls) in on_faces.chunks(2).zip(&self.walls) {
-            parts.push(combine(pair, |i, k| [walls[i].mass, -walls[i].coupling][k]));
-            parts.push(combine(&pair[..1], |i, _| -walls[i].coupling));
+        for (pair, boundary) in on_faces.chunks(2).zip(&self.boundary) {
+            parts.push(combine(pair, |i, k| [boundary[i].mass, -boundary[i].coupling][k]));
+            parts.push(combine(&pair[..1], |i, _| -boundary[i].coupling));
         }
         Jets(parts)
     }

@@ -2,6 +2,7 @@
 
 use std::f64::consts::PI;
 
+use rflab_core::chebyshev::{self, last_coefficients};
 use rflab_formula::{Axes, Enclosure, Interval, Switch};
 
 use super::{Chart, NotFinite, Rule};
@@ -20,10 +21,7 @@ const BITS: usize = 384;
 
 /// The tensor grid with this many Chebyshev points along each axis. The first axis runs fastest.
 pub fn chebyshev_grid(bounds: Bounds, counts: [usize; 3]) -> impl Iterator<Item = Point> {
-    let nodes = counts.map(|count| {
-        let node = |j: usize| (PI * (j as f64 + 0.5) / (2 * count) as f64).sin().powi(2);
-        (0..count).map(node).collect::<Vec<_>>()
-    });
+    let nodes = counts.map(|count| chebyshev::zeros(count).collect::<Vec<_>>());
     let [first, second, third] = counts;
     (0..first * second * third).map(move |k| {
         bounds.at([nodes[0][k % first], nodes[1][k / first % second], nodes[2][k / (first * second)]])
@@ -120,7 +118,7 @@ impl Function<'_> {
                     moved(
                         through,
                         axis,
-                        from + (to - from) * (PI * j as f64 / (2 * LINE_DEGREE) as f64).sin().powi(2),
+                        from + (to - from) * chebyshev::spacing(j as f64 / LINE_DEGREE as f64),
                     )
                 };
                 let values: [f64; LINE_DEGREE + 1] = std::array::from_fn(|j| self.value(point(j)));
@@ -152,16 +150,6 @@ impl Function<'_> {
         let exponent = (sizes[0] / sizes[1]).log(SHELL_RATIO).max(0.0);
         (exponent, Interval::from(level) + Interval::symmetric(change * SHELL_RATIO.powf(exponent)))
     }
-}
-
-/// The size of the last two Chebyshev coefficients of values at the extreme points of the last polynomial.
-fn last_coefficients(values: &[f64; LINE_DEGREE + 1]) -> f64 {
-    let (mut last, mut before) = (0.0, 0.0);
-    for (j, value) in values.iter().enumerate() {
-        let term = value * if j % 2 == 0 { 1.0 } else { -1.0 } * if j % LINE_DEGREE == 0 { 0.5 } else { 1.0 };
-        (last, before) = (last + term, before + 2.0 * (PI * j as f64 / LINE_DEGREE as f64).cos() * term);
-    }
-    f64::max(f64::abs(last), f64::abs(before)) / LINE_DEGREE as f64
 }
 
 impl Samples {

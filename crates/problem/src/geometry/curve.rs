@@ -4,6 +4,7 @@ use std::f64::consts::TAU;
 use std::ops::Range;
 
 use rflab_core::fourier::{Complex, Fft};
+use rflab_core::roots::newton;
 use rflab_formula::Enclosure;
 
 use super::{Bounds, Fault, Point, along, difference, distance, dot};
@@ -172,7 +173,8 @@ impl Curve {
         for (pair, gaps) in self.knots.windows(2).zip(gaps.windows(2)) {
             if gaps[0].min(gaps[1]) <= least + distance(pair[0].1, pair[1].1) {
                 let (low, high) = (pair[0].0, pair[1].0);
-                let s = if slope(low).0 < 0.0 && slope(high).0 > 0.0 { root(slope, low, high) } else { low };
+                let s =
+                    if slope(low).0 < 0.0 && slope(high).0 > 0.0 { newton([low, high], slope) } else { low };
                 let gap = distance(self.at(s), x);
                 best = if gap < best.0 { (gap, s) } else { best };
             }
@@ -197,7 +199,7 @@ impl Curve {
             let [position, velocity, _] = self.jet(s);
             (sign * (position[axis] - level), sign * velocity[axis])
         };
-        root(height, low, high)
+        newton([low, high], height)
     }
 
     fn with_knots(mut self) -> Self {
@@ -212,7 +214,7 @@ impl Curve {
                     let [_, velocity, acceleration] = self.jet(s);
                     (after.signum() * velocity[axis], after.signum() * acceleration[axis])
                 };
-                let s = root(turning, pair[0].0, pair[1].0);
+                let s = newton([pair[0].0, pair[1].0], turning);
                 if s - pair[0].0 > 1e-9 && pair[1].0 - s > 1e-9 {
                     knots.push((s, self.at(s)));
                 }
@@ -242,20 +244,4 @@ fn fourier_series(samples: &[Point]) -> (Point, Vec<[Point; 2]>) {
         [forward + backward, Complex::I * (forward - backward)].map(as_point)
     };
     (along(samples[0], 1.0, as_point(spectrum[0])), (1..count / 2).map(harmonic).collect())
-}
-
-/// The zero of a function that rises through it, by Newton's method held in a bracket.
-fn root(value_and_slope: impl Fn(f64) -> (f64, f64), mut low: f64, mut high: f64) -> f64 {
-    let mut s = (low + high) / 2.0;
-    for _ in 0..60 {
-        let (value, slope) = value_and_slope(s);
-        *(if value > 0.0 { &mut high } else { &mut low }) = s;
-        let newton = s - value / slope;
-        let next = if (low..=high).contains(&newton) { newton } else { (low + high) / 2.0 };
-        if (next - s).abs() <= f64::EPSILON {
-            return next;
-        }
-        s = next;
-    }
-    s
 }

@@ -15,9 +15,10 @@ pub use pairs::Mercer;
 use rflab_core::elementary::sin_in_place;
 use rflab_core::quadrature::Rule;
 use rflab_core::random::Stream;
+use rflab_core::require;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, require};
+use crate::Error;
 
 /// A kernel and a measure on [0, 2π).
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,10 +43,11 @@ impl Circle {
     /// Whether k and s are in range.
     pub fn check(self) -> Result<(), Error> {
         let Self { k, s } = self;
-        require(k <= Self::MOST_K, || format!("k = {k} is past the limit of {}", Self::MOST_K))?;
-        require(s > 0.5 && s.is_finite(), || {
-            format!("s must be above 1/2 for the kernel to be finite, and is {s}")
-        })
+        require(k <= Self::MOST_K, format_args!("k = {k} is past the limit of {}", Self::MOST_K))?;
+        Ok(require(
+            s > 0.5 && s.is_finite(),
+            format_args!("s must be above 1/2 for the kernel to be finite, and is {s}"),
+        )?)
     }
 
     /// κⱼ, for any real frequency.

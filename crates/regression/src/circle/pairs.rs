@@ -5,10 +5,11 @@ use std::f64::consts::{PI, SQRT_2};
 use rflab_core::Threads;
 use rflab_core::dense::{Cholesky, Eigen, Mat, product, solve_lower, solve_upper};
 use rflab_core::elementary::{cos_in_place, sin_in_place};
+use rflab_core::require;
 use rflab_core::statistics::largest;
 
 use super::Circle;
-use crate::{Error, require};
+use crate::Error;
 
 /// Points at which a supremum is sought: 0, and a geometric ladder up to π, as peaks narrow towards 0.
 const PROBES: usize = 400;
@@ -44,14 +45,15 @@ impl Mercer {
     /// (1/2π) ∫ a f′² + f² with a = 1 + contrast · cos x, and its kernel is not radial.
     pub fn with_contrast(circle: Circle, contrast: f64, count: usize) -> Result<Self, Error> {
         circle.check()?;
-        require(contrast.abs() <= 0.9, || format!("the contrast must be within ±0.9, and is {contrast}"))?;
+        require(contrast.abs() <= 0.9, format_args!("the contrast must be within ±0.9, and is {contrast}"))?;
         let widening = ((1.0 + contrast.abs()) / (1.0 - contrast.abs())).sqrt();
         let top = circle.top_frequency((count as f64 * widening) as usize) + 20;
-        require(count > 0 && top <= MOST_FREQUENCIES, || {
-            format!(
+        require(
+            count > 0 && top <= MOST_FREQUENCIES,
+            format_args!(
                 "{count} eigenfunctions need {top} frequencies, and from 1 to {MOST_FREQUENCIES} are allowed"
-            )
-        })?;
+            ),
+        )?;
         let kept = (count / 2 + 2 + circle.k as usize).min(top);
         let (even, odd) = (parity(circle, contrast, 0, top, kept)?, parity(circle, contrast, 1, top, kept)?);
         let value = |&(first, column): &(usize, usize)| [&even.0, &odd.0][first][column];
@@ -60,9 +62,12 @@ impl Mercer {
         places.sort_by(|a, b| value(b).total_cmp(&value(a)));
         places.truncate(count);
         let values: Vec<f64> = places.iter().map(value).collect();
-        require(values[count - 1] > 1e-13 * values[0], || {
-            format!("with {circle}, eigenfunction {count} is lost in rounding errors; lower s or the count")
-        })?;
+        require(
+            values[count - 1] > 1e-13 * values[0],
+            format_args!(
+                "with {circle}, eigenfunction {count} is lost in rounding errors; lower s or the count"
+            ),
+        )?;
         let mut pairs = Self { values, places, coefficients: [even.1, odd.1], squares: Mat::new() };
         let ladder = (1..PROBES).map(|i| PI * libm::pow(3e-5, (i - 1) as f64 / (PROBES - 2) as f64));
         let at_probes = pairs.functions_at(&ladder.chain([0.0]).collect::<Vec<_>>());

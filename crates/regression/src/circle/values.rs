@@ -6,10 +6,11 @@
 use std::f64::consts::SQRT_2;
 
 use rflab_core::Threads;
+use rflab_core::require;
 
 use super::Circle;
 use super::bidiagonal::{Bidiagonal, reduce};
-use crate::{Error, require};
+use crate::Error;
 
 /// The least κⱼ that the reduction is given, with room for its intermediate values.
 const SMALLEST_SYMBOL: f64 = 1e-250;
@@ -24,22 +25,25 @@ impl Circle {
     pub fn eigenvalues(self, count: usize, threads: Threads) -> Result<Vec<f64>, Error> {
         self.check()?;
         let most = Self::MOST_EIGENVALUES;
-        require((1..=most).contains(&count), || {
-            format!("the count must be from 1 to {most}, and is {count}")
-        })?;
+        require(
+            (1..=most).contains(&count),
+            format_args!("the count must be from 1 to {most}, and is {count}"),
+        )?;
         let top = self.top_frequency(count);
-        require(self.symbol(top as f64) >= SMALLEST_SYMBOL, || {
-            format!(
+        require(
+            self.symbol(top as f64) >= SMALLEST_SYMBOL,
+            format_args!(
                 "{self} with {count} eigenvalues needs Fourier coefficients below the limit of \
                  {SMALLEST_SYMBOL:e}; lower s or the count"
-            )
-        })?;
-        require(f64::from(self.k) * (top as f64).powi(2) <= MOST_WORK, || {
-            format!(
+            ),
+        )?;
+        require(
+            f64::from(self.k) * (top as f64).powi(2) <= MOST_WORK,
+            format_args!(
                 "{self} with {count} eigenvalues needs J = {top} frequencies, and k J² is past the limit of \
                  {MOST_WORK:e}; lower k or the count"
-            )
-        })?;
+            ),
+        )?;
         // The two parities interlace, so each gives about half.
         let each = |first| self.of_parity(first, top, (count / 2 + 2 + self.k as usize).min(top), threads);
         let mut values = threads.map(2, each).concat();

@@ -8,12 +8,13 @@ use std::collections::VecDeque;
 use std::sync::LazyLock;
 
 use rflab_core::quadrature::Rule;
+use rflab_core::require;
 use rflab_core::statistics::{largest, smallest};
 use rflab_formula::{Enclosure, Interval};
 
 use super::Operator;
 use super::polynomials::PANEL;
-use crate::{Error, require};
+use crate::Error;
 
 /// The points of the survey along each side, in one dimension and in two.
 const SURVEY: [usize; 2] = [1 << 14, 256];
@@ -97,9 +98,7 @@ impl<'a> Density<'a> {
             .iter()
             .map(|&(point, value)| unscaled.check(point, value))
             .collect::<Result<Vec<_>, _>>()?;
-        require(unscaled.peak > 1e-250, || {
-            "the density is zero on the whole box, as far as can be found".to_owned()
-        })?;
+        require(unscaled.peak > 1e-250, "the density is zero on the whole box, as far as can be found")?;
         // A needle may hold all the mass, with none of it on the grid.
         let mean = checked[..on_grid].iter().map(|value| value / on_grid as f64).sum::<f64>();
         Ok(Self { mean: mean.max(1e-15 * unscaled.peak), ..unscaled })
@@ -115,14 +114,13 @@ impl<'a> Density<'a> {
     }
 
     fn check(&self, [x, y]: [f64; 2], value: f64) -> Result<f64, Error> {
-        require(value.is_finite() && value >= -NEGATIVE_ROUNDING * self.peak, || {
-            let fault =
-                if value.is_finite() { format!("negative ({value:.3e})") } else { "not finite".into() };
-            let height =
-                if self.operator.sides.len() == 2 { format!(", y = {}", y as f32) } else { String::new() };
-            format!("the density is {fault} at x = {}{height}", x as f32)
-        })?;
-        Ok(value.max(0.0) / self.mean)
+        if value.is_finite() && value >= -NEGATIVE_ROUNDING * self.peak {
+            return Ok(value.max(0.0) / self.mean);
+        }
+        let fault = if value.is_finite() { format!("negative ({value:.3e})") } else { "not finite".into() };
+        let height =
+            if self.operator.sides.len() == 2 { format!(", y = {}", y as f32) } else { String::new() };
+        Err(Error::Range(format!("the density is {fault} at x = {}{height}", x as f32)))
     }
 
     /// Its value, which must be finite and not negative.
@@ -189,12 +187,13 @@ impl Partition {
                 .weights
                 .extend(rule.weights.iter().zip(values).map(|(weight, value)| weight * value));
             found.measure.nodes.extend(rule.nodes);
-            require(found.peaks.len() <= MOST_PANELS, || {
-                format!(
+            require(
+                found.peaks.len() <= MOST_PANELS,
+                format_args!(
                     "the density varies too fast: {MOST_PANELS} panels resolve it only up to {}",
                     high as f32
-                )
-            })?;
+                ),
+            )?;
         }
         Ok(found)
     }
@@ -220,9 +219,10 @@ fn interpolate(values: &[f64], t: f64) -> f64 {
 
 /// The unresolved fraction of a mass, which is large only if the density has no finite integral.
 pub fn uncertainty(unresolved: f64, mass: f64) -> Result<f64, Error> {
-    require(unresolved < 1e-2 * mass, || {
-        "the density is too singular to integrate: its integral is infinite, or nearly so".to_owned()
-    })?;
+    require(
+        unresolved < 1e-2 * mass,
+        "the density is too singular to integrate: its integral is infinite, or nearly so",
+    )?;
     Ok(unresolved / mass)
 }
 

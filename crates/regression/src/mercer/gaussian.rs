@@ -10,13 +10,14 @@ use std::f64::consts::LOG2_E;
 use rflab_core::dense::{Mat, eigenvalues as symmetric_eigenvalues};
 use rflab_core::precise::{Elementary, Fixed, LANES, Precision, SingularValues, singular_values};
 use rflab_core::quadrature::Rule;
+use rflab_core::require;
 use rflab_core::simd::dot;
 use rflab_core::{Threads, Wide};
 
 use super::density::Line;
 use super::polynomials::{SLIVER, split, with_chebyshev_edges};
 use super::{Confirmed, confirmed};
-use crate::{Error, require};
+use crate::Error;
 
 /// Nodes for each length scale of the side. The kernel's spectrum reaches rounding at the frequency 8.6/L,
 /// and N nodes integrate the frequency 4N/width.
@@ -140,11 +141,12 @@ pub fn eigenvalues(
     let jacobi = Jacobi::new(&measure, size);
     let (rule, mut bits) = (jacobi.rule()?, GUARD_BITS + jacobi.bits_of(count));
     loop {
-        require((size as f64).powi(3) * bits * bits <= MOST_WORK && bits <= 20_000.0, || {
-            format!(
+        require(
+            (size as f64).powi(3) * bits * bits <= MOST_WORK && bits <= 20_000.0,
+            format_args!(
                 "{count} eigenvalues need {size} nodes with {bits:.0} bits, which is past the limit; lower the count"
-            )
-        })?;
+            ),
+        )?;
         let spectrum = nystrom(&rule, Precision::bits(bits as usize), threads);
         if spectrum.digits(count - 1) >= 13 {
             let known = |&value: &Wide| confirmed(value, (spectrum.noise / value).to_f64());

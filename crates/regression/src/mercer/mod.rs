@@ -24,13 +24,14 @@ mod rectangle;
 mod sample;
 
 use rflab_core::progress::{Stage, time_is_up};
+use rflab_core::require;
 use rflab_core::{Threads, Wide};
 use rflab_formula::Formula;
 pub use rflab_spectra::Confirmed;
 pub use sample::{MOST_ROWS, of_sample};
 
+use crate::Error;
 use crate::learn::Profile;
-use crate::{Error, require};
 
 /// What the last steps in doubles leave of any eigenvalue's relative error.
 const ROUNDING: f64 = 2e-14;
@@ -56,25 +57,29 @@ impl Operator<'_> {
     pub fn eigenvalues(self, count: usize, digits: usize, threads: Threads) -> Result<Vec<Confirmed>, Error> {
         let Self { kernel, length, sides, .. } = self;
         check_length(length)?;
-        require(matches!(sides.len(), 1 | 2), || {
-            format!("the box must have 1 or 2 sides, and has {}", sides.len())
-        })?;
+        require(
+            matches!(sides.len(), 1 | 2),
+            format_args!("the box must have 1 or 2 sides, and has {}", sides.len()),
+        )?;
         let is_markov = sides.len() == 1 && kernel != Profile::Gaussian;
         let (most, widest) = if is_markov { (2000, WIDEST[0]) } else { (300, WIDEST[1]) };
         check_count(count, most)?;
         for &(low, high) in sides {
-            require(low < high && (high - low).is_finite(), || {
-                format!("the side {low}:{high} must have finite ends, with the lower one first")
-            })?;
-            require(high - low >= 1e-9 * low.abs().max(high.abs()), || {
-                format!("the side {low}:{high} is too short for its distance from 0; move it there")
-            })?;
+            require(
+                low < high && (high - low).is_finite(),
+                format_args!("the side {low}:{high} must have finite ends, with the lower one first"),
+            )?;
+            require(
+                high - low >= 1e-9 * low.abs().max(high.abs()),
+                format_args!("the side {low}:{high} is too short for its distance from 0; move it there"),
+            )?;
             let width = (high - low) / length;
-            require((NARROWEST..=widest).contains(&width), || {
-                format!(
+            require(
+                (NARROWEST..=widest).contains(&width),
+                format_args!(
                     "the side {low}:{high} spans {width:.3e} length scales, and may span {NARROWEST:e} to {widest}"
-                )
-            })?;
+                ),
+            )?;
         }
 
         let density = density::Density::new(self)?;
@@ -94,15 +99,17 @@ impl Operator<'_> {
 }
 
 fn check_length(length: f64) -> Result<(), Error> {
-    require((1e-150..=1e150).contains(&length), || {
-        format!("the length scale must lie between 1e-150 and 1e150, and is {length}")
-    })
+    Ok(require(
+        (1e-150..=1e150).contains(&length),
+        format_args!("the length scale must lie between 1e-150 and 1e150, and is {length}"),
+    )?)
 }
 
 fn check_count(count: usize, most: usize) -> Result<(), Error> {
-    require((1..=most).contains(&count), || {
-        format!("the count must be from 1 to {most} here, and is {count}")
-    })
+    Ok(require(
+        (1..=most).contains(&count),
+        format_args!("the count must be from 1 to {most} here, and is {count}"),
+    )?)
 }
 
 /// A value with a relative error. One that is not positive, or whose error is no number, has no digit.

@@ -1,8 +1,9 @@
 //! Legendre polynomials on (0, 1), and composite Gauss rules that integrate them against a density.
 
-use std::f64::consts::{PI, SQRT_2};
+use std::f64::consts::SQRT_2;
 use std::sync::LazyLock;
 
+use rflab_core::chebyshev;
 use rflab_core::dense::Mat;
 use rflab_core::quadrature::Rule;
 use rflab_core::special;
@@ -24,8 +25,7 @@ pub fn legendre(points: &[f64], count: usize) -> Mat<f64> {
 /// These edges, with those of `panels` more panels that each hold equally many zeros of a Legendre polynomial.
 pub fn with_chebyshev_edges(edges: &[f64], panels: usize) -> Vec<f64> {
     let (low, high) = (edges[0], edges[edges.len() - 1]);
-    let inner =
-        (1..panels).map(|i| low + (high - low) * libm::sin(PI / 2.0 * i as f64 / panels as f64).powi(2));
+    let inner = (1..panels).map(|i| low + (high - low) * chebyshev::spacing(i as f64 / panels as f64));
     // An edge next to one of the density's would leave a sliver, whose nodes could fall on a singularity.
     let is_apart = |x: &f64| edges.iter().all(|edge| (edge - x).abs() > SLIVER * (high - low));
     let mut all: Vec<f64> = inner.filter(is_apart).chain(edges.iter().copied()).collect();

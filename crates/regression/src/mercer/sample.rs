@@ -7,11 +7,12 @@ use rflab_core::Threads;
 use rflab_core::dense::{Eigen, Mat, MatRef, PivotedQr, add_product, eigenvalues, product};
 use rflab_core::progress::{Stage, time_is_up};
 use rflab_core::random::Stream;
+use rflab_core::require;
 
 use super::{Confirmed, check_count, check_length, confirmed};
+use crate::Error;
 use crate::learn::Profile;
 use crate::radial::matrix;
-use crate::{Error, require};
 
 /// The most rows of a sample.
 pub const MOST_ROWS: usize = 100_000;
@@ -38,13 +39,14 @@ pub fn of_sample(
 ) -> Result<Vec<Confirmed>, Error> {
     check_length(length)?;
     let rows = columns.first().map_or(0, |column| column.len());
-    require((1..=MOST_ROWS).contains(&rows) && columns.iter().all(|column| column.len() == rows), || {
-        format!("a sample needs equally long columns of 1 to {MOST_ROWS} rows")
-    })?;
+    require(
+        (1..=MOST_ROWS).contains(&rows) && columns.iter().all(|column| column.len() == rows),
+        format_args!("a sample needs equally long columns of 1 to {MOST_ROWS} rows"),
+    )?;
     check_count(count, rows.min(MOST_ENTRIES / rows))?;
     // Subtracting first keeps the digits of points that are far from 0.
     let points = Mat::from_fn(rows, columns.len(), |i, axis| (columns[axis][i] - columns[axis][0]) / length);
-    require(points.as_ref().is_all_finite(), || "the sample over the length scale is not finite".to_owned())?;
+    require(points.as_ref().is_all_finite(), "the sample over the length scale is not finite")?;
     if rows > DENSE_BLOCKS * (count + SPARE) {
         return lanczos(kernel, points.as_ref(), count, digits, threads);
     }

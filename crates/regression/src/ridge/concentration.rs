@@ -4,10 +4,11 @@ use std::f64::consts::TAU;
 
 use rflab_core::fourier::Complex;
 use rflab_core::krylov::extreme_eigenvalues;
+use rflab_core::require;
 
 use super::sums::{Gram, Waves};
+use crate::Error;
 use crate::circle::Circle;
-use crate::{Error, require};
 
 /// Waves are kept until κ is λ over this. Each one beyond has a weight below its inverse.
 const CUT: f64 = 1000.0;
@@ -17,10 +18,11 @@ pub fn covariance_deviation(s: f64, lambda: f64, points: Vec<f64>) -> Result<f64
     let circle = Circle { k: 0, s };
     circle.check()?;
     let top = libm::pow(CUT / lambda, 0.5 / s).ceil();
-    require((1.0..=1e5).contains(&top), || {
-        format!("λ = {lambda} needs {top} frequencies, past the limit of 100000")
-    })?;
-    require(points.iter().all(|x| (0.0..=TAU).contains(x)), || "the points must lie in [0, 2π]".to_owned())?;
+    require(
+        (1.0..=1e5).contains(&top),
+        format_args!("λ = {lambda} needs {top} frequencies, past the limit of 100000"),
+    )?;
+    require(points.iter().all(|x| (0.0..=TAU).contains(x)), "the points must lie in [0, 2π]")?;
     let waves = Waves { dim: 1, top: top as usize };
     let [means] = waves.doubled().means(&vec![points], |_| [Complex::ONE]);
     let mut gram = Gram::new(waves, &means);

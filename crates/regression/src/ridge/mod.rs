@@ -13,12 +13,13 @@ use std::f64::consts::TAU;
 
 pub use concentration::covariance_deviation;
 use rflab_core::random::Stream;
+use rflab_core::require;
 use serde::{Deserialize, Serialize};
 pub(crate) use sums::Waves;
 pub use target::Target;
 
+use crate::Error;
 use crate::circle::Circle;
-use crate::{Error, require};
 
 /// A product of one or two circles. In two, κⱼ = (1 + |j|²)⁻ˢ and both coordinates follow ν_k.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,9 +38,10 @@ impl Torus {
     pub fn check(self) -> Result<(), Error> {
         self.circle.check()?;
         let (dim, s) = (self.dim, self.circle.s);
-        require(dim == 1 || dim == 2 && s > 1.0, || {
-            format!("the dimension must be 1, or 2 with s > 1; it is {dim}, with s = {s}")
-        })
+        Ok(require(
+            dim == 1 || dim == 2 && s > 1.0,
+            format_args!("the dimension must be 1, or 2 with s > 1; it is {dim}, with s = {s}"),
+        )?)
     }
 
     /// Independent draws from the measure.
@@ -78,9 +80,10 @@ impl Torus {
         side: usize,
     ) -> Result<Vec<Vec<[f64; 2]>>, Error> {
         self.check()?;
-        require(!targets.is_empty() && lambdas.iter().all(|&lambda| lambda > 0.0), || {
-            "a fit needs a point, and a positive penalty".to_owned()
-        })?;
+        require(
+            !targets.is_empty() && lambdas.iter().all(|&lambda| lambda > 0.0),
+            "a fit needs a point, and a positive penalty",
+        )?;
         if self.dim == 1 && self.circle.s == 1.0 {
             Ok(ring::fit(&points[0], targets, lambdas, side))
         } else {

@@ -1,11 +1,12 @@
 //! A target that is no smoother than its Hilbert scale at any length.
 
 use rflab_core::elementary::cos_in_place;
+use rflab_core::require;
 use rflab_core::simd::vectorised;
 
 use super::{Points, Torus};
+use crate::Error;
 use crate::scales::Index;
-use crate::{Error, require};
 
 const BLOCK: usize = 512;
 
@@ -21,9 +22,10 @@ impl Target {
     pub fn new(torus: Torus, phi: Index, octaves: usize) -> Result<Self, Error> {
         torus.check()?;
         let (dim, most) = (torus.dim as f64, 20 / torus.dim);
-        require((1..=most).contains(&octaves), || {
-            format!("a target has 1 to {most} octaves in dimension {dim}, not {octaves}")
-        })?;
+        require(
+            (1..=most).contains(&octaves),
+            format_args!("a target has 1 to {most} octaves in dimension {dim}, not {octaves}"),
+        )?;
         let amplitude =
             |l: usize| (dim.exp2() * phi.at(torus.circle.symbol(dim.sqrt() * (l as f64).exp2()))).sqrt();
         Ok(Self { amplitudes: (0..octaves).map(amplitude).collect() })

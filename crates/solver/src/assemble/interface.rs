@@ -1,5 +1,6 @@
 //! The segments along which two patches meet, and the rows that join them.
 
+use rflab_core::chebyshev;
 use rflab_problem::geometry::{Point, along};
 use rflab_problem::{Error, Row};
 
@@ -8,7 +9,6 @@ use super::{Patch, Setup};
 use crate::equation::Equation;
 use crate::functional::{Functional, Kind};
 use crate::region::{Cut, SAME_LEVEL};
-use crate::sampling::chebyshev;
 
 /// A common segment of fewer rounding units than this is a point, and needs no rows.
 const SHORTEST: f64 = 64.0;
@@ -97,7 +97,7 @@ impl Interface {
     ) -> Result<(), Error> {
         let (Setup { equation, survey, .. }, [from, to]) = (setup, self.ends);
         let places = (0..points).map(|j| {
-            let fraction = chebyshev((j as f64 + 0.5) / points as f64);
+            let fraction = chebyshev::spacing((j as f64 + 0.5) / points as f64);
             std::array::from_fn(|axis| from[axis] + fraction * (to[axis] - from[axis]))
         });
         let normal = std::array::from_fn(|axis| f64::from(axis == self.cut.axis));

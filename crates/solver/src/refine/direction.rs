@@ -1,6 +1,7 @@
 //! Which way to cut a patch that holds a layer or a front.
 
 use rflab_core::Threads;
+use rflab_core::chebyshev::last_coefficients;
 use rflab_core::dense::MatRef;
 use rflab_problem::geometry::{Bounds, Point};
 
@@ -8,7 +9,7 @@ use crate::assemble::{Patch, Setup};
 use crate::equation::Equation;
 use crate::factor::Leaf;
 use crate::functional::Functional;
-use crate::sampling::{lobatto, roughness};
+use crate::sampling::{DEGREE, lobatto};
 use crate::survey::{Survey, narrower};
 
 /// The lines along which a fit is looked at, as fractions of the patch. Layers lie near its sides.
@@ -54,7 +55,10 @@ fn roughness_along(
         }
     }
     let values = space.apply(&functionals, fit, Threads::One);
-    (0..values.ncols()).flat_map(|j| values.col_as_slice(j).as_chunks().0).map(roughness).fold(0.0, f64::max)
+    (0..values.ncols())
+        .flat_map(|j| values.col_as_slice(j).chunks(DEGREE + 1))
+        .map(last_coefficients)
+        .fold(0.0, f64::max)
 }
 
 /// The axis across which the data have a front, if they have nothing narrower than the patch along the other.

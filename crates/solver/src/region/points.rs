@@ -1,11 +1,12 @@
 //! Points of a region: evenly spread by shifted lattices, and denser towards its sides, as Chebyshev points are.
 
+use rflab_core::chebyshev;
 use rflab_core::random::Stream;
 use rflab_problem::geometry::{BoundaryPoint, Path, Point, Surface, along, difference, dot};
 
 use super::{Facet, Region};
 use crate::equation::Equation;
-use crate::sampling::{Measure, chebyshev, direction, lattice, strata};
+use crate::sampling::{Measure, direction, lattice, strata};
 
 /// The candidates that are tried for each point wanted. A region that fills less of its bounds is sampled along chords.
 const TRIES: usize = 10;
@@ -23,7 +24,7 @@ const CURVE_DENSITY: f64 = 1.3;
 /// The points that the shortest facet gets: an open one, and a whole loop, such as a tiny hole.
 const LEAST_POINTS: [usize; 2] = [3, 12];
 
-/// A cubic that is close to [`chebyshev`], and cheaper. Its slope at the ends is not zero, so points keep off the sides.
+/// A cubic that is close to [`chebyshev::spacing`], and cheaper. Its slope at the ends is not zero, so points keep off the sides.
 fn graded(fraction: f64) -> f64 {
     fraction * (0.15 + fraction * (2.55 - 1.7 * fraction))
 }
@@ -105,7 +106,7 @@ impl Region {
             Surface::Face { bounds, normal } => {
                 let axis = normal.iter().position(|&c| c != 0.0).unwrap_or(0);
                 let place = |(first, second): (f64, f64)| {
-                    let mut fractions = [0.0, first, second].map(chebyshev);
+                    let mut fractions = [0.0, first, second].map(chebyshev::spacing);
                     fractions.rotate_right(axis);
                     (bounds.at(fractions), *normal)
                 };
@@ -128,7 +129,7 @@ impl Region {
                 let sides = measure.total() / 2.0;
                 let count = (CURVE_DENSITY * degree * sides.max(sides.sqrt()) + extra) as usize
                     + LEAST_POINTS[usize::from(facet.closed)];
-                let spacing = if facet.closed { |fraction| fraction } else { chebyshev };
+                let spacing = if facet.closed { |fraction| fraction } else { chebyshev::spacing };
                 strata(count, stream).map(|fraction| path.at(measure.parameter(spacing(fraction)))).collect()
             }
         };

@@ -4,23 +4,10 @@
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
+use rflab_core::double_double::{DoubleDouble, Field};
+
 /// How many eigenvalues make a group: enough to hide the latency of a division.
 pub const WIDTH: usize = 16;
-
-/// The four operations.
-pub trait Field:
-    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Neg<Output = Self>
-{
-    /// self · factor + term, rounded once where the type is a double.
-    fn mul_add(self, factor: Self, term: Self) -> Self;
-}
-
-impl Field for f64 {
-    #[inline(always)]
-    fn mul_add(self, factor: Self, term: Self) -> Self {
-        f64::mul_add(self, factor, term)
-    }
-}
 
 /// One double for each eigenvalue of a group.
 #[derive(Clone, Copy, Debug)]
@@ -70,92 +57,6 @@ impl Field for Lanes {
             #[inline(always)]
             |lane| self.0[lane].mul_add(factor.0[lane], term.0[lane]),
         )
-    }
-}
-
-/// The unevaluated sum high + low, good to about 31 digits (Dekker, 1971).
-#[derive(Clone, Copy, Debug)]
-pub struct DoubleDouble<T = f64> {
-    pub high: T,
-    pub low: T,
-}
-
-impl<T: Field> DoubleDouble<T> {
-    /// The sum of two parts, of which the second is small.
-    #[inline(always)]
-    fn join(large: T, small: T) -> Self {
-        let high = large + small;
-        Self { high, low: small - (high - large) }
-    }
-}
-
-impl DoubleDouble {
-    pub fn exact(high: f64) -> Self {
-        Self { high, low: 0.0 }
-    }
-
-    pub fn sqrt(self) -> Self {
-        let root = self.high.sqrt();
-        Self::join(root, (root.mul_add(-root, self.high) + self.low) / (2.0 * root))
-    }
-}
-
-impl DoubleDouble<Lanes> {
-    pub fn lane(self, lane: usize) -> DoubleDouble {
-        DoubleDouble { high: self.high.0[lane], low: self.low.0[lane] }
-    }
-}
-
-impl<T: Field> Add for DoubleDouble<T> {
-    type Output = Self;
-    #[inline(always)]
-    fn add(self, other: Self) -> Self {
-        let sum = self.high + other.high;
-        let taken = sum - self.high;
-        Self::join(sum, (self.high - (sum - taken)) + (other.high - taken) + (self.low + other.low))
-    }
-}
-
-impl<T: Field> Neg for DoubleDouble<T> {
-    type Output = Self;
-    #[inline(always)]
-    fn neg(self) -> Self {
-        Self { high: -self.high, low: -self.low }
-    }
-}
-
-impl<T: Field> Sub for DoubleDouble<T> {
-    type Output = Self;
-    #[inline(always)]
-    fn sub(self, other: Self) -> Self {
-        self + -other
-    }
-}
-
-impl<T: Field> Mul for DoubleDouble<T> {
-    type Output = Self;
-    #[inline(always)]
-    fn mul(self, other: Self) -> Self {
-        let product = self.high * other.high;
-        let rest = self.high.mul_add(other.high, -product);
-        Self::join(product, self.low.mul_add(other.high, self.high.mul_add(other.low, rest)))
-    }
-}
-
-impl<T: Field> Div for DoubleDouble<T> {
-    type Output = Self;
-    #[inline(always)]
-    fn div(self, other: Self) -> Self {
-        let quotient = self.high / other.high;
-        let rest = (-quotient).mul_add(other.low, (-quotient).mul_add(other.high, self.high) + self.low);
-        Self::join(quotient, rest / other.high)
-    }
-}
-
-impl<T: Field> Field for DoubleDouble<T> {
-    #[inline(always)]
-    fn mul_add(self, factor: Self, term: Self) -> Self {
-        self * factor + term
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rflab_core::special::complete_elliptic;
 
-use super::lanes::DoubleDouble;
+use rflab_core::double_double::DoubleDouble;
 
 /// A vector is cut where it has fallen by e to this power.
 const DECAY: f64 = 46.0;

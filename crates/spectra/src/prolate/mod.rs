@@ -11,12 +11,13 @@ mod twisted;
 
 use std::f64::consts::PI;
 
+use rflab_core::double_double::DoubleDouble;
 use rflab_core::progress::{Stage, time_is_up};
 use rflab_core::simd::vectorised;
 use rflab_core::{Threads, Wide, dense};
 
 use crate::error::{Error, Result, require};
-use lanes::{DoubleDouble, Group, Lanes, WIDTH};
+use lanes::{Group, Lanes, WIDTH};
 use matrix::{Block, Recurrence, estimate};
 use twisted::Twisted;
 
@@ -126,7 +127,7 @@ fn solve(c: f64, block: &Block, orders: [usize; WIDTH], tables: &Tables) -> Opti
     if !tables.points.is_empty() {
         let squares = vectors.squared_norm(&window);
         let norms = DoubleDouble::gather(|lane| {
-            let norm = squares.lane(lane).sqrt();
+            let norm = DoubleDouble { high: squares.high.0[lane], low: squares.low.0[lane] }.sqrt();
             if (centre.0[lane] > 0.0) == (orders[lane] % 4 < 2) { norm } else { -norm }
         });
         for table in &tables.points {

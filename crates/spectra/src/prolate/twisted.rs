@@ -6,8 +6,9 @@
 use std::ops::Range;
 
 use rflab_core::Wide;
+use rflab_core::double_double::DoubleDouble;
 
-use super::lanes::{DoubleDouble, Group, Lanes, WIDTH};
+use super::lanes::{Group, Lanes, WIDTH};
 use super::matrix::Block;
 
 /// The vectors at given shifts.

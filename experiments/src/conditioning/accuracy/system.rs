@@ -1,6 +1,6 @@
 //! One collocation system, solved exactly and in doubles.
 
-use std::f64::consts::{LN_2, PI};
+use std::f64::consts::LN_2;
 use std::fmt;
 
 use rflab_core::dense::{Mat, gram, least_squares, product};
@@ -114,7 +114,7 @@ pub struct Solved {
 
 /// The Chebyshev points of the second kind in (−1, 1)^d, with the boundary.
 fn chebyshev(dim: usize, side: usize) -> Vec<Point> {
-    let line = (0..side).map(|i| libm::cos(PI * i as f64 / (side - 1) as f64)).collect_vec();
+    let line = rflab_core::chebyshev::extrema(side - 1).collect_vec();
     iproduct!(&line, if dim == 1 { &[0.0][..] } else { &line }).map(|(&x, &y)| [x, y, 0.0]).collect()
 }
 

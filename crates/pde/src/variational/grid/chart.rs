@@ -4,6 +4,7 @@ use std::f64::consts::{FRAC_PI_2, TAU};
 
 use crate::geometry::{Bounds, Domain, Path, Point, Shape, Surface, along, difference, dot, point};
 use crate::variational::Error;
+use rflab_core::roots::bisect;
 
 /// A map ξ ↦ x. Each coordinate of ξ lies in [−1, 1], or in [0, 1) if it is periodic.
 #[derive(Clone, Debug)]
@@ -112,10 +113,7 @@ fn star_center(rim: &Path, bounds: Bounds, samples: usize) -> Result<Point, Erro
 
 /// Where a concave function on [0, 1] is greatest, to about 1e-6.
 fn peak(f: impl Fn(f64) -> f64) -> f64 {
-    let mut middle = 0.5;
-    for level in 2..22 {
-        let step = 0.5f64.powi(level);
-        middle += if f(middle + step / 16.0) > f(middle - step / 16.0) { step } else { -step };
-    }
-    middle
+    const STEP: f64 = 1e-7;
+    let [before, after] = bisect([0.0, 1.0], 20, |x| f(x + STEP) > f(x - STEP));
+    before.midpoint(after)
 }

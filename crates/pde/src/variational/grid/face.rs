@@ -2,13 +2,14 @@
 
 use rflab_core::Threads;
 use rflab_core::dense::{Eigen, Mat, add_gram};
+use rflab_core::require;
 
 use super::axis::{Axis, apply_along};
 use super::chart::{Chart, scaled};
 use super::{stride, tensor_rule};
 use crate::geometry::{BoundaryPoint, Point, along, dot};
 use crate::variational::columns::combine;
-use crate::variational::{Error, MOST_FUNCTIONS, require};
+use crate::variational::{Error, MOST_FUNCTIONS};
 
 /// The nodes of a grid on one piece of the boundary. An end of an interval has one, of weight 1.
 #[derive(Clone, Debug)]
@@ -64,7 +65,7 @@ impl Face {
         let size = self.nodes.len();
         require(
             size <= MOST_FUNCTIONS,
-            format!("an Hˢ norm takes {MOST_FUNCTIONS} nodes at most on a piece"),
+            format_args!("an Hˢ norm takes {MOST_FUNCTIONS} nodes at most on a piece"),
         )?;
         let roots: Vec<f64> = self.weights.iter().map(|weight| weight.sqrt()).collect();
         let orthonormal = Mat::from_fn(size, size, |i, j| if i == j { roots[i].recip() } else { 0.0 });

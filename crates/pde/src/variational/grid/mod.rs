@@ -10,10 +10,11 @@ mod face;
 pub use face::Face;
 
 use rflab_core::dense::Mat;
+use rflab_core::require;
 use rflab_core::statistics::largest;
 
 use super::columns::add_scaled;
-use super::{Error, Functions, require};
+use super::{Error, Functions};
 use crate::geometry::{Domain, Point};
 use axis::{Axis, apply_along};
 use chart::{Chart, Frame};

@@ -3,9 +3,11 @@
 use rflab_core::dense::{Mat, Svd};
 use rflab_core::quadrature::Rule;
 use rflab_core::random::Stream;
+use rflab_core::require;
+use rflab_core::roots::bisect;
 
 use super::Zernike;
-use crate::variational::{Error, require};
+use crate::variational::Error;
 
 /// Gauss nodes for each unit of |w|. A product of two Bessel functions has the period π.
 const NODES_PER_UNIT: usize = 8;
@@ -76,15 +78,12 @@ impl Leverage {
             let lambda = log.exp();
             self.modes.iter().map(move |mode| mode.multiplicity * mode.power / (mode.power + lambda))
         };
-        let (mut low, mut high) = (-60.0, 20.0);
+        let (low, high) = (-60.0, 20.0);
         require(
             size > 0.0 && scores(low).sum::<f64>() > size,
             "this kernel has no such effective dimension",
         )?;
-        for _ in 0..50 {
-            let middle = (low + high) / 2.0;
-            *(if scores(middle).sum::<f64>() > size { &mut low } else { &mut high }) = middle;
-        }
+        let [low, _] = bisect([low, high], 50, |log| scores(log).sum::<f64>() > size);
         let mut masses = vec![0.0; self.rule.nodes.len()];
         for (mode, score) in self.modes.iter().zip(scores(low)) {
             masses.iter_mut().zip(&mode.masses).for_each(|(sum, mass)| *sum += score * mass);

@@ -8,11 +8,12 @@
 use rflab_core::dense::{
     self, Mat, MatMut, MatRef, PivotedQr, add_product, column, gram, product, solve_upper,
 };
+use rflab_core::require;
 use rflab_core::statistics::largest;
 use rflab_core::{Threads, krylov};
 
 use super::{FourierBall, Norm, Zernike};
-use crate::variational::{Error, Factor, require};
+use crate::variational::{Error, Factor};
 
 /// Features count as independent in doubles while their pivots exceed this fraction of the first.
 /// Rounding errors of 1e-16 in the matrix then move their span by 1e-3 at most.

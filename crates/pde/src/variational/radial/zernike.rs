@@ -7,9 +7,10 @@
 use std::f64::consts::{FRAC_2_PI, PI, SQRT_2, TAU};
 
 use rflab_core::dense::{Mat, MatRef};
+use rflab_core::require;
 use rflab_core::special::spherical_bessel;
 
-use crate::variational::{Error, require};
+use crate::variational::Error;
 
 /// Smaller coefficients are set to zero, since their squares would be subnormal and slow.
 const NEGLIGIBLE: f64 = 1e-140;
@@ -31,7 +32,7 @@ impl Zernike {
         let most = if dim == 2 { 160 } else { 64 };
         require(
             (1..=most).contains(&degree),
-            format!("the polynomials' degree {degree} must lie between 1 and {most}"),
+            format_args!("the polynomials' degree {degree} must lie between 1 and {most}"),
         )?;
         Ok(Self { dim, degree, cut_off: 1.0 })
     }
@@ -41,7 +42,7 @@ impl Zernike {
         let most = if dim == 2 { 120.0 } else { 40.0 };
         require(
             (1.0..=most).contains(&cut_off),
-            format!("the highest frequency must lie between 1 and {most}"),
+            format_args!("the highest frequency must lie between 1 and {most}"),
         )?;
         // Past n = w, Jₙ(w) falls like Airy's function of (n − w)/w^(1/3).
         Ok(Self { cut_off, ..Self::new(dim, (cut_off + 7.0 * cut_off.cbrt()).ceil() as usize)? })

@@ -10,11 +10,12 @@ pub use patches::Patches;
 
 use rflab_core::dense::{self, Mat, MatMut, add_product, product, solve_upper};
 use rflab_core::random::Stream;
+use rflab_core::require;
 use rflab_core::{Threads, krylov};
 
 use super::columns::{beside, columns_of};
 use super::independent::Independent;
-use super::{Error, Factor, Functions, MOST_FUNCTIONS, require};
+use super::{Error, Factor, Functions, MOST_FUNCTIONS};
 use crate::collocation::cells_of;
 use crate::geometry::{BoundaryPoint, Point, Shape};
 use crate::problem::{Problem, Row};
@@ -76,11 +77,11 @@ impl System {
             add(center, problem.interior_row(center)?, problem.source_at(center)?, volume);
             for piece in (0..2 * dim).filter(|piece| place[piece / 2] == piece % 2 * (steps - 1)) {
                 let (x, normal) = problem.domain.pieces()[piece].surface.nearest(center);
-                let wall = BoundaryPoint { piece, x, normal };
+                let point = BoundaryPoint { piece, x, normal };
                 add(
                     x,
-                    problem.condition_row(wall)?,
-                    problem.condition_value(wall)?,
+                    problem.condition_row(point)?,
+                    problem.condition_value(point)?,
                     penalty * volume / sides[piece / 2],
                 );
             }
@@ -118,7 +119,7 @@ impl System {
                 .enumerate()
                 .for_each(|(i, &j)| rows.col_mut(j).copy_from(inverse.row(i).transpose()));
             used.iter_mut().zip(rows.col_iter()).for_each(|(used, column)| *used |= column.norm_max() > 0.0);
-            sum.absorb(rows);
+            sum.qr_update(rows);
         }
         let kept: Vec<usize> = (0..used.len()).filter(|&j| used[j]).collect();
         Ok(columns_of(&sum.triangle().transpose().to_owned(), &kept))

@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use rflab_core::dense::Mat;
+use rflab_core::require;
 use rflab_features::Features;
 
 use crate::geometry::{Bounds, Domain, Point, difference, dot, point};
 use crate::problem::Row;
-use crate::variational::{Error, Functions, require};
+use crate::variational::{Error, Functions};
 
 /// A function's value and first two derivatives along one axis.
 type Jet = [f64; 3];

@@ -20,7 +20,8 @@ use std::f64::consts::PI;
 
 use rflab_core::Threads;
 use rflab_core::dense::{Cholesky, Eigen, Mat, MatRef, add_product, gram, product, solve_lower};
-use sweep::{DoubleDouble, Element, LANES, LEAST, bisect};
+use rflab_core::double_double::DoubleDouble;
+use sweep::{Element, LANES, LEAST, bisect};
 
 use super::density::Line;
 use super::polynomials::{PANEL, SLIVER, legendre, split};

@@ -4,8 +4,8 @@
 //! eigenvalue in fifty. Those that two meshes do not confirm in doubles are swept in double-double numbers.
 
 use std::array::from_fn;
-use std::ops::{Add, Mul};
 
+use rflab_core::double_double::{DoubleDouble, Field};
 use rflab_core::simd::vectorised;
 
 /// Bisection starts from here, far under any eigenvalue within the limits.
@@ -31,10 +31,9 @@ pub struct Element {
 }
 
 /// What the sweep calculates with.
-pub trait Number: Copy + From<f64> + Add<Output = Self> + Mul<Output = Self> {
+pub trait Number: Field + From<f64> {
     /// The nearest double.
     fn rounded(self) -> f64;
-    fn inverse(self) -> Self;
 }
 
 impl Number for f64 {
@@ -42,59 +41,12 @@ impl Number for f64 {
     fn rounded(self) -> f64 {
         self
     }
-
-    #[inline(always)]
-    fn inverse(self) -> Self {
-        1.0 / self
-    }
-}
-
-/// The unevaluated sum of two doubles, good to about 31 digits (Dekker, 1971).
-#[derive(Clone, Copy)]
-pub struct DoubleDouble(f64, f64);
-
-impl DoubleDouble {
-    #[inline(always)]
-    fn join(large: f64, small: f64) -> Self {
-        Self(large + small, small - ((large + small) - large))
-    }
-}
-
-impl From<f64> for DoubleDouble {
-    #[inline(always)]
-    fn from(value: f64) -> Self {
-        Self(value, 0.0)
-    }
-}
-
-impl Add for DoubleDouble {
-    type Output = Self;
-    #[inline(always)]
-    fn add(self, other: Self) -> Self {
-        let (sum, taken) = (self.0 + other.0, (self.0 + other.0) - self.0);
-        Self::join(sum, (self.0 - (sum - taken)) + (other.0 - taken) + (self.1 + other.1))
-    }
-}
-
-impl Mul for DoubleDouble {
-    type Output = Self;
-    #[inline(always)]
-    fn mul(self, other: Self) -> Self {
-        let product = self.0 * other.0;
-        Self::join(product, self.0.mul_add(other.0, -product) + (self.0 * other.1 + self.1 * other.0))
-    }
 }
 
 impl Number for DoubleDouble {
     #[inline(always)]
     fn rounded(self) -> f64 {
-        self.0
-    }
-
-    #[inline(always)]
-    fn inverse(self) -> Self {
-        let first = 1.0 / self.0;
-        Self::join(first, first * (self * (-first).into() + 1.0.into()).0)
+        self.high
     }
 }
 
@@ -114,7 +66,7 @@ fn eliminate<T: Number>(form: &mut Form<[T; LANES]>, last: usize, negative: &mut
         *negative += if factor.rounded() < 0.0 { 1.0 } else { 0.0 };
         // A pivot that cancels exactly is moved by less than its rounding error.
         let pivot = if factor.rounded() == 0.0 { 1e-17.into() } else { *factor };
-        *factor = pivot.inverse() * (-1.0).into();
+        *factor = T::from(-1.0) / pivot;
     }
     for i in 0..last {
         for j in 0..=i {

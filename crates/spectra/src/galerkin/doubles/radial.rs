@@ -6,7 +6,7 @@
 
 use rflab_core::Threads;
 use rflab_core::dense::{self, Cholesky, Mat, MatRef, product};
-use rflab_core::simd::dot;
+use rflab_core::gram_schmidt::Orthonormal;
 use rflab_core::statistics::largest;
 
 use super::axis::AxisBasis;
@@ -140,22 +140,15 @@ fn cholesky(gram: MatRef<f64>, level: usize) -> Result<Cholesky> {
     }
 }
 
-/// Q and R by Gram and Schmidt's method, twice over. A pivoted QR would not keep the order of the degrees.
-fn orthonormalise(mut columns: Vec<Vec<f64>>) -> (Vec<Vec<f64>>, Mat<f64>) {
-    let mut triangle = Mat::zeros(columns.len(), columns.len());
-    for k in 0..columns.len() {
-        let (units, rest) = columns.split_at_mut(k);
+/// Q and R, in the order of the degrees.
+fn orthonormalise(columns: Vec<Vec<f64>>) -> (Vec<Vec<f64>>, Mat<f64>) {
+    let (mut units, mut triangle) = (Orthonormal::default(), Mat::zeros(columns.len(), columns.len()));
+    for (k, column) in columns.into_iter().enumerate() {
         // On a small cube the squares of a high degree would underflow.
-        let scale = largest(rest[0].iter().map(|entry| entry.abs()));
-        rest[0].iter_mut().for_each(|entry| *entry /= scale);
-        for (i, unit) in units.iter().enumerate().chain(units.iter().enumerate()) {
-            let share = dot(unit, &rest[0]);
-            rest[0].iter_mut().zip(unit).for_each(|(entry, along)| *entry -= share * along);
-            triangle[(i, k)] += share;
+        let scale = largest(column.iter().map(|entry| entry.abs()));
+        for (i, part) in units.push(column.iter().map(|entry| entry / scale).collect()).iter().enumerate() {
+            triangle[(i, k)] = scale * part;
         }
-        triangle[(k, k)] = dot(&rest[0], &rest[0]).sqrt();
-        rest[0].iter_mut().for_each(|entry| *entry /= triangle[(k, k)]);
-        triangle.col_as_slice_mut(k).iter_mut().for_each(|entry| *entry *= scale);
     }
-    (columns, triangle)
+    (units.0, triangle)
 }
