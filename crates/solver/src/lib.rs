@@ -27,6 +27,9 @@
 //! | `refine` | Raises degrees and splits patches until the estimate is within the tolerance. |
 //! | `method` | Chooses between that loop and the single solve of the plain method. |
 //! | `boundary_value`, `eigen` | What is solved for on each level. |
+//!
+//! A tuned constant that names no problem or source was set by trial, on many problems together. No record ties it to
+//! one of them. After changing it, run `tests/files` and `tests/hostile`, and time the problems in `examples/`.
 
 mod approximation;
 mod assemble;

@@ -13,13 +13,16 @@ use crate::functional::Functional;
 use crate::region::Region;
 use crate::space::degree_of;
 
-/// The nodes along an axis for each degree, in the rules that are tried in turn.
+/// The nodes along an axis for each degree, in the rules that are tried in turn. Closer rules would agree by
+/// chance, and wider steps overshoot.
 pub const DENSITIES: [f64; 7] = [0.8, 1.1, 1.5, 2.0, 3.0, 4.5, 7.0];
-/// The degrees that the change of variable adds, and that it adds together with a plane boundary.
+/// The degrees that the change of variable adds, and that it adds together with a plane boundary. With fewer the
+/// first rules are wasted, and more cost their square.
 const EXTRA_DEGREES: [f64; 2] = [8.0, 24.0];
 /// No finer rule follows one with more points than this.
 pub const MAX_NODES: usize = 1_500_000;
-/// A chord is divided at this many of the nearest corners.
+/// A chord is divided at this many of the nearest corners. One that is left out slows the convergence, and each
+/// costs a rule on every chord.
 const NEAREST_CORNERS: usize = 6;
 
 /// The mean of the first function, and how far the last two rules differ on it. Rules grow until that

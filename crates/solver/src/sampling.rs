@@ -1,43 +1,12 @@
-//! Evenly spread random points, and Chebyshev points.
+//! Points along a line: by a measure, and Chebyshev's. Points in a domain come from `rflab_problem`.
 
-use std::f64::consts::TAU;
 use std::sync::LazyLock;
 
 use rflab_core::chebyshev;
-use rflab_core::random::Stream;
-use rflab_problem::geometry::{Point, along};
+pub use rflab_problem::geometry::points::{direction, lattice, strata};
 
-/// By dimension d, the root of xᵈ⁺¹ = x + 1. Its inverse powers are far from any rational relation.
-const GOLDEN_RATIOS: [f64; 4] = [1.0, 1.618_033_988_749_895, 1.324_717_957_244_746, 1.220_744_084_605_759];
-/// Where in its stratum a point may fall. Nearer to the ends, a point could land on a singular end of the interval.
-const WITHIN_STRATUM: [f64; 2] = [0.2, 0.8];
 /// The degree of the interpolant by which the smoothness of a function is judged.
 pub const DEGREE: usize = 16;
-
-/// A randomly shifted Kronecker sequence in the unit cube.
-pub fn lattice(dim: usize, stream: &mut Stream) -> impl Iterator<Item = Point> + use<> {
-    let used = |axis: usize| f64::from(axis < dim);
-    let step: Point = std::array::from_fn(|axis| used(axis) * GOLDEN_RATIOS[dim].powi(-1 - axis as i32));
-    let start: Point = std::array::from_fn(|axis| used(axis) * stream.uniform());
-    std::iter::successors(Some(start), move |&x| Some(along(x, 1.0, step).map(|c| c - f64::from(c >= 1.0))))
-}
-
-/// One number from each of `count` equal parts of (0, 1), at the same random place in each.
-pub fn strata(count: usize, stream: &mut Stream) -> impl Iterator<Item = f64> + use<> {
-    let shift = stream.between(WITHIN_STRATUM[0], WITHIN_STRATUM[1]);
-    (0..count).map(move |i| (i as f64 + shift) / count as f64)
-}
-
-/// The unit vector at these fractions of a turn and of the height. Even fractions give even directions.
-pub fn direction(dim: usize, turn: f64, height: f64) -> Point {
-    let (sin, cos) = (TAU * turn).sin_cos();
-    let (z, ring) = (2.0 * height - 1.0, 2.0 * (height - height * height).sqrt());
-    match dim {
-        1 => [sin.signum(), 0.0, 0.0],
-        2 => [cos, sin, 0.0],
-        _ => [ring * cos, ring * sin, z],
-    }
-}
 
 /// Parameters along a path, each with a measure of the path up to it.
 #[derive(Debug)]

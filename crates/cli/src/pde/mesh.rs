@@ -9,9 +9,8 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 use rflab_core::roots;
+use rflab_pde::geometry::points::Grid;
 use rflab_pde::geometry::{Domain, Point, along, difference, distance, dot};
-
-use super::grid::Grid;
 
 /// The grid's nodes along each axis, in one, two and three dimensions.
 const NODES: [usize; 3] = [2001, 161, 33];

@@ -1,7 +1,6 @@
 //! `solve` and `eigen`.
 
 mod eigen;
-mod grid;
 mod mesh;
 mod peaks;
 mod picture;

@@ -3,10 +3,10 @@
 //! The solver's patches are small where the solution is sharp. Each small patch gets a grid of its
 //! own, and a pattern search then climbs from the best node.
 
+use rflab_pde::geometry::points::Grid;
 use rflab_pde::geometry::{Bounds, Domain, Point, distance};
 use rflab_pde::solver::Outside;
 
-use super::grid::Grid;
 use super::picture::Values;
 
 /// The nodes along each axis of a patch's grid, in one, two and three dimensions.

@@ -5,11 +5,11 @@ use std::f64::consts::TAU;
 use anyhow::Result;
 use rflab_figures::{Axis, Field, Figure, Panel, Series, verbatim};
 use rflab_lab::files::shortest;
+use rflab_pde::geometry::points::Grid;
 use rflab_pde::geometry::{Path, Point, Shape, Surface};
 use rflab_pde::solver::{Accuracy, Outside, TRUSTED};
 
 use super::Task;
-use super::grid::Grid;
 use super::peaks::{Functions, Samples};
 
 /// The most functions in one figure.

@@ -6,9 +6,8 @@ use anyhow::Result;
 use rflab_input::table::Table;
 use rflab_lab::files::shortest;
 use rflab_lab::process::say;
+use rflab_pde::geometry::points::Grid;
 use rflab_pde::geometry::{Domain, Point, describe, distance, point};
-
-use super::grid::Grid;
 
 const MAX_POINTS: usize = 2_000_000;
 pub const AXES: [&str; 3] = ["x", "y", "z"];

@@ -26,7 +26,6 @@ mod spectrum;
 
 pub use least_squares::{Approximation, Target, Unsolved};
 pub use points::Collocation;
-pub(crate) use points::cells_of;
 pub use rank::Dependence;
 pub use spectrum::{MAX_COLUMNS, MAX_ROWS, Spectrum, TooLarge};
 

@@ -11,6 +11,20 @@ use super::{Bounds, Fault, Point, along, difference, distance, dot};
 
 /// The most samples that a curve may need. A quarter as many harmonics are kept.
 const MAX_SAMPLES: usize = 4096;
+/// The first number of samples. Fewer would only be doubled for any curve but an ellipse.
+const FIRST_SAMPLES: usize = 32;
+/// A curve is closed if its ends are within this fraction of its size: π is often typed to ten digits. The series
+/// then fails to fit a wider gap anyway.
+const CLOSED: f64 = 1e-9;
+/// The series must fit to this many rounding units. A sum of 1024 harmonics may lose that many, and more would
+/// show in a solution.
+const FIT: f64 = 1e3;
+/// The knots for each harmonic. With fewer, a coordinate may turn twice between two. More slow every search.
+const KNOTS_PER_HARMONIC: usize = 16;
+/// The fewest knots. A circle's chords then keep within 3e-4 of its radius from it.
+const LEAST_KNOTS: usize = 128;
+/// A turning point this near to a knot, in the parameter, is that knot. The coordinate differs by its square.
+const SAME_KNOT: f64 = 1e-9;
 
 /// A smooth closed curve in the plane, as a function of the share s ∈ [0, 1] of one turn.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,13 +58,13 @@ impl Curve {
             [x, y] if x.is_finite() && y.is_finite() => Ok([x, y, 0.0]),
             _ => Err(Fault::CurveNotFinite(t)),
         };
-        let mut count = 32;
+        let mut count = FIRST_SAMPLES;
         while count <= MAX_SAMPLES {
             let samples = (0..count).map(|j| sample(TAU * j as f64 / count as f64));
             let samples = samples.collect::<Result<Vec<_>, _>>()?;
             let bounds = Bounds::around(samples.iter().copied());
             let noise = f64::EPSILON * bounds.reach();
-            if distance(samples[0], sample(TAU)?) > 1e-9 * bounds.radius() + 8.0 * noise {
+            if distance(samples[0], sample(TAU)?) > CLOSED * bounds.radius() + 8.0 * noise {
                 return Err(Fault::CurveNotClosed);
             }
             let (center, mut harmonics) = fourier_series(&samples);
@@ -58,7 +72,7 @@ impl Curve {
                 harmonics.iter().rposition(|pair| pair.as_flattened().iter().any(|c| c.abs() > 2.0 * noise));
             harmonics.truncate(kept.ok_or(Fault::Empty)? + 1);
             let curve = Self { center, harmonics, knots: Vec::new(), runs: Default::default(), is_sampled };
-            let fits = |s: f64| sample(TAU * s).is_ok_and(|x| distance(x, curve.at(s)) < 1e3 * noise);
+            let fits = |s: f64| sample(TAU * s).is_ok_and(|x| distance(x, curve.at(s)) < FIT * noise);
             if curve.harmonics.len() <= count / 4 && checks.iter().copied().all(fits) {
                 return Ok(curve.with_knots());
             }
@@ -145,7 +159,7 @@ impl Curve {
     /// Each s at which the coordinate `axis` passes `level`.
     ///
     /// # Panics
-    /// If the axis exceeds 2.
+    /// If the axis exceeds 1.
     pub fn crossings(&self, axis: usize, level: f64) -> impl Iterator<Item = f64> {
         self.brackets(axis, level).map(move |knot| self.root(knot, axis, level))
     }
@@ -203,7 +217,7 @@ impl Curve {
     }
 
     fn with_knots(mut self) -> Self {
-        let count = (16 * self.degree()).clamp(128, 2 * MAX_SAMPLES);
+        let count = (KNOTS_PER_HARMONIC * self.degree()).clamp(LEAST_KNOTS, 2 * MAX_SAMPLES);
         let jets: Vec<_> = (0..=count).map(|j| j as f64 / count as f64).map(|s| (s, self.jet(s))).collect();
         let mut knots: Vec<_> = jets.iter().map(|(s, jet)| (*s, jet[0])).collect();
         knots[count].1 = knots[0].1;
@@ -215,7 +229,7 @@ impl Curve {
                     (after.signum() * velocity[axis], after.signum() * acceleration[axis])
                 };
                 let s = newton([pair[0].0, pair[1].0], turning);
-                if s - pair[0].0 > 1e-9 && pair[1].0 - s > 1e-9 {
+                if s - pair[0].0 > SAME_KNOT && pair[1].0 - s > SAME_KNOT {
                     knots.push((s, self.at(s)));
                 }
             }

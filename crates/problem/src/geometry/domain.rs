@@ -2,6 +2,10 @@
 
 use super::{Bounds, Error, Point, Shape, Surface, distance, validate};
 
+/// A point counts as on the boundary within this fraction of the domain, and this many rounding units more. With less,
+/// points that were computed on the boundary would be refused. With more, u would be extrapolated.
+const SLACK: (f64, f64) = (1e-12, 8.0);
+
 /// A shape with a name.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Part {
@@ -109,7 +113,7 @@ impl Domain {
 
     /// How far a point may lie from the boundary and still count as on it.
     pub fn slack(&self) -> f64 {
-        1e-12 * self.bounds.radius() + 8.0 * f64::EPSILON * self.bounds.reach()
+        SLACK.0 * self.bounds.radius() + SLACK.1 * f64::EPSILON * self.bounds.reach()
     }
 
     /// Whether x is inside. Within rounding of the boundary, either answer may come.

@@ -17,6 +17,7 @@
 mod curve;
 mod domain;
 mod point;
+pub mod points;
 mod shape;
 mod surface;
 mod validate;

@@ -40,7 +40,7 @@ impl Path {
     /// Each s at which the coordinate `axis` crosses `level`.
     ///
     /// # Panics
-    /// If the axis exceeds 2.
+    /// If the axis exceeds 1.
     pub fn crossings(&self, axis: usize, level: f64) -> Vec<f64> {
         match self {
             Self::Segment { from, to } if (from[axis] > level) == (to[axis] > level) => Vec::new(),

@@ -7,6 +7,14 @@ use super::{Bounds, Curve, Domain, Part, Path, Point, Shape, Surface, describe, 
 pub const MAX_VERTICES: usize = 1000;
 /// The most holes of a domain.
 pub const MAX_HOLES: usize = 200;
+/// The sizes of a shape. Beyond them, the fourth powers of lengths in the solver's weights leave the range of doubles.
+const SIZES: std::ops::RangeInclusive<f64> = 1e-30..=1e30;
+/// The least width of a shape or a gap, over its coordinates: 4500 rounding units, which still hold a patch's points.
+const THINNEST: f64 = 1e-12;
+/// A curve stands still where its squared speed is under this fraction of the greatest. Its normal has then lost six digits.
+const STANDSTILL: f64 = 1e-12;
+/// Shapes within this many times the domain's slack touch. No point in a narrower gap is surely inside.
+const TOUCHING: f64 = 1e3;
 
 /// A fault, and the part that has it.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -101,15 +109,15 @@ fn check_shape(shape: &Shape) -> Result<(), Fault> {
         Shape::Curve(_) => Vec::new(),
     };
     let bounds = shape.bounds();
-    if !numbers.iter().all(|x| x.is_finite()) || !(1e-30..=1e30).contains(&bounds.reach()) {
+    if !numbers.iter().all(|x| x.is_finite()) || !SIZES.contains(&bounds.reach()) {
         return Err(Fault::OutOfRange);
     }
     match shape {
-        Shape::Polygon(vertices) => check_polygon(vertices, 1e-12 * bounds.radius())?,
+        Shape::Polygon(vertices) => check_polygon(vertices, THINNEST * bounds.radius())?,
         Shape::Curve(curve) => check_curve(curve)?,
         _ => {}
     }
-    let resolved = bounds.half_widths()[..shape.dim()].iter().all(|half| *half > 1e-12 * bounds.reach());
+    let resolved = bounds.half_widths()[..shape.dim()].iter().all(|half| *half > THINNEST * bounds.reach());
     if resolved { Ok(()) } else { Err(Fault::TooThin) }
 }
 
@@ -135,10 +143,13 @@ fn check_polygon(vertices: &[[f64; 2]], slack: f64) -> Result<(), Fault> {
 fn check_curve(curve: &Curve) -> Result<(), Fault> {
     let velocities: Vec<_> = curve.knots().iter().map(|knot| curve.jet(knot.0)[1]).collect();
     let fastest = velocities.iter().map(|&v| dot(v, v)).fold(0.0, f64::max);
-    if let Some(knot) = velocities.iter().position(|&v| dot(v, v) < 1e-12 * fastest) {
+    if let Some(knot) = velocities.iter().position(|&v| dot(v, v) < STANDSTILL * fastest) {
         return Err(Fault::CurveStops(curve.knots()[knot].1));
     }
-    let (sides, slack) = (outline(&Path::Loop(curve.clone())), 1e-13 * fastest.sqrt());
+    let (sides, slack) = (
+        outline(&Path::Loop(curve.clone())),
+        THINNEST * curve.knots().iter().map(|knot| distance(knot.1, curve.at(0.0))).fold(0.0, f64::max),
+    );
     for (j, &side) in sides.iter().enumerate().skip(2) {
         let earlier = &sides[usize::from(j + 1 == sides.len())..j - 1];
         if earlier.iter().any(|&other| sides_meet(side, other, slack)) {
@@ -172,7 +183,7 @@ fn sides_meet(first @ (a, b): (Point, Point), second @ (c, d): (Point, Point), s
 
 /// Checks that each hole lies inside the outer shape, and apart from the others.
 pub(super) fn holes(domain: &Domain) -> Result<(), Error> {
-    let (parts, slack) = (domain.parts(), 1e3 * domain.slack());
+    let (parts, slack) = (domain.parts(), TOUCHING * domain.slack());
     let bounds: Vec<_> = parts.iter().map(|part| part.shape.bounds()).collect();
     let surfaces = |part: usize| {
         domain.pieces().iter().filter(move |piece| piece.part == part).map(|piece| &piece.surface)

@@ -19,25 +19,31 @@ use crate::space::{CornerFunctions, Space};
 const OVERSAMPLING: f64 = 1.3;
 const SPARE_POINTS: usize = 8;
 /// Of those, the points just under the boundary, where a lattice that is graded towards the bounds has too few.
+/// With more, the middle has too few.
 const UNDER_BOUNDARY: f64 = 0.3;
-/// The boundary points for each power at a corner, and for each fundamental solution.
+/// The boundary points for each power at a corner, and for each fundamental solution. Near 1 the fit interpolates
+/// and swings between the points. More only cost time.
 const BOUNDARY_OVERSAMPLING: f64 = 1.5;
-/// The points on a full turn about a corner, for each of its functions that does not solve the equation.
+/// The points on a full turn about a corner, for each of its functions that does not solve the equation. With fewer,
+/// the residual peaks unseen near the tip. More only cost time.
 const CORNER_OVERSAMPLING: f64 = 0.7;
-/// A sharper corner gets no more points than one of this angle.
+/// A sharper corner gets no more points than one of this angle. Most of a turn falls outside it, so the tries would grow
+/// without bound.
 const SHARPEST_ANGLE: f64 = 0.5;
-/// The sum of the squared weights of a facet's rows, where those of the interior sum to 1.
+/// The sum of the squared weights of a facet's rows, where those of the interior sum to 1. A larger one moves the
+/// residual from the boundary into the equation, and a smaller one moves it back.
 const FACET_WEIGHT: f64 = 0.5;
-/// A corner within this many radii of a patch gets points of its own.
+/// A corner within this many radii of a patch gets points of its own. For a farther one, they would fall outside the patch.
 const NEAR: f64 = 0.3;
 /// Within one over this many radii of a corner or an edge, weights fall with the distance: there the residual may be
-/// unbounded, and yet do little harm.
+/// unbounded, and yet do little harm. A narrower zone has the fit chase it, and a wider one lets errors in.
 const CORNER_TAPER: f64 = 5.0;
-/// The interior points of a check, relative to a fit.
+/// The interior points of a check, relative to a fit. Fewer miss the peaks between the fit's points, and more cost time.
 const CHECK_DENSITY: f64 = 1.4;
 /// Likewise its boundary points, by dimension. In the plane they are cheap, and have to meet the peaks of the error.
 const CHECK_BOUNDARY_DENSITY: [f64; 3] = [1.4, 2.3, 1.4];
-/// The fewest interior points of a check, over the whole domain, where the data can only be sampled.
+/// The fewest interior points of a check, over the whole domain, where the data can only be sampled. Fewer miss wider
+/// features, and more slow every small problem.
 const SCAN: f64 = 2048.0;
 
 /// What a draw is for.

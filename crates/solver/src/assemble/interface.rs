@@ -10,22 +10,25 @@ use crate::equation::Equation;
 use crate::functional::{Functional, Kind};
 use crate::region::{Cut, SAME_LEVEL};
 
-/// A common segment of fewer rounding units than this is a point, and needs no rows.
+/// A common segment of fewer rounding units than this is a point, and needs no rows. On a shorter one they
+/// would coincide, and a longer one left out would leak.
 const SHORTEST: f64 = 64.0;
 /// The points along a whole side of a patch, over its degree. The last degrees carry little of the solution, so
 /// this is under 1. With fewer the traces part between the points, and the fronts cost the cube of their number.
 const DENSITY: f64 = 0.8;
 /// Likewise where the patch has singular functions, which vary on scales that its size does not show.
 const SINGULAR_DENSITY: f64 = 1.05;
-/// In that case a short interface counts as at least this fraction of the side.
+/// In that case a short interface counts as at least this fraction of the side. Less starves one near a corner, and
+/// more only enlarges the fronts.
 const SINGULAR_FRACTION: f64 = 0.4;
-/// The points of the shortest interface.
+/// The points of the shortest interface. One would leave the slope along it free.
 const LEAST_POINTS: usize = 2;
-/// The sum of the squared weights of an interface's values, and of its fluxes. Each of two patches has such rows.
+/// The sum of the squared weights of an interface's values, and of its fluxes. Each of two patches has such rows. A larger
+/// one moves the residual from the jumps into the patches, and a smaller one moves it back.
 const WEIGHT: f64 = 0.25;
 /// Quadratic extrapolation to the depth 0: each depth, with its factor.
 const EXTRAPOLATION: [(f64, f64); 3] = [(1.0, 3.0), (2.0, -3.0), (3.0, 1.0)];
-/// The most half-widths of a patch that one step of that depth may take.
+/// The most half-widths of a patch that one step of that depth may take. Three such steps must stay within the patch.
 const DEEPEST: f64 = 0.25;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -2,26 +2,24 @@
 
 use rflab_core::chebyshev;
 use rflab_core::random::Stream;
+use rflab_problem::geometry::points::{in_set, on_sphere, on_square};
 use rflab_problem::geometry::{BoundaryPoint, Path, Point, Surface, along, difference, dot};
 
 use super::{Facet, Region};
 use crate::equation::Equation;
-use crate::sampling::{Measure, direction, lattice, strata};
+use crate::sampling::{Measure, lattice, strata};
 
-/// The candidates that are tried for each point wanted. A region that fills less of its bounds is sampled along chords.
-const TRIES: usize = 10;
 /// The least and the greatest depth of a point under the boundary, in half-widths. On the boundary itself the data
 /// may be singular, and deeper down the lattice has points enough.
 const DEPTHS: [f64; 2] = [1e-5, 0.15];
-/// The distance of a face's outermost points from its edges, as a fraction of the face. An edge has no one normal.
-const EDGE_MARGIN: f64 = 1e-5;
 /// The points on a face of a box and on a sphere, over (degree + 1)². The traces of polynomials have ½ and 1 times
 /// that many dimensions: with fewer points a fit oscillates between them, and more only cost time.
 const FACE_DENSITY: f64 = 0.7;
 const SPHERE_DENSITY: f64 = 2.0;
 /// Likewise the points on a curve as long as a side of the bounds, over the degree.
 const CURVE_DENSITY: f64 = 1.3;
-/// The points that the shortest facet gets: an open one, and a whole loop, such as a tiny hole.
+/// The points that the shortest facet gets: an open one, and a whole loop, such as a tiny hole. With fewer
+/// its condition holds only at the points, and more weigh down a polygon of many sides.
 const LEAST_POINTS: [usize; 2] = [3, 12];
 
 /// A cubic that is close to [`chebyshev::spacing`], and cheaper. Its slope at the ends is not zero, so points keep off the sides.
@@ -47,20 +45,8 @@ impl Region {
         warp: fn(f64) -> f64,
         stream: &mut Stream,
     ) -> Vec<Point> {
-        let candidates = lattice(equation.dim(), stream).map(|fractions| self.bounds.at(fractions.map(warp)));
-        let mut points: Vec<_> =
-            candidates.take(TRIES * count).filter(|&x| self.holds(equation, x)).take(count).collect();
-        let on_chord = |[across, y, z]: Point| {
-            let through = self.bounds.at([0.0, y, z]);
-            let chords = self.chords(equation, 0, through);
-            let place = across * chords.len() as f64;
-            let [low, high] = chords.get(place as usize)?;
-            Some([low + place.fract() * (high - low), through[1], through[2]])
-        };
-        let missing = count - points.len();
-        points
-            .extend(lattice(equation.dim(), stream).take(TRIES * missing).filter_map(on_chord).take(missing));
-        points
+        let set = (|x| self.holds(equation, x), |through| self.chords(equation, 0, through));
+        in_set((self.bounds, equation.dim()), set, count, warp, stream)
     }
 
     /// Up to `count` points a little under these points of the boundary.
@@ -105,22 +91,17 @@ impl Region {
             Surface::Face { bounds, normal } if equation.dim() == 1 => vec![(bounds.min, *normal)],
             Surface::Face { bounds, normal } => {
                 let axis = normal.iter().position(|&c| c != 0.0).unwrap_or(0);
-                let place = |(first, second): (f64, f64)| {
-                    let mut fractions = [0.0, first, second].map(chebyshev::spacing);
+                let place = |[first, second]: [f64; 2]| {
+                    let mut fractions = [0.0, first, second];
                     fractions.rotate_right(axis);
                     (bounds.at(fractions), *normal)
                 };
-                // Errors peak along the edges, which the lattice only comes near.
-                let (steps, low, high) = (1 + degree as usize / 2, EDGE_MARGIN, 1.0 - EDGE_MARGIN);
-                let rim = (0..steps).map(|step| (step as f64 / steps as f64).max(low));
-                let rim = rim.flat_map(|s| [(s, low), (high, s), (1.0 - s, high), (low, 1.0 - s)]);
-                let face =
-                    strata((FACE_DENSITY * square) as usize, stream).zip(lattice(1, stream).map(|x| x[0]));
-                face.chain(rim).map(place).collect()
+                on_square((FACE_DENSITY * square) as usize, 1 + degree as usize / 2, stream)
+                    .map(place)
+                    .collect()
             }
             Surface::Sphere { center, radius, sign } => {
-                let rays = strata((SPHERE_DENSITY * square) as usize, stream).zip(lattice(1, stream));
-                let rays = rays.map(|(height, turn)| direction(3, turn[0], height));
+                let rays = on_sphere((SPHERE_DENSITY * square) as usize, stream);
                 rays.map(|ray| (along(*center, *radius, ray), ray.map(|c| sign * c))).collect()
             }
             Surface::Path(path) => {

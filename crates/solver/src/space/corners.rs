@@ -16,7 +16,7 @@ use crate::region::{Region, VERTICES};
 use crate::survey::{Corner, Coupling, Survey};
 
 /// A patch takes the functions of corners within this many times its radius. From a farther corner the
-/// solution is smooth enough for waves.
+/// solution is smooth enough for waves, and the functions would only cost time. With less, waves converge slowly.
 const REACH: f64 = 1.0;
 /// log |ζ| at the tip itself: any positive power is negligible there, and 1/ζ² is still finite.
 const LOG_AT_TIP: f64 = -150.0;
@@ -24,7 +24,8 @@ const LOG_AT_TIP: f64 = -150.0;
 const LEAST_DELTA: f64 = 1e-14;
 /// Where a branch cut may lie, as fractions of the angle outside the corner. Odd ones keep it off the interfaces.
 const CUT_FRACTIONS: [f64; 7] = [0.487, 0.26, 0.74, 0.11, 0.89, 0.02, 0.98];
-/// Within this many rounding units of the tip, a ray cannot be told from the corner's own sides.
+/// Within this many rounding units of the tip, a ray cannot be told from the corner's own sides. With fewer, no cut is
+/// ever found. With more, one may clip the patch.
 const AT_TIP: f64 = 64.0;
 /// Knots that are closer than this in their parameter lie on a curve, which may bulge between them by `BULGE`
 /// times their distance.

@@ -6,6 +6,7 @@ use super::Resolution;
 use crate::survey::{Corner, Coupling};
 
 /// The highest leading exponent, over the degree. The waves take over the higher powers, which are smooth enough.
+/// With fewer the corner limits the convergence, and more only add columns.
 const ORDER_PER_DEGREE: f64 = 0.7;
 /// Beside fundamental solutions the exponents go up to their digits, but no higher than this.
 const MOST_ORDER: usize = 24;
@@ -18,7 +19,8 @@ const MOST_FULL: f64 = 7.0;
 const DEGREES_PER_FULL_ORDER: f64 = 3.0;
 /// Lets in an exponent that equals a limit but for rounding.
 const MARGIN: f64 = 1e-6;
-/// An exponent this near to an integer takes the second form of a [`Family`]. The first would lose two digits.
+/// An exponent this near to an integer takes the second form of a [`Family`]. The first would lose two digits,
+/// and the second is slower to evaluate.
 const NEAR_INTEGER: f64 = 0.02;
 /// Exponents that differ by less are equal. Angles come from rounded vertices.
 const SAME_EXPONENT: f64 = 1e-9;

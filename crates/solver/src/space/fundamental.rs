@@ -18,17 +18,21 @@ use crate::survey::Survey;
 const DEPTH: f64 = 7.0;
 /// The poles for each digit, along a loop as long as its distance from the singularities: about ln(10)/π.
 const LOOP_DENSITY: f64 = 0.7;
-/// Likewise along a straight side, where corner functions do most of the work.
+/// Likewise along a straight side, where corner functions do most of the work. With fewer poles a level falls short of
+/// its digits, and more cost their cube in time.
 const SIDE_DENSITY: f64 = 0.4;
 /// The most poles along one piece. It only bounds the time of a hopeless case.
 const MOST_POLES: f64 = 1e5;
-/// A part of the domain that lies this many radii from a patch gives it no poles.
+/// A part of the domain that lies this many radii from a patch gives it no poles. Nearer ones need them, and for farther
+/// ones they would only be sifted out again.
 const FAR_PART: f64 = 2.0;
-/// A pole is kept within this many radii of a patch, beyond its depth. Waves do the work of farther ones.
+/// A pole is kept within this many radii of a patch, beyond its depth. Waves do the work of farther ones, and converge
+/// slowly without nearer ones.
 const REACH: f64 = 0.7;
 /// From afar, every second pole does as well, then every fourth, up to this power of two.
 const MOST_THINNING: f64 = 8.0;
-/// A point this many times as deep as the pole must be outside the domain too, or the pole is near another boundary.
+/// A point this many times as deep as the pole must be outside the domain too, or the pole is near another boundary,
+/// whose points would not resolve it. With a larger factor, narrow gaps get no poles.
 const CLEARANCE: f64 = 1.3;
 
 #[derive(Debug, Default)]

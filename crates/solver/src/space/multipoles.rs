@@ -11,7 +11,8 @@ use crate::equation::{Class, Equation};
 use crate::functional::Functional;
 use crate::sampling::{direction, lattice, strata};
 
-/// About the most multipoles of all holes together. They each one dense matrix with up to 2600 waves.
+/// About the most multipoles of all holes together. They share one dense matrix with up to 2600 waves, so
+/// more cost their cube in time, and fewer cost digits where there are many holes.
 const MOST: usize = 1500;
 /// For operators other than Laplace's, the order over the degree of the waves. The count grows like its cube.
 const ORDER_PER_DEGREE: f64 = 0.6;

@@ -16,7 +16,7 @@ use rflab_core::{Threads, krylov};
 use super::columns::{beside, columns_of};
 use super::independent::Independent;
 use super::{Error, Factor, Functions, MOST_FUNCTIONS};
-use crate::collocation::cells_of;
+use crate::geometry::points::Grid;
 use crate::geometry::{BoundaryPoint, Point, Shape};
 use crate::problem::{Problem, Row};
 
@@ -67,8 +67,9 @@ impl System {
         let sides: Point = bounds.half_widths().map(|half| 2.0 * half / steps as f64);
         let volume: f64 = sides[..dim].iter().product();
         let (mut points, mut rows, mut data) = (Vec::new(), Vec::new(), Vec::new());
-        for place in cells_of(bounds, steps) {
-            let center = bounds.at(place.map(|k| (k as f64 + 0.5) / steps as f64));
+        let grid = Grid::new(bounds, steps);
+        for place in grid.indices() {
+            let center = grid.center(place);
             let mut add = |x: Point, row: Row, value: f64, weight: f64| {
                 points.push(x);
                 rows.push(row.scaled(weight.sqrt()));

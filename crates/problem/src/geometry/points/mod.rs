@@ -1,0 +1,7 @@
+//! Points in a domain and on its boundary: on grids, or spread evenly at random.
+
+mod grid;
+mod lattice;
+
+pub use grid::Grid;
+pub use lattice::{direction, in_set, lattice, on_sphere, on_square, strata};
