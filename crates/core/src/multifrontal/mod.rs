@@ -12,16 +12,19 @@
 //! George, *Nested dissection of a regular finite element mesh*, SIAM J. Numer. Anal. 10 (1973).
 //! Davis, *Algorithm 915, SuiteSparseQR*, ACM Trans. Math. Software 38 (2011).
 
+mod triangle;
+
 use crate::Threads;
 use crate::dense::staged::{Householder, qr_update};
-use crate::dense::{Mat, MatRef, add_product, solve_lower, solve_upper};
+use crate::dense::{Mat, add_product};
+use triangle::Triangle;
 
 const ONE: Threads = Threads::One;
 
 /// The QR factors of the rows that hold only one leaf's own unknowns.
 #[derive(Debug)]
 pub struct Block {
-    triangle: Mat<f64>,
+    triangle: Triangle,
     stages: Vec<Householder>,
 }
 
@@ -43,12 +46,17 @@ impl Block {
         let mut triangle = Mat::zeros(ridge.len(), ridge.len());
         ridge.iter().enumerate().for_each(|(j, &entry)| triangle[(j, j)] = entry);
         let stages = stages.into_iter().map(|rows| qr_update(triangle.as_mut(), rows, threads)).collect();
-        Self { triangle, stages }
+        Self { triangle: Triangle::new(triangle.as_ref()), stages }
     }
 
     /// The number of its unknowns.
     pub fn columns(&self) -> usize {
-        self.triangle.ncols()
+        self.triangle.size()
+    }
+
+    /// The numbers that the factors store.
+    pub fn entries(&self) -> usize {
+        self.triangle.entries() + self.stages.iter().map(|stage| stage.rows() * self.columns()).sum::<usize>()
     }
 
     /// The operations that the factors took.
@@ -74,7 +82,7 @@ impl Block {
     /// If the fit is that of another block.
     pub fn unknowns(&self, fit: &Fit) -> Mat<f64> {
         let mut unknowns = fit.reduced.clone();
-        solve_upper(self.triangle.as_ref(), unknowns.as_mut(), ONE);
+        self.triangle.solve(unknowns.as_mut());
         unknowns
     }
 }
@@ -86,8 +94,11 @@ fn operations(rows: usize, columns: usize) -> f64 {
 /// The factors at one node. Its columns are the unknowns that it eliminates, and then those that it passes up.
 #[derive(Debug)]
 pub struct Front {
-    eliminated: usize,
-    triangle: Mat<f64>,
+    /// R on the unknowns that it eliminates, and the rest of those rows.
+    diagonal: Triangle,
+    off_diagonal: Mat<f64>,
+    /// R on the unknowns that it passes up.
+    passed: Triangle,
     householder: Householder,
     /// For each child, the columns here of the unknowns that it passes up. Empty at a leaf.
     places: [Vec<usize>; 2],
@@ -101,11 +112,22 @@ impl Front {
     /// # Panics
     /// If `coupling` has fewer columns than the block.
     pub fn leaf(block: &Block, coupling: Mat<f64>, threads: Threads) -> Self {
-        let (eliminated, size) = (block.columns(), coupling.ncols());
-        let mut triangle = Mat::zeros(size, size);
-        triangle.submatrix_mut(0, 0, eliminated, eliminated).copy_from_triangular_upper(&block.triangle);
-        let householder = qr_update(triangle.as_mut(), coupling, threads);
-        Self { eliminated, triangle, householder, places: Default::default(), common: Vec::new() }
+        let triangle = block.triangle.padded(coupling.ncols());
+        Self::new(triangle, coupling, block.columns(), threads)
+    }
+
+    /// Factors a triangle on top of more rows.
+    fn new(mut triangle: Mat<f64>, rows: Mat<f64>, eliminated: usize, threads: Threads) -> Self {
+        let householder = qr_update(triangle.as_mut(), rows, threads);
+        let (diagonal, off_diagonal, _, passed) = triangle.as_ref().split_at(eliminated, eliminated);
+        Self {
+            diagonal: Triangle::new(diagonal),
+            off_diagonal: off_diagonal.to_owned(),
+            passed: Triangle::new(passed),
+            householder,
+            places: Default::default(),
+            common: Vec::new(),
+        }
     }
 
     /// Joins the triangles that two children pass up, and eliminates the first unknowns.
@@ -116,19 +138,17 @@ impl Front {
     /// If a child's places do not ascend, or are not as many as the unknowns that it passes up.
     pub fn join(children: [&Self; 2], places: [Vec<usize>; 2], eliminated: usize, threads: Threads) -> Self {
         for (child, places) in children.iter().zip(&places) {
-            assert!(places.is_sorted_by(|a, b| a < b) && places.len() == child.passed());
+            assert!(places.is_sorted_by(|a, b| a < b) && places.len() == child.passed.size());
         }
         let size = places.iter().flatten().map(|place| place + 1).fold(eliminated, usize::max);
         let common: Vec<_> =
             places[1].iter().copied().filter(|place| places[0].binary_search(place).is_ok()).collect();
         let (mut triangle, mut rows) = (Mat::zeros(size, size), Mat::zeros(common.len(), size));
         for (number, child) in children.into_iter().enumerate() {
-            let (first, slots) = (child.eliminated, slots(&places, &common, number));
+            let slots = slots(&places, &common, number);
             for (j, &column) in places[number].iter().enumerate() {
                 let (upper, lower) = (triangle.col_as_slice_mut(column), rows.col_as_slice_mut(column));
-                for (slot, &entry) in
-                    slots.iter().zip(&child.triangle.col_as_slice(first + j)[first..=first + j])
-                {
+                for (slot, &entry) in slots.iter().zip(child.passed.column(j)) {
                     match *slot {
                         Slot::Triangle(row) => upper[row] = entry,
                         Slot::New(row) => lower[row] = entry,
@@ -136,27 +156,27 @@ impl Front {
                 }
             }
         }
-        let householder = qr_update(triangle.as_mut(), rows, threads);
-        Self { eliminated, triangle, householder, places, common }
+        Self { places, common, ..Self::new(triangle, rows, eliminated, threads) }
     }
 
     /// The operations that the factors took.
     pub fn work(&self) -> f64 {
-        operations(self.householder.rows(), self.triangle.ncols())
+        operations(self.householder.rows(), self.size())
     }
 
-    /// R on the unknowns that this front eliminates.
-    pub fn diagonal(&self) -> MatRef<'_, f64> {
-        self.triangle.submatrix(0, 0, self.eliminated, self.eliminated)
+    /// The numbers that the factors store.
+    pub fn entries(&self) -> usize {
+        let triangles = self.diagonal.entries() + self.passed.entries();
+        triangles + self.diagonal.size() * self.passed.size() + self.householder.rows() * self.size()
     }
 
-    /// The rest of those rows of R.
-    fn off_diagonal(&self) -> MatRef<'_, f64> {
-        self.triangle.submatrix(0, self.eliminated, self.eliminated, self.passed())
+    /// A copy of R on the unknowns that this front eliminates.
+    pub fn diagonal(&self) -> Mat<f64> {
+        self.diagonal.padded(self.diagonal.size())
     }
 
-    fn passed(&self) -> usize {
-        self.triangle.ncols() - self.eliminated
+    fn size(&self) -> usize {
+        self.diagonal.size() + self.passed.size()
     }
 }
 
@@ -236,7 +256,7 @@ pub fn solve<T: Tree>(tree: &T, right: &(dyn Fn(usize) -> RightSides + Sync), th
 /// If the matrices do not match the leaves.
 pub fn unknowns<T: Tree>(tree: &T, mut reduced: Vec<Mat<f64>>) -> Vec<Mat<f64>> {
     for (front, reduced) in leaves(tree).into_iter().zip(&mut reduced) {
-        solve_upper(front.diagonal(), reduced.as_mut(), ONE);
+        front.diagonal.solve(reduced.as_mut());
     }
     reduced
 }
@@ -261,7 +281,7 @@ fn ascend<T: Tree>(
         Below::Block(block) => {
             let RightSides { stages, coupling } = right(first);
             let Fit { reduced: mut top, residuals } = block.fit(stages);
-            top.resize_with(front.triangle.nrows(), top.ncols(), |_, _| 0.0);
+            top.resize_with(front.size(), top.ncols(), |_, _| 0.0);
             (Rotated { top, residuals, children: Vec::new() }, coupling)
         }
         Below::Children(nodes) => {
@@ -269,9 +289,9 @@ fn ascend<T: Tree>(
             let children = threads.map(2, |child| ascend(&nodes[child], firsts[child], right, threads));
             let count = children[0].top.ncols();
             let (mut top, mut bottom) =
-                (Mat::zeros(front.triangle.nrows(), count), Mat::zeros(front.common.len(), count));
+                (Mat::zeros(front.size(), count), Mat::zeros(front.common.len(), count));
             for (number, (child, node)) in children.iter().zip(nodes).enumerate() {
-                let passed = node.front().eliminated..;
+                let passed = node.front().diagonal.size()..;
                 for (slot, i) in slots(&front.places, &front.common, number).into_iter().zip(passed) {
                     match slot {
                         Slot::Triangle(row) => top.row_mut(row).copy_from(child.top.row(i)),
@@ -288,14 +308,14 @@ fn ascend<T: Tree>(
 
 /// Back substitution, given the unknowns that the node passes up.
 fn descend<T: Tree>(tree: &T, rotated: Rotated, known: Mat<f64>, solved: &mut Solved) {
-    let front = tree.front();
-    let mut own = rotated.top.subrows(0, front.eliminated).to_owned();
-    add_product(own.as_mut(), -1.0, front.off_diagonal(), known.as_ref(), ONE);
+    let (front, eliminated) = (tree.front(), tree.front().diagonal.size());
+    let mut own = rotated.top.subrows(0, eliminated).to_owned();
+    add_product(own.as_mut(), -1.0, front.off_diagonal.as_ref(), known.as_ref(), ONE);
     solved.residuals.extend(rotated.residuals);
     let Below::Children(nodes) = tree.below() else { return solved.reduced.push(own) };
-    solve_upper(front.diagonal(), own.as_mut(), ONE);
+    front.diagonal.solve(own.as_mut());
     let entry = |row: usize, j: usize| {
-        if row < front.eliminated { own[(row, j)] } else { known[(row - front.eliminated, j)] }
+        if row < eliminated { own[(row, j)] } else { known[(row - eliminated, j)] }
     };
     for ((node, rotated), places) in nodes.iter().zip(rotated.children).zip(&front.places) {
         descend(node, rotated, Mat::from_fn(places.len(), known.ncols(), |i, j| entry(places[i], j)), solved);
@@ -326,7 +346,7 @@ fn forward<T: Tree>(tree: &T, parts: &mut impl Iterator<Item = Functionals>) -> 
         Below::Block(_) => {
             let Functionals { first, mut columns } = parts.next().expect("each leaf has a part");
             let count = columns.ncols();
-            columns.resize_with(front.triangle.nrows(), count, |_, _| 0.0);
+            columns.resize_with(front.size(), count, |_, _| 0.0);
             (first, columns, vec![0.0f64; count])
         }
         Below::Children(nodes) => {
@@ -334,7 +354,7 @@ fn forward<T: Tree>(tree: &T, parts: &mut impl Iterator<Item = Functionals>) -> 
             let first = children[0].0.first;
             let count =
                 children.iter().map(|(part, norms)| part.first + norms.len() - first).fold(0, usize::max);
-            let (mut load, mut norms) = (Mat::zeros(front.triangle.nrows(), count), vec![0.0f64; count]);
+            let (mut load, mut norms) = (Mat::zeros(front.size(), count), vec![0.0f64; count]);
             for ((part, own), places) in children.iter().zip(&front.places) {
                 for (j, (column, own)) in (part.first - first..).zip(own).enumerate() {
                     let entries = places.iter().zip(part.columns.col_as_slice(j));
@@ -345,9 +365,9 @@ fn forward<T: Tree>(tree: &T, parts: &mut impl Iterator<Item = Functionals>) -> 
             (first, load, norms)
         }
     };
-    let (mut own, mut rest) = load.split_at_row_mut(front.eliminated);
-    solve_lower(front.diagonal().transpose(), own.as_mut(), ONE);
-    add_product(rest.as_mut(), -1.0, front.off_diagonal().transpose(), own.as_ref(), ONE);
+    let (mut own, mut rest) = load.split_at_row_mut(front.diagonal.size());
+    front.diagonal.solve_transposed(own.as_mut());
+    add_product(rest.as_mut(), -1.0, front.off_diagonal.transpose(), own.as_ref(), ONE);
     norms.iter_mut().zip(own.col_iter()).for_each(|(norm, column)| *norm = norm.hypot(column.norm_l2()));
     (Functionals { first, columns: rest.to_owned() }, norms)
 }
