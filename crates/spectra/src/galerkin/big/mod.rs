@@ -4,17 +4,21 @@ mod complex;
 mod gamma;
 mod moments;
 mod ray;
+mod waves;
 
 use rflab_core::precise::{Big, Fixed, GradedRows, LANES, Precision, singular_values};
 use rflab_core::progress::{Stage, time_is_up};
 use rflab_core::{Threads, Wide};
 
+use self::waves::waves;
 use super::Projections;
 use super::plan::Plan;
 use crate::Kernel;
 
 /// The diagonal is raised to this many bits above the rounding errors, so that every pivot is positive.
 const CLEARANCE: i32 = 24;
+/// The bits of a wave below the root of the least pivot: those of a double, and some for rounding.
+const WAVE_MARGIN: usize = 72;
 
 /// The even and the odd block.
 pub struct Blocks {
@@ -98,13 +102,13 @@ impl Blocks {
         let big = |(block, lane): (&Fixed, usize)| block.sum_of(lane..lane + 1);
         let mut lower: Vec<Vec<Big>> =
             (0..size).map(|i| (0..=i).map(|j| big(self.entry(parity, i, j))).collect()).collect();
-        let wave =
-            |&u: &f64| wave(u, self.columns.len(), self.bits).into_iter().skip(parity).step_by(2).collect();
-        let mut waves: Vec<Vec<Big>> = frequencies.iter().map(wave).collect();
+        // What is left of a wave falls like the root of the pivot, so it needs half the bits.
+        let precision = Precision::bits(self.bits / 2 + WAVE_MARGIN);
+        let mut waves = waves(frequencies, (parity..self.columns.len()).step_by(2), precision);
         let floor = Big::new(1.0, self.bits).scaled(CLEARANCE - self.bits as i32);
         lower.iter_mut().enumerate().for_each(|(i, row)| row[i] = &row[i] + &floor);
         let mut left: Vec<usize> = (0..size).collect();
-        let (mut factor, mut combinations) = (GradedRows::default(), vec![vec![]; waves.len()]);
+        let (mut factor, mut combinations) = (GradedRows::default(), vec![vec![]; frequencies.len()]);
         let stage = Stage::new("pivots", size);
         while let Some(&k) =
             left.iter().max_by(|&&i, &&j| lower[i][i].to_wide().total_cmp(&lower[j][j].to_wide()))
@@ -117,52 +121,24 @@ impl Blocks {
             left.retain(|&i| i != k);
             let column: Vec<Big> = left.iter().map(|&i| lower[i.max(k)][i.min(k)].clone()).collect();
             let mut row: Vec<f64> = (0..size).map(|i| f64::from(i == k)).collect();
+            let pivot_wave = std::mem::take(&mut waves[k]);
             for (place, &i) in left.iter().enumerate() {
                 let multiplier = &column[place] / &pivot;
                 for (&j, entry) in left[..=place].iter().zip(&column) {
                     lower[i][j] = &lower[i][j] - &multiplier * entry;
                 }
-                waves.iter_mut().for_each(|wave| wave[i] = &wave[i] - &multiplier * &wave[k]);
+                let negated = Fixed::column(&[-&multiplier], precision)[0].broadcast(0);
+                let blocks = std::mem::take(&mut waves[i]).into_iter().zip(&pivot_wave);
+                waves[i] = blocks.map(|(own, other)| precision.mul_add(&negated, other, own)).collect();
                 row[i] = multiplier.to_f64();
             }
             let scale = (pivot.to_wide() * self.scale).sqrt();
             factor.scales.push(scale);
             factor.rows.push(row);
-            combinations
-                .iter_mut()
-                .zip(&waves)
-                .for_each(|(shares, wave)| shares.push(wave[k].to_wide() / scale));
+            for (j, parts) in combinations.iter_mut().enumerate() {
+                parts.push(pivot_wave[j / LANES].get(j % LANES) / scale);
+            }
         }
         factor.project(&combinations, Threads::One)
     }
-}
-
-/// √(2(2n + 1)) jₙ(u) for n < count and u ≥ 0: forwards up to the turning point, and by ratios beyond.
-fn wave(u: f64, count: usize, bits: usize) -> Vec<Big> {
-    let x = Big::new(u, bits + 32);
-    let mut ratios = vec![Big::new(0.0, x.bits()); count];
-    if u < count as f64 {
-        // A step backwards shrinks the error of a ratio by the square of that ratio.
-        let mut fall = 0.0;
-        let start = (count..).find(|&n| {
-            fall += 2.0 * (n as f64 / u).acosh();
-            fall > bits as f64
-        });
-        let mut ratio = ratios[0].clone();
-        for n in (u as usize + 1..=start.expect("the ratios fall")).rev() {
-            ratio = &x / (-(&x * ratio) + (2 * n + 1) as f64);
-            ratios[n.min(count - 1)] = ratio.clone();
-        }
-    }
-    let mut values = vec![if u == 0.0 { Big::new(1.0, x.bits()) } else { x.sin() / &x }];
-    for (n, ratio) in ratios.iter().enumerate().skip(1) {
-        let before = || if n == 1 { x.cos() / &x } else { values[n - 2].clone() };
-        let last = &values[n - 1];
-        values.push(if n as f64 <= u { last * (2 * n - 1) as f64 / &x - before() } else { last * ratio });
-    }
-    values
-        .into_iter()
-        .enumerate()
-        .map(|(n, value)| value * Big::new((4 * n + 2) as f64, bits).sqrt())
-        .collect()
 }
