@@ -83,10 +83,10 @@ impl<'a> Ball<'a> {
     }
 
     /// The image under another ball's map.
-    #[must_use]
     ///
     /// # Panics
     /// If the map takes another number of coordinates.
+    #[must_use]
     pub fn through(&self, map: Self) -> Self {
         assert_eq!(self.outputs, map.inputs, "the ball is given in other coordinates");
         let Self { outputs, forward, backward, .. } = map;
@@ -94,10 +94,10 @@ impl<'a> Ball<'a> {
     }
 
     /// Multiplies each coordinate by its weight. With μ^(−p/2), the radius is then that in ℋᵖ.
-    #[must_use]
     ///
     /// # Panics
     /// If there is not one weight for each coordinate.
+    #[must_use]
     pub fn weighted(&self, weights: Vec<f64>) -> Self {
         assert_eq!(weights.len(), self.outputs, "each coordinate needs one weight");
         let weights: Arc<[f64]> = weights.into();
@@ -106,10 +106,10 @@ impl<'a> Ball<'a> {
     }
 
     /// The sums B x + C y with |x|² + |y|² ≤ 1, where C is the other ball's map.
-    #[must_use]
     ///
     /// # Panics
     /// If the balls lie in different spaces.
+    #[must_use]
     pub fn beside(&self, other: &Self) -> Self {
         assert_eq!(self.outputs, other.outputs, "the balls must lie in one space");
         Self::above(&[self.transposed(), other.transposed()]).transposed()

@@ -7,17 +7,20 @@
 use std::f64::consts::SQRT_2;
 
 use rflab_core::Threads;
-use rflab_core::dense::{Mat, add_gram, mirror_lower};
+use rflab_core::dense::{Mat, MatMut, MatRef, add_gram, add_gram_of_singles, mirror_lower};
 use rflab_core::random::Stream;
 use rflab_core::require;
+use rflab_core::simd::{sum_over, vectorised};
 use rflab_spectra::Penalty;
 use rflab_spectra::operator::Leverage;
 
+use crate::discrete::Discrete;
+use crate::expansion::Expansion;
 use crate::sampler::{MOST_FEATURES, phase};
 use crate::{Empirical, Features, Form, Modes, Result, Sample};
 
 /// How many features are added to Σ̂ at a time.
-const CHUNK: usize = 384;
+const CHUNK: usize = 768;
 
 /// The density q of the features, with respect to τ.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,28 +49,6 @@ pub struct Draw<'a> {
     mixture: Option<Vec<f64>>,
 }
 
-/// A distribution on 0, 1, …, by its running sums.
-struct Discrete(Vec<f64>);
-
-impl Discrete {
-    fn new(masses: impl Iterator<Item = f64>) -> Self {
-        let running = |sum: &mut f64, mass: f64| {
-            *sum += mass;
-            Some(*sum)
-        };
-        Self(masses.scan(0.0, running).collect())
-    }
-
-    fn total(&self) -> f64 {
-        self.0[self.0.len() - 1]
-    }
-
-    fn draw(&self, stream: &mut Stream) -> usize {
-        let mass = stream.uniform() * self.total();
-        self.0.partition_point(|&sum| sum <= mass).min(self.0.len() - 1)
-    }
-}
-
 impl Modes {
     /// Draws `count` features. The leverage is that of the kernel which has these modes alone.
     pub fn draw(&self, density: Density, form: Form, count: usize, stream: &mut Stream) -> Result<Draw<'_>> {
@@ -81,60 +62,22 @@ impl Modes {
                 Some(self.modes.iter().map(|mode| penalty.share(mode.eigenvalue).to_f64() / total).collect())
             }
         };
-        let (distributions, components) = self.components(mixture.as_deref());
-        let component = Discrete::new(components.iter().map(|component| component.mass));
+        let by_share = mixture.as_ref().map(|shares: &Vec<f64>| Discrete::new(shares.iter().copied()));
         let feature = |_| {
-            let Component { factors, leverage, .. } = &components[component.draw(stream)];
-            let nodes = factors.iter().map(|&factor| distributions[factor].draw(stream)).collect();
+            let mode = by_share.as_ref().map(|shares| &self.modes[shares.draw(stream)]);
+            let node =
+                |factor: usize| self.table.distribution(mode.map(|mode| mode.rows[factor])).draw(stream);
+            let nodes = (0..self.modes[0].rows.len()).map(node).collect();
+            let sin = mode.map_or(0.5, |mode| f64::from(mode.is_odd()));
+            let leverage = Leverage { cos: 1.0 - sin, sin };
             // w and −w give the same features, so the first coordinate stays positive.
             let negated = (stream.index(1 << (self.kernel().dim() - 1)) << 1) as u32;
-            (Frequency { nodes, negated }, if form == Form::Phase { phase(*leverage, stream) } else { 0.0 })
+            (Frequency { nodes, negated }, if form == Form::Phase { phase(leverage, stream) } else { 0.0 })
         };
         let mut features: Vec<(Frequency, f64)> = (0..count).map(feature).collect();
         features.sort_by(|a, b| a.0.cmp(&b.0));
         Ok(Draw { modes: self, form, features, mixture })
     }
-
-    /// The density as a mixture of products of some distributions on the nodes.
-    fn components(&self, mixture: Option<&[f64]>) -> (Vec<Discrete>, Vec<Component>) {
-        let (values, factors) = (&self.table.values, self.modes[0].rows.len());
-        let of_parity = |odd: bool| Leverage { cos: f64::from(!odd), sin: f64::from(odd) };
-        let Some(mixture) = mixture else {
-            let leverage = Leverage { cos: 0.5, sin: 0.5 };
-            let tau = Discrete::new(self.table.chances.iter().copied());
-            return (vec![tau], vec![Component { mass: 1.0, factors: vec![0; factors], leverage }]);
-        };
-        let modes = || self.modes.iter().zip(mixture);
-        if factors > 1 {
-            let squares = values.row_iter().map(|row| Discrete::new(row.iter().map(|value| value * value)));
-            let components = modes().map(|(mode, &mass)| Component {
-                mass,
-                factors: mode.rows.clone(),
-                leverage: of_parity(mode.is_odd()),
-            });
-            return (squares.collect(), components.collect());
-        }
-        // With one factor the modes of each parity are summed first, since the nodes are many.
-        let summed = [false, true].map(|odd| {
-            let own: Vec<_> =
-                modes().filter(|each| each.0.is_odd() == odd).map(|(mode, &h)| (mode.rows[0], h)).collect();
-            let at = |column: &[f64]| own.iter().map(|&(row, h)| h * column[row] * column[row]).sum();
-            Discrete::new((0..values.ncols()).map(|k| at(values.col_as_slice(k))))
-        });
-        let component =
-            |k: usize| Component { mass: summed[k].total(), factors: vec![k], leverage: of_parity(k == 1) };
-        let components = (0..2).map(component).collect();
-        (summed.into(), components)
-    }
-}
-
-/// One term of the density.
-struct Component {
-    mass: f64,
-    /// The distribution of each factor's node.
-    factors: Vec<usize>,
-    /// How the phase is drawn.
-    leverage: Leverage,
 }
 
 impl Draw<'_> {
@@ -146,29 +89,34 @@ impl Draw<'_> {
 
     /// The empirical operator Σ̂.
     pub fn empirical(&self) -> Empirical {
+        self.summed(|entry| entry, |sum, factor, rows| add_gram(sum, factor, rows, Threads::One))
+    }
+
+    /// Σ̂ to about 1e-6 of its norm, in half the time. That keeps a ridge error's four digits on the event of
+    /// Lemma A.2, where the condition number is at most 31. With fewer features it may not.
+    pub fn empirical_in_singles(&self) -> Empirical {
+        self.summed(|entry| entry as f32, add_gram_of_singles)
+    }
+
+    fn summed<T>(&self, round: impl Fn(f64) -> T, add: impl Fn(MatMut<f64>, f64, MatRef<T>)) -> Empirical {
         let (size, even) = (self.modes.modes.len(), self.even_size());
         let split = if self.form == Form::Phase { size } else { even };
         let ranges = [0..split, split..size].into_iter().filter(|range| !range.is_empty());
         let mut blocks: Vec<_> =
             ranges.map(|range| (range.clone(), Mat::zeros(range.len(), range.len()))).collect();
-        let (mut wave, mut columns) = (vec![0.0; size], Mat::zeros(size, 2 * CHUNK));
+        let (mut expansion, mut entries) = (Expansion::new(self.modes), Vec::new());
         for groups in self.groups().collect::<Vec<_>>().chunks(CHUNK) {
-            let mut filled = 0;
+            entries.clear();
             for group in groups {
-                let leverage = self.expand(&group[0].0, &mut wave);
-                for [cos, sin] in self.merged(group, leverage) {
-                    let column = columns.col_as_slice_mut(filled);
-                    column[..even].iter_mut().zip(&wave).for_each(|(entry, value)| *entry = cos * value);
-                    column[even..]
-                        .iter_mut()
-                        .zip(&wave[even..])
-                        .for_each(|(entry, value)| *entry = sin * value);
-                    filled += 1;
+                let wave = expansion.at(&group[0].0.nodes, group[0].0.negated);
+                for [cos, sin] in self.merged(group, self.leverage(&group[0].0, wave)) {
+                    entries.extend(wave[..even].iter().map(|value| round(cos * value)));
+                    entries.extend(wave[even..].iter().map(|value| round(sin * value)));
                 }
             }
+            let rows = MatRef::from_row_major_slice(&entries, entries.len() / size, size);
             for (range, block) in &mut blocks {
-                let rows = columns.submatrix(range.start, 0, range.len(), filled).transpose();
-                add_gram(block.as_mut(), 1.0 / self.features.len() as f64, rows, Threads::One);
+                add(block.as_mut(), 1.0 / self.features.len() as f64, rows.subcols(range.start, range.len()));
             }
         }
         blocks.iter_mut().for_each(|(_, block)| mirror_lower(block.as_mut()));
@@ -177,9 +125,10 @@ impl Draw<'_> {
 
     /// The features themselves, with q at each.
     pub fn sample(&self) -> Sample {
-        let mut wave = vec![0.0; self.modes.modes.len()];
+        let mut expansion = Expansion::new(self.modes);
         let density = |(frequency, bias): &(Frequency, f64)| {
-            self.chance(self.expand(frequency, &mut wave), *bias) / self.plain_chance(frequency)
+            let wave = expansion.at(&frequency.nodes, frequency.negated);
+            self.chance(self.leverage(frequency, wave), *bias) / self.plain_chance(frequency)
         };
         let biases = self.features.iter().map(|feature| feature.1).collect();
         Sample {
@@ -220,25 +169,20 @@ impl Draw<'_> {
         frequency.nodes.iter().map(|&node| self.modes.table.chances[node]).product()
     }
 
-    /// Writes each ψⱼ √τ at a frequency, and gives qτ there in its parts for the cosine and the sine.
-    fn expand(&self, frequency: &Frequency, wave: &mut [f64]) -> Leverage {
-        let columns: Vec<&[f64]> =
-            frequency.nodes.iter().map(|&node| self.modes.table.values.col_as_slice(node)).collect();
-        for (value, mode) in wave.iter_mut().zip(&self.modes.modes) {
-            let is_negated = (mode.odd_axes & frequency.negated).count_ones() % 2 == 1;
-            let sign = if is_negated { -mode.sign } else { mode.sign };
-            *value =
-                mode.rows.iter().zip(&columns).fold(sign, |product, (&row, column)| product * column[row]);
-        }
+    /// qτ at a frequency, in its parts for the cosine and the sine, from each ψⱼ √τ there.
+    fn leverage(&self, frequency: &Frequency, wave: &[f64]) -> Leverage {
         let Some(mixture) = &self.mixture else {
             let half = self.plain_chance(frequency) / 2.0;
             return Leverage { cos: half, sin: half };
         };
         let even = self.even_size();
         let sum = |wave: &[f64], mixture: &[f64]| {
-            wave.iter().zip(mixture).map(|(value, h)| h * value * value).sum()
+            vectorised(
+                #[inline(always)]
+                || sum_over(wave, mixture, |value, h| h * value * value),
+            )
         };
-        Leverage { cos: sum(&wave[..even], mixture), sin: sum(&wave[even..], &mixture[even..]) }
+        Leverage { cos: sum(&wave[..even], &mixture[..even]), sin: sum(&wave[even..], &mixture[even..]) }
     }
 
     /// qτ for one feature.

@@ -19,9 +19,10 @@
 //! ```
 
 use std::f64::consts::TAU;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use rflab_core::dense::{Mat, PivotedQr, product};
+use crate::discrete::Discrete;
+use rflab_core::dense::{Mat, MatRef, PivotedQr, Svd, product};
 use rflab_core::require;
 use rflab_core::{Threads, Wide};
 use rflab_spectra::operator::KernelOperator;
@@ -44,6 +45,23 @@ pub(crate) struct Table {
     pub chances: Vec<f64>,
     /// Entry (j, k) is ψⱼ(wₖ) √τₖ.
     pub values: Mat<f64>,
+    /// ψⱼ² dτ for each row, and last τ itself, once a draw has needed it.
+    distributions: Vec<OnceLock<Discrete>>,
+}
+
+impl Table {
+    fn new(nodes: Mat<f64>, chances: Vec<f64>, values: Mat<f64>) -> Arc<Self> {
+        let distributions = (0..=values.nrows()).map(|_| OnceLock::new()).collect();
+        Self { nodes, chances, values, distributions }.into()
+    }
+
+    /// ψ² dτ on the nodes for one row, or else τ.
+    pub fn distribution(&self, row: Option<usize>) -> &Discrete {
+        self.distributions[row.unwrap_or(self.values.nrows())].get_or_init(|| match row {
+            Some(row) => Discrete::new(self.values.row(row).iter().map(|value| value * value)),
+            None => Discrete::new(self.chances.iter().copied()),
+        })
+    }
 }
 
 /// An eigenvalue of Σ, with the place of its ψ.
@@ -96,8 +114,37 @@ impl Modes {
             sign: 1.0,
             odd_axes: odd_axes(basis.index(j)),
         };
-        let table = Table { nodes: nodes.to_owned(), chances: operator.weights().to_vec(), values };
-        Self::ordered(*operator.kernel(), table.into(), (0..mu.len()).map(mode).collect())
+        let table = Table::new(nodes.to_owned(), operator.weights().to_vec(), values);
+        Self::ordered(*operator.kernel(), table, (0..mu.len()).map(mode).collect())
+    }
+
+    /// The modes of Σ on a part of the operator's cube that is symmetric in each axis. The rows of `points`,
+    /// with their weights, are a rule for the part's positive orthant.
+    pub fn on_domain(operator: &KernelOperator, points: MatRef<f64>, weights: &[f64]) -> Result<Self> {
+        let (basis, cube) = (operator.basis(), Self::of(operator));
+        let is_rule = points.shape() == (weights.len(), basis.dim()) && weights.len() >= basis.size();
+        require(is_rule, "a domain's rule needs a weight for each point, and a point for each polynomial")?;
+        let (mu, orthants) = (operator.eigenvalues(), (basis.dim() as f64).exp2());
+        let functions = operator.to_modes(basis.values(points).as_ref());
+        let (mut modes, mut values) = (Vec::new(), cube.table.values.clone());
+        // The functions √μⱼ eⱼ of one parity are no longer orthogonal there, and their SVD turns the ψⱼ.
+        for block in basis.blocks() {
+            let (start, size) = (block.range.start, block.range.len());
+            let weighted = |i: usize, j: usize| {
+                (orthants * weights[i] * mu[start + j]).sqrt() * functions[(i, start + j)]
+            };
+            let svd = Svd::new(Mat::from_fn(weights.len(), size, weighted).as_ref())?;
+            let turned = product(svd.right.transpose(), cube.table.values.subrows(start, size), Threads::One);
+            values.subrows_mut(start, size).copy_from(turned);
+            modes.extend(block.range.clone().zip(svd.values).map(|(row, value)| Mode {
+                eigenvalue: Wide::from(value).powi(2),
+                rows: vec![row],
+                sign: 1.0,
+                odd_axes: odd_axes(basis.index(row)),
+            }));
+        }
+        let table = Table::new(cube.table.nodes.clone(), cube.table.chances.clone(), values);
+        Ok(Self::ordered(cube.kernel, table, modes))
     }
 
     /// The `count` leading modes of the whole measure, with relative accuracy at any depth. The kernel
@@ -138,11 +185,7 @@ impl Modes {
         };
         let modes = products.into_iter().map(mode).collect();
         let nodes = Mat::from_fn(line.rule.nodes.len(), 1, |k, _| line.rule.nodes[k]);
-        Ok(Self::ordered(
-            *kernel,
-            Table { nodes, chances: line.rule.weights, values: line.values }.into(),
-            modes,
-        ))
+        Ok(Self::ordered(*kernel, Table::new(nodes, line.rule.weights, line.values), modes))
     }
 
     fn ordered(kernel: Kernel, table: Arc<Table>, mut modes: Vec<Mode>) -> Self {

@@ -173,3 +173,30 @@ fn a_span_leaves_what_least_squares_at_gauss_points_does() {
         assert_close(errors.radius().unwrap(), expected, 1e-6);
     }
 }
+
+#[test]
+fn single_precision_keeps_the_error_of_an_admissible_draw() {
+    let modes = Modes::precise(&Kernel::new(BAND, 5, 0.25).unwrap(), 300).unwrap();
+    let penalty = modes.penalty(56.0, 0.5).unwrap();
+    let draw = modes.draw(Density::Leverage(penalty), Form::CosSin, 1500, &mut Stream::new(1, &[])).unwrap();
+    let [singles, doubles] =
+        [draw.empirical_in_singles(), draw.empirical()].map(|each| error(&each, penalty));
+    assert_close(singles.to_f64(), doubles.to_f64(), 1e-5);
+}
+
+#[test]
+fn the_modes_on_a_part_of_the_cube_are_that_part_s_own() {
+    // The part is the cube of half the radius, whose own operator expands the drawn features afresh.
+    let [whole, half] = [1.0, 0.5].map(|radius| operator(Kernel::new(BAND, 2, radius).unwrap(), 4.0, 6, 22));
+    let rule = Rule::gauss(24).on(0.0, 0.5);
+    let points = Mat::from_fn(576, 2, |i, axis| rule.nodes[[i % 24, i / 24][axis]]);
+    let weights: Vec<f64> = (0..576).map(|i| rule.weights[i % 24] * rule.weights[i / 24]).collect();
+    let modes = Modes::on_domain(&whole, points.as_ref(), &weights).unwrap().leading(120);
+    for (width, mu) in modes.widths().iter().zip(half.sorted_eigenvalues()).take(40) {
+        assert_close(width.to_f64(), mu.sqrt(), 1e-6);
+    }
+    let penalty = modes.penalty(15.0, 0.5).unwrap();
+    let draw = modes.draw(Density::Leverage(penalty), Form::Phase, 300, &mut Stream::new(1, &[])).unwrap();
+    let afresh = Empirical::of(&half, &draw.sample()).unwrap();
+    assert_close(error(&draw.empirical(), penalty).to_f64(), error(&afresh, penalty).to_f64(), 1e-3);
+}

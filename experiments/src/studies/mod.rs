@@ -10,6 +10,8 @@ use rflab_lab::Experiment;
 use rflab_lab::prelude::*;
 use rflab_spectra::Penalty;
 
+use crate::approximation::admissible_count;
+
 pub(crate) static ALL: &[&Experiment] =
     &[&sharp_rates::EXPERIMENT, &dimensions::EXPERIMENT, &cost::EXPERIMENT];
 
@@ -21,6 +23,7 @@ const THETA: f64 = 0.5;
 /// The ridge problem at one effective dimension.
 #[derive(Clone)]
 struct RidgeProblem {
+    size: usize,
     penalty: Penalty,
     modes: Modes,
 }
@@ -29,7 +32,7 @@ impl RidgeProblem {
     /// Takes the penalty whose effective dimension is `size`, and the modes that add `least_share` to it.
     fn new(modes: &Modes, size: usize, least_share: f64) -> Result<Self> {
         let penalty = modes.penalty(size as f64, THETA)?;
-        Ok(Self { penalty, modes: modes.above(penalty, least_share) })
+        Ok(Self { size, penalty, modes: modes.above(penalty, least_share) })
     }
 
     fn leverage(&self) -> Density {
@@ -38,7 +41,9 @@ impl RidgeProblem {
 
     /// The worst L² error over the kernel's unit ball, for one draw of pairs of cosine and sine.
     fn error(&self, density: Density, pairs: usize, stream: &mut Stream) -> Result<Wide> {
-        let empirical = self.modes.draw(density, Form::CosSin, pairs, stream)?.empirical();
+        let draw = self.modes.draw(density, Form::CosSin, pairs, stream)?;
+        let meets_lemma = density == self.leverage() && pairs >= admissible_count(self.size, DELTA);
+        let empirical = if meets_lemma { draw.empirical_in_singles() } else { draw.empirical() };
         Ok(Ridge::new(&empirical, self.penalty)?.worst_source_error(1.0, 0.0)?)
     }
 }
