@@ -104,13 +104,13 @@ pub fn elliptic_ratio(z: f64) -> f64 {
 /// *complementary* modulus √(1 − k²), in (0, 1], which keeps its digits where K is large.
 pub fn complete_elliptic(complement: f64) -> (f64, f64) {
     let (mut a, mut b) = (1.0, complement);
-    let (mut share, mut weight) = ((1.0 + b * b) / 2.0, 1.0);
+    let (mut fraction, mut weight) = ((1.0 + b * b) / 2.0, 1.0);
     loop {
         let gap = (a - b) / 2.0;
-        share -= weight * gap * gap;
+        fraction -= weight * gap * gap;
         (a, b, weight) = ((a + b) / 2.0, (a * b).sqrt(), 2.0 * weight);
         if gap <= 1e-9 * a || gap.is_nan() {
-            return (FRAC_PI_2 / a, FRAC_PI_2 / a * share);
+            return (FRAC_PI_2 / a, FRAC_PI_2 / a * fraction);
         }
     }
 }

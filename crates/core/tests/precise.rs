@@ -71,8 +71,8 @@ fn disguised(values: &[Big], rows: usize, precision: Precision, stream: &mut Str
             .map(|i| -&values[i] * (&v[i] * &v[j] * 2.0 / &v_square - f64::from(i == j)))
             .collect();
         x.resize(rows, zero.clone());
-        let share = inner(&u, &x) * 2.0 / &u_square;
-        Fixed::column(&x.iter().zip(&u).map(|(x, u)| x - u * &share).collect::<Vec<_>>(), precision)
+        let coefficient = inner(&u, &x) * 2.0 / &u_square;
+        Fixed::column(&x.iter().zip(&u).map(|(x, u)| x - u * &coefficient).collect::<Vec<_>>(), precision)
     };
     (0..values.len()).map(column).collect()
 }

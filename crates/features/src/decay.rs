@@ -8,7 +8,7 @@ use rflab_core::statistics::{Fit, largest};
 
 use crate::Result;
 
-/// A transform is trusted down to this share of its largest value.
+/// A transform is trusted down to this fraction of its largest value.
 const FLOOR: f64 = 1e-12;
 
 /// The pairs (t, ln |g(t)|) on an even grid of t > 0.
@@ -50,7 +50,7 @@ impl Tail {
         if peaks.len() > 8 { peaks } else { self.0.clone() }
     }
 
-    /// Fits the envelope beyond a share of its length, with an exponent between 0.2 and 3.
+    /// Fits the envelope beyond a fraction of its length, with an exponent between 0.2 and 3.
     pub fn decay(&self, from_share: f64) -> Decay {
         let start = from_share * self.0[self.0.len() - 1].0;
         let points: Vec<_> = self.envelope().into_iter().filter(|point| point.0 >= start).collect();

@@ -145,7 +145,7 @@ impl<'a> Sampler<'a> {
         Err(Error::Invalid("the frequency grid is too coarse for the density: use more panels".into()))
     }
 
-    /// Makes proposals and judges them. Gives nothing if the density passes the envelope.
+    /// Makes proposals and judges them. Gives nothing if the density exceeds the envelope.
     fn batch(&self, form: Form, proposals: usize, margin: f64, stream: &mut Stream) -> Option<Batch> {
         let dim = self.operator.basis().dim();
         let mut drawn = vec![0.0; proposals * dim];

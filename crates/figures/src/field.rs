@@ -202,8 +202,8 @@ impl Map<'_> {
         self.bar.bottom.max(self.frame.foot())
     }
 
-    /// The colours of the domain and of the bar, with pixels of side `grain`.
-    pub fn images(&self, grain: f64) -> [Image; 2] {
+    /// The colours of the domain and of the bar, with pixels of side `pixel`.
+    pub fn images(&self, pixel: f64) -> [Image; 2] {
         let Self { field, frame, .. } = self;
         let on_page = |corner| {
             let (x, y) = frame.place(corner);
@@ -216,15 +216,15 @@ impl Map<'_> {
         let fraction =
             |across, up| field.interpolate(&values, across, up).map(|value| self.levels.fraction(value));
         [
-            self.image(Rectangle { left, top, right, bottom }, grain, fraction),
-            self.image(self.bar, grain, |_, up| Some(up)),
+            self.image(Rectangle { left, top, right, bottom }, pixel, fraction),
+            self.image(self.bar, pixel, |_, up| Some(up)),
         ]
     }
 
     /// `fraction` gives the place in the colour map, at fractions of the area's width and height.
-    fn image(&self, area: Rectangle, grain: f64, fraction: impl Fn(f64, f64) -> Option<f64>) -> Image {
+    fn image(&self, area: Rectangle, pixel: f64, fraction: impl Fn(f64, f64) -> Option<f64>) -> Image {
         let [columns, rows] =
-            [area.width(), area.height()].map(|side| ((side / grain).round() as usize).max(1));
+            [area.width(), area.height()].map(|side| ((side / pixel).round() as usize).max(1));
         let pixel = |i: usize| {
             let (across, down) =
                 (((i % columns) as f64 + 0.5) / columns as f64, ((i / columns) as f64 + 0.5) / rows as f64);

@@ -179,11 +179,11 @@ pub struct Layout<'a> {
 }
 
 impl Layout<'_> {
-    /// The fields' colours, with pixels of side `grain`. They go under what `draw` draws.
-    pub fn images(&self, grain: f64) -> impl Iterator<Item = Image> {
+    /// The fields' colours, with pixels of side `pixel`. They go under what `draw` draws.
+    pub fn images(&self, pixel: f64) -> impl Iterator<Item = Image> {
         let maps =
             self.parts.iter().filter_map(|part| if let Part::Field(map) = part { Some(map) } else { None });
-        maps.flat_map(move |map| map.images(grain))
+        maps.flat_map(move |map| map.images(pixel))
     }
 
     pub fn draw<DB: DrawingBackend>(&self, page: &Page<DB>) -> Drawn<DB> {

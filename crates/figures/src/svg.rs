@@ -12,7 +12,7 @@ use crate::page::{Image, at, units};
 use crate::text::{self, FAMILY, Line};
 
 /// The side of a field's pixels, in the figure's. Finer ones only make the file larger.
-const GRAIN: f64 = 1.25;
+const PIXEL: f64 = 1.25;
 const ENTITIES: [(&str, &str); 5] =
     [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("\"", "&quot;"), ("'", "&apos;")];
 
@@ -33,7 +33,7 @@ pub fn document(layout: &Layout, title: &str) -> Result<String, Error> {
         svg += &format!("<title>{}</title>\n", escaped(&title));
     }
     svg += &format!("<rect width=\"{right}\" height=\"{bottom}\" fill=\"#FFFFFF\"/>\n");
-    for image in layout.images(GRAIN) {
+    for image in layout.images(PIXEL) {
         svg += &embedded(&image)?;
     }
 

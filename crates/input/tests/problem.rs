@@ -31,8 +31,8 @@ tolerance = 1e-10
 /// The source, and the boundary values on the bore, on the top and on the right.
 fn data(text: &str) -> Vec<f64> {
     let problem = ProblemFile::parse("plate.toml", text).unwrap().problem;
-    let walls = [[1.0, 0.7, 0.0], [0.5, 1.0, 0.0], [2.0, 0.5, 0.0]].map(|x| problem.domain.nearest(x));
-    let values = walls.map(|wall| problem.condition_value(wall).unwrap());
+    let ends = [[1.0, 0.7, 0.0], [0.5, 1.0, 0.0], [2.0, 0.5, 0.0]].map(|x| problem.domain.nearest(x));
+    let values = ends.map(|end| problem.condition_value(end).unwrap());
     [&[problem.source.at([0.5, 0.25, 0.0])], &values[..]].concat()
 }
 

@@ -117,8 +117,8 @@ fn empty_rows_keep_their_places_and_cells_are_told_apart() {
 fn statistic(name: &str, column: &[f64]) -> f64 {
     let (n, mut sorted) = (column.len() as f64, column.to_vec());
     sorted.sort_by(f64::total_cmp);
-    let quantile = |share: f64| {
-        let place = share * (n - 1.0);
+    let quantile = |fraction: f64| {
+        let place = fraction * (n - 1.0);
         sorted[place as usize] + place.fract() * (sorted[place.ceil() as usize] - sorted[place as usize])
     };
     let mean = column.iter().sum::<f64>() / n;
@@ -129,7 +129,7 @@ fn statistic(name: &str, column: &[f64]) -> f64 {
         "std" => (column.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / (n - 1.0)).sqrt(),
         "min" => quantile(0.0),
         "max" => quantile(1.0),
-        share => quantile(share.parse().unwrap()),
+        fraction => quantile(fraction.parse().unwrap()),
     }
 }
 

@@ -5,7 +5,7 @@
 pub(crate) struct Chain {
     /// Between each node and the next.
     resistances: Vec<f64>,
-    /// The share of the current at each node that passes on to the next.
+    /// The fraction of the current at each node that passes on to the next.
     passed: Vec<f64>,
     /// From the last node to the ground, through the whole chain.
     pub conductance: f64,

@@ -59,11 +59,14 @@ impl Prior {
         torus.check()?;
         let symbols: Vec<f64> = (0..FREQUENCIES).map(|j| torus.circle.symbol(j as f64)).collect();
         let scales: Vec<f64> = symbols.iter().map(|&mu| phi.at(mu)).collect();
-        let variances = |gain: f64| {
-            scales.iter().map(move |scale| noise * (gain * scale.sqrt() - 1.0)).take_while(|&v| v > 0.0)
+        let variances = |multiplier: f64| {
+            scales.iter().map(move |scale| noise * (multiplier * scale.sqrt() - 1.0)).take_while(|&v| v > 0.0)
         };
-        let gain = inverse(|gain| two_sided(variances(gain).zip(&scales).map(|(v, scale)| v / scale)), 1.0);
-        let variances: Vec<f64> = variances(gain).collect();
+        let multiplier = inverse(
+            |multiplier| two_sided(variances(multiplier).zip(&scales).map(|(v, scale)| v / scale)),
+            1.0,
+        );
+        let variances: Vec<f64> = variances(multiplier).collect();
         require(
             (1..=FREQUENCIES / 2).contains(&variances.len()),
             format_args!(

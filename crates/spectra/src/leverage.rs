@@ -16,7 +16,7 @@ const MAX_FREQUENCIES: usize = 2000;
 const MOST_TERMS: f64 = 5e7;
 /// The basis holds waves up to this value of R|w|. The work grows like its square.
 const FASTEST_HELD: f64 = 22_000.0;
-/// What the modes miss of a wave counts only above this share: it is found by subtraction.
+/// What the modes miss of a wave counts only above this fraction: it is found by subtraction.
 const LEAST_REST: f64 = 1e-9;
 
 impl Leverage<Confirmed> {
@@ -195,9 +195,9 @@ impl Wave {
         // The part of the wave in the octave around ν is about ν/u² below u, and 1/ν above. Boundary
         // layers hold some of that, but with errors that do not fall from level to level.
         let octaves = std::iter::successors(Some(plan.degree as f64 / 2.0), |nu| Some(2.0 * nu));
-        let share = |nu: f64| if base.dim == 1 { (8.0 * nu / u.max(nu).powi(2)).min(1.0) } else { 1.0 };
+        let fraction = |nu: f64| if base.dim == 1 { (8.0 * nu / u.max(nu).powi(2)).min(1.0) } else { 1.0 };
         let spread: Wide =
-            octaves.take_while(|&nu| nu < 4.0 * u.max(top)).map(|nu| gap(nu) * share(nu)).sum();
+            octaves.take_while(|&nu| nu < 4.0 * u.max(top)).map(|nu| gap(nu) * fraction(nu)).sum();
         // What the basis does hold is mostly a spike at the boundary, of width 1/top².
         spread * base.trace() + gap(top * top) * (Wide::from(base.trace()) - self.rest).abs()
     }

@@ -145,14 +145,14 @@ fn embeddings(&Case { measure, cut_off, ref modes }: &Case) -> Result<Vec<Embedd
         })?;
     }
     if let Measure::Exponential { kappa, a } = measure {
-        for (share, index) in [(0.25, 0.25), (0.5, 0.5), (0.75, 0.75), (0.5, 0.75)] {
-            let weight = Measure::Exponential { kappa: share * kappa, a };
+        for (sigma, index) in [(0.25, 0.25), (0.5, 0.5), (0.75, 0.75), (0.5, 0.75)] {
+            let weight = Measure::Exponential { kappa: sigma * kappa, a };
             let class = space.to_modes(
                 &operator,
                 &space.fourier_ball(operator.grid().axis(), |w| weight.profile(w).sqrt()),
             );
             let constant = (operator.density(&[0.0]) * TAU).powf(-index / 2.0);
-            follow("B.7", format!("ℱ_{{σ = {share}}} → ℋ^{{{index}}}"), share == index, &|m| {
+            follow("B.7", format!("ℱ_{{σ = {sigma}}} → ℋ^{{{index}}}"), sigma == index, &|m| {
                 Ok(class.weighted(leading(m, -index / 2.0)).radius()? / constant)
             })?;
         }

@@ -2,7 +2,7 @@
 //!
 //! **Statement.** With ψ′ = ψ^(1+ε) and A² the supremum of Σ ψ′(μᵢ) eᵢ², the bias is at most φ(λ) in L²
 //! (B.1) and A² φ(λ)/ψ′(λ) uniformly (B.2). The sample covariance is within 2/3 of the true one, in the
-//! norm that λ weights, once n passes a threshold (a step of B.3). The squared Gelfand widths in L^∞ are at
+//! norm that λ weights, once n exceeds a threshold (a step of B.3). The squared Gelfand widths in L^∞ are at
 //! most A² μₙ/ψ′(μₙ) (C.1) and at least of order n κₙ (C.2). Norms interpolate (E.1), leverage is at most
 //! A²/ψ′(λ) (E.2), and the effective dimension is at most of order s⁻¹(1/ψ′(λ)) (E.3).
 //!

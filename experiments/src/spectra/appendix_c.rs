@@ -129,8 +129,8 @@ fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
             let statement = format!("Lemma {lemma}: the same at the size {CONTROL_SIZE}, where it needs 1");
             lab.control(key + "-too-small", statement, worst(&outside)).at_most(1.0);
         }
-        let share = rounded(worst(&inside).value, 2);
-        lab.summary(format!("On {} points the left side reaches {share} of the right.", inside.len()));
+        let fraction = rounded(worst(&inside).value, 2);
+        lab.summary(format!("On {} points the left side reaches {fraction} of the right.", inside.len()));
 
         let by_size = inside.group_by(|row| row.case.size);
         let largest = by_size.iter().map(|rows| (rows.case().size, rows.largest(quotient)));

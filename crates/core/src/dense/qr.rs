@@ -15,7 +15,7 @@ use crate::simd::{dot, sum_over, vectorised};
 
 /// A step on fewer entries than this is not worth a second thread.
 const PARALLEL_ENTRIES: usize = 100_000;
-/// A square is summed afresh when subtractions have taken it under this share of its last sum.
+/// A square is summed afresh when subtractions have taken it under this fraction of its last sum.
 const STALE: f64 = 1e-6;
 
 /// A column under elimination.
@@ -50,9 +50,9 @@ impl Column<'_> {
     #[inline(always)]
     fn reflect(&mut self, step: usize, v: &[f64], tau: f64, scale: f64) {
         let start = self.entries.len() - v.len();
-        let share = dot(v, &self.entries[start..]) / tau;
+        let multiple = dot(v, &self.entries[start..]) / tau;
         for (entry, along) in self.entries[start..].iter_mut().zip(v) {
-            *entry -= share * along;
+            *entry -= multiple * along;
         }
         self.square -= (scale * self.entries[step]).powi(2);
         if self.square < STALE * self.summed {

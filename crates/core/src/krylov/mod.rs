@@ -86,8 +86,8 @@ fn lanczos<const N: usize>(
             if exhausted || places.iter().all(|&k| rest * vectors[(steps - 1, k)].abs() <= allowed) {
                 return Ok(places.map(|k| {
                     let mut vector = vec![0.0; size];
-                    for (direction, &share) in basis.iter().zip(vectors.col_as_slice(k)) {
-                        add_multiple(&mut vector, share, direction);
+                    for (direction, &coefficient) in basis.iter().zip(vectors.col_as_slice(k)) {
+                        add_multiple(&mut vector, coefficient, direction);
                     }
                     Pair { value: unit * values[k], vector }
                 }));

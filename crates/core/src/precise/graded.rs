@@ -71,7 +71,7 @@ impl GradedRows {
                     .iter()
                     .zip(&scales)
                     .zip(combination)
-                    .map(|((&entry, &scale), &share)| share * scale * entry)
+                    .map(|((&entry, &scale), &part)| part * scale * entry)
                     .sum()
             };
             let (passengers, exponent) = (combinations.iter().map(along).collect(), own.exponent());
@@ -103,21 +103,21 @@ fn triangular_factor(vectors: Vec<Vec<f64>>, threads: Threads) -> Vec<Vec<f64>> 
     // Each vector, with its column of R so far.
     let mut columns: Vec<(Vec<f64>, Vec<f64>)> =
         vectors.into_iter().map(|v| (v, Vec::with_capacity(count))).collect();
-    let project = |basis: &[(Vec<f64>, Vec<f64>)], (vector, shares): &mut (Vec<f64>, Vec<f64>)| {
-        orthogonalise(vector, basis.iter().map(|(unit, _)| unit), |part| shares.push(part));
+    let project = |basis: &[(Vec<f64>, Vec<f64>)], (vector, parts): &mut (Vec<f64>, Vec<f64>)| {
+        orthogonalise(vector, basis.iter().map(|(unit, _)| unit), |part| parts.push(part));
     };
     for start in (0..count).step_by(GROUP) {
         let (group, later) = columns[start..].split_at_mut(GROUP.min(count - start));
         for next in 0..group.len() {
             let (basis, rest) = group.split_at_mut(next);
             project(basis, &mut rest[0]);
-            let (vector, shares) = &mut rest[0];
-            shares.push(normalise(vector));
+            let (vector, parts) = &mut rest[0];
+            parts.push(normalise(vector));
         }
         threads.for_each(later, |_, column| project(group, column));
     }
     (0..count)
-        .map(|i| columns.iter().map(|(_, shares)| shares.get(i).copied().unwrap_or(0.0)).collect())
+        .map(|i| columns.iter().map(|(_, parts)| parts.get(i).copied().unwrap_or(0.0)).collect())
         .collect()
 }
 

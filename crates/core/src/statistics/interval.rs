@@ -66,7 +66,7 @@ impl Estimate {
         Self { value, low: smallest([low, value]), high: largest([high, value]) }
     }
 
-    /// The share of independent events that happened, with the 95% interval of Clopper and Pearson.
+    /// The fraction of independent events that happened, with the 95% interval of Clopper and Pearson.
     pub fn probability(events: impl IntoIterator<Item = bool>) -> Self {
         let (hits, count) =
             events.into_iter().fold((0, 0), |(hits, count), hit| (hits + u32::from(hit), count + 1));

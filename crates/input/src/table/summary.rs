@@ -107,7 +107,8 @@ fn chances(value: f64, above: &[f64], is_labelled: bool) -> [Option<f64>; STATIS
     let average = |statistic| moment(statistic, own + 2.0 * hidden / n.sqrt());
     // Without a label, an extreme or a quartile may well be a point of a grid.
     let of_rank = if is_labelled && equal <= 1.0 && !is_designed { ((near + 3.0) / n).min(1.0) } else { 1.0 };
-    let quartile = |share: f64| (less - 1.0..=less + near + 1.0).contains(&(share * n)).then_some(of_rank);
+    let quartile =
+        |fraction: f64| (less - 1.0..=less + near + 1.0).contains(&(fraction * n)).then_some(of_rank);
     let extreme = |end: f64| ((value - end).abs() <= own).then_some(of_rank);
     [
         moment(mean * n, own + 2.0 * hidden * n.sqrt()),

@@ -13,7 +13,7 @@ use super::columns::{columns_of, weighted};
 use super::independent::Independent;
 use super::{Error, Functions, Grid, Selection, Solution};
 
-/// A function is left out if no more than this share of the largest lies outside the others' span.
+/// A function is left out if no more than this fraction of the largest lies outside the others' span.
 const DEPENDENT: f64 = 1e-15;
 
 /// Grid functions that are orthonormal in L², and span a trial space to rounding.

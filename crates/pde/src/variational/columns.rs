@@ -3,31 +3,36 @@
 use rflab_core::dense::{Mat, MatRef};
 use rflab_core::simd::vectorised;
 
-/// Adds diag(shares) · term to the rows of `sum` from `top` on.
-pub(super) fn add_scaled(sum: &mut Mat<f64>, top: usize, term: &Mat<f64>, shares: impl Iterator<Item = f64>) {
-    let shares: Vec<f64> = shares.collect();
-    if shares.iter().any(|&share| share != 0.0) {
-        add_each(sum, top, term, &shares);
+/// Adds diag(factors) · term to the rows of `sum` from `top` on.
+pub(super) fn add_scaled(
+    sum: &mut Mat<f64>,
+    top: usize,
+    term: &Mat<f64>,
+    factors: impl Iterator<Item = f64>,
+) {
+    let factors: Vec<f64> = factors.collect();
+    if factors.iter().any(|&factor| factor != 0.0) {
+        add_each(sum, top, term, &factors);
     }
 }
 
-fn add_each(sum: &mut Mat<f64>, top: usize, term: &Mat<f64>, shares: &[f64]) {
+fn add_each(sum: &mut Mat<f64>, top: usize, term: &Mat<f64>, factors: &[f64]) {
     vectorised(
         #[inline(always)]
         || {
             for j in 0..term.ncols() {
                 let sums = sum.col_as_slice_mut(j)[top..].iter_mut();
-                sums.zip(shares).zip(term.col_as_slice(j)).for_each(|((sum, share), x)| *sum += share * x);
+                sums.zip(factors).zip(term.col_as_slice(j)).for_each(|((sum, factor), x)| *sum += factor * x);
             }
         },
     );
 }
 
-/// Σₖ diag(share(·, k)) · termsₖ, of at least one term.
-pub(super) fn combine(terms: &[Mat<f64>], share: impl Fn(usize, usize) -> f64) -> Mat<f64> {
+/// Σₖ diag(factor(·, k)) · termsₖ, of at least one term.
+pub(super) fn combine(terms: &[Mat<f64>], factor: impl Fn(usize, usize) -> f64) -> Mat<f64> {
     let mut sum = Mat::zeros(terms[0].nrows(), terms[0].ncols());
     for (k, term) in terms.iter().enumerate() {
-        add_scaled(&mut sum, 0, term, (0..term.nrows()).map(|node| share(node, k)));
+        add_scaled(&mut sum, 0, term, (0..term.nrows()).map(|node| factor(node, k)));
     }
     sum
 }

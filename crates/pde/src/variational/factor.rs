@@ -8,7 +8,7 @@ use super::functions::{partial, partials};
 use super::{Error, Functions, Grid};
 use crate::problem::Row;
 
-/// The share of each column's norm that a least-squares solve charges for its coefficient. It keeps
+/// The fraction of each column's norm that a least-squares solve charges for its coefficient. It keeps
 /// the rounding errors of nearly dependent features under the residual.
 const RIDGE: f64 = 1e-15;
 /// The rows that are absorbed at once: few enough for the cache.

@@ -52,7 +52,7 @@ pub(super) fn partial(axes: &[usize]) -> Row {
 }
 
 /// What a functional multiplies a partial derivative by.
-fn share(row: &Row, axes: &[usize]) -> f64 {
+fn coefficient(row: &Row, axes: &[usize]) -> f64 {
     match *axes {
         [] => row.value,
         [i] => row.gradient[i],
@@ -71,8 +71,8 @@ pub(super) fn from_partials<Partial: Fn(&[usize]) -> Mat<f64>>(
     let mut result = Mat::zeros(points.len(), size);
     for (start, (points, rows)) in (0..).step_by(BATCH).zip(points.chunks(BATCH).zip(rows.chunks(BATCH))) {
         let derivative = at(points);
-        for axes in PARTIALS.into_iter().filter(|axes| rows.iter().any(|row| share(row, axes) != 0.0)) {
-            add_scaled(&mut result, start, &derivative(axes), rows.iter().map(|row| share(row, axes)));
+        for axes in PARTIALS.into_iter().filter(|axes| rows.iter().any(|row| coefficient(row, axes) != 0.0)) {
+            add_scaled(&mut result, start, &derivative(axes), rows.iter().map(|row| coefficient(row, axes)));
         }
     }
     result
@@ -179,8 +179,8 @@ impl Known {
     }
 
     fn apply(&self, x: Point, row: &Row) -> f64 {
-        let terms = PARTIALS.into_iter().map(|axes| (share(row, axes), axes));
-        terms.filter(|term| term.0 != 0.0).map(|(share, axes)| share * self.0(x, axes)).sum()
+        let terms = PARTIALS.into_iter().map(|axes| (coefficient(row, axes), axes));
+        terms.filter(|term| term.0 != 0.0).map(|(coefficient, axes)| coefficient * self.0(x, axes)).sum()
     }
 }
 

@@ -30,8 +30,8 @@ impl Bidiagonal {
         for (i, x) in bulges {
             let (old, next) = (grown[i], grown[i + 1]);
             let new = old + *x * other[i];
-            let share = next / new;
-            (grown[i], grown[i + 1], *x) = (new, share * old, *x * share);
+            let fraction = next / new;
+            (grown[i], grown[i + 1], *x) = (new, fraction * old, *x * fraction);
         }
     }
 

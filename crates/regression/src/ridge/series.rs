@@ -11,7 +11,7 @@ use super::sums::{Gram, Waves};
 use super::{Points, Torus};
 use crate::Error;
 
-/// The kernel is cut where κ is λ over this. The fit keeps less than that share of any wave beyond.
+/// The kernel is cut where κ is λ over this. The fit keeps less than that fraction of any wave beyond.
 const CUT: f64 = 500.0;
 const MOST_WAVES: f64 = 1e6;
 const STOP: Stop = Stop { tolerance: 1e-7, most_steps: 5000 };

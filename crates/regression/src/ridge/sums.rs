@@ -64,9 +64,9 @@ impl Waves {
 
     /// The coefficients of these waves in values on such a grid.
     pub fn coefficients(self, mut grid: Vec<Complex>, side: usize) -> Vec<Complex> {
-        let (fft, share) = (Fft::new(side), 1.0 / grid.len() as f64);
+        let (fft, factor) = (Fft::new(side), 1.0 / grid.len() as f64);
         self.along_axes(&mut grid, side, |rows| fft.forward(rows));
-        self.cells(side).map(|cell| grid[cell] * share).collect()
+        self.cells(side).map(|cell| grid[cell] * factor).collect()
     }
 
     /// For each of N weights, the mean over the points of weight(i) · exp(−ij·xᵢ), for each j.
@@ -130,7 +130,7 @@ impl Waves {
                                 cells
                                     .iter_mut()
                                     .zip(&windows[1][i])
-                                    .for_each(|(cell, &share)| *cell += weight * share);
+                                    .for_each(|(cell, &factor)| *cell += weight * factor);
                                 row = if row + 1 == side { 0 } else { row + 1 };
                             }
                         }

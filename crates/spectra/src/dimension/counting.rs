@@ -62,7 +62,12 @@ impl<'a> Counting<'a> {
         // Past the digits of a double, the corrections change nothing.
         let phase = if weyl.ln() < 45.0 { phase(self.kernel.measure, v, &self.gauss) } else { 0.0 };
         (weyl + phase) * FRAC_2_PI
-            + self.terms(v).iter().zip(self.coefficients).map(|(term, share)| term * share).sum::<f64>()
+            + self
+                .terms(v)
+                .iter()
+                .zip(self.coefficients)
+                .map(|(term, coefficient)| term * coefficient)
+                .sum::<f64>()
     }
 
     /// w δ is a series in 1/w, in φ/w and in the symbol.

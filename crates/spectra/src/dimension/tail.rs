@@ -82,11 +82,11 @@ pub fn on_cube(kernel: &Kernel, penalty: Penalty, head: &[Wide]) -> Confirmed {
     let by_law = tail(&|v| fall_rate(kernel, penalty, v));
     let by_trace = (penalty.gamma == 1.0).then(|| {
         let slope = penalty.squared_filter(Wide::ZERO);
-        // g(μ) = slope · μ (1 + μ^(1−θ)/λ)^−P, so the rest falls at this share of the rate of slope · μ.
-        let share = |ln: f64| -(-(penalty.power() + 1.0) * softplus(-penalty.ln_excess(ln))).exp_m1();
+        // g(μ) = slope · μ (1 + μ^(1−θ)/λ)^−P, so the rest falls at this fraction of the rate of slope · μ.
+        let fraction = |ln: f64| -(-(penalty.power() + 1.0) * softplus(-penalty.ln_excess(ln))).exp_m1();
         let rate = |v: f64| {
             let ln = ln_symbol(kernel, v);
-            slope * Wide::exp(ln) * share(ln) * steepness(kernel.measure, v)
+            slope * Wide::exp(ln) * fraction(ln) * steepness(kernel.measure, v)
         };
         let (rest, error) = tail(&rate)?;
         let missing = Wide::from(kernel.trace()) - head.iter().copied().sum::<Wide>();

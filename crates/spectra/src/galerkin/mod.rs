@@ -31,8 +31,8 @@ pub fn eigenvalues(kernel: &Kernel, plan: &Plan, threads: Threads) -> Result<Vec
         }
         Arithmetic::Doubles => {
             let blocks = doubles::Blocks::new(kernel, plan, &[], threads)?;
-            let share = plan.count / kernel.dim.max(2) + 1;
-            let by_block = threads.map(kernel.dim + 1, |odd_axes| blocks.eigenvalues(odd_axes, share));
+            let each = plan.count / kernel.dim.max(2) + 1;
+            let by_block = threads.map(kernel.dim + 1, |odd_axes| blocks.eigenvalues(odd_axes, each));
             // One floor for all blocks, or the list would have gaps.
             let mut by_block = by_block.into_iter().collect::<Result<Vec<_>>>()?;
             let floor =

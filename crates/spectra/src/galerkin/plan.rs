@@ -70,7 +70,7 @@ impl Plan {
             _ => (2 + level, 1.5 * growth),
         };
         let top = (degree as f64 * stretch) as usize;
-        // The depth is a bound. If it should fall short after all, later levels add a share of it.
+        // The depth is a bound. If it should fall short after all, later levels add a fraction of it.
         let depth = depth - order * overestimate(kernel.measure) * (1.0 - fullness * fullness);
         let bits = (depth / LN_2 * (1.0 + 0.05 * steps * (steps - 1.0))).clamp(0.0, 1e9) as usize
             + 40

@@ -34,8 +34,8 @@ impl LegendreBasis {
         let mut halves = vec![vec![]];
         for _ in 0..dim {
             let extend = |head: &Vec<usize>| {
-                let (head, room) = (head.clone(), degree / 2 - head.iter().sum::<usize>());
-                (0..=room).map(move |last| [&head[..], &[last]].concat())
+                let (head, most) = (head.clone(), degree / 2 - head.iter().sum::<usize>());
+                (0..=most).map(move |last| [&head[..], &[last]].concat())
             };
             halves = halves.iter().flat_map(extend).collect();
         }

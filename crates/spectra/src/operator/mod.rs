@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Error, Result, require};
 use crate::{Kernel, Measure, Penalty};
 
-/// Roots of eigenvalues below this share of the largest are rounding noise, and are raised to it.
+/// Roots of eigenvalues below this fraction of the largest are rounding noise, and are raised to it.
 const ROOT_FLOOR: f64 = 1e-16;
 /// The most entries of the factor T, over all blocks.
 const MAX_ENTRIES: f64 = 4e8;

@@ -29,7 +29,7 @@ const BATCH: usize = 64 * WIDTH;
 pub struct Prolate {
     /// χₙ, the eigenvalue of the differential operator.
     pub chi: f64,
-    /// μₙ, the share of its energy that a function of band c can have in (−1, 1).
+    /// μₙ, the fraction of its energy that a function of band c can have in (−1, 1).
     pub mu: Wide,
     /// ψₙ at the points that were asked for.
     pub values: Vec<f64>,

@@ -23,9 +23,9 @@ pub(super) struct Axis {
 impl Axis {
     pub fn gauss(count: usize) -> Self {
         let rule = Rule::gauss(count);
-        let (x, shares) = (&rule.nodes, barycentric_weights(&rule));
+        let (x, lambdas) = (&rule.nodes, barycentric_weights(&rule));
         let off_diagonal =
-            |i: usize, j: usize| if i == j { 0.0 } else { shares[j] / shares[i] / (x[i] - x[j]) };
+            |i: usize, j: usize| if i == j { 0.0 } else { lambdas[j] / lambdas[i] / (x[i] - x[j]) };
         let mut derivative = Mat::from_fn(count, count, off_diagonal);
         for i in 0..count {
             derivative[(i, i)] = -derivative.row(i).sum();
@@ -58,9 +58,9 @@ impl Axis {
 
     /// The row that takes values at the Gauss nodes to the value at an end, −1 or 1.
     pub fn value_at(&self, end: f64) -> Mat<f64> {
-        let shares = barycentric_weights(&self.rule);
+        let lambdas = barycentric_weights(&self.rule);
         let terms: Vec<f64> =
-            shares.iter().zip(&self.rule.nodes).map(|(share, x)| share / (end - x)).collect();
+            lambdas.iter().zip(&self.rule.nodes).map(|(lambda, x)| lambda / (end - x)).collect();
         let sum: f64 = terms.iter().sum();
         Mat::from_fn(1, terms.len(), |_, j| terms[j] / sum)
     }

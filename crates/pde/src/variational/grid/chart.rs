@@ -61,7 +61,7 @@ impl Chart {
     }
 
     pub fn at(&self, xi: Point) -> Frame {
-        let share = (1.0 + xi[0]) / 2.0;
+        let fraction = (1.0 + xi[0]) / 2.0;
         let (x, tangents) = match self {
             Self::Box { bounds, dim } => {
                 let tangent = |axis: usize| {
@@ -73,14 +73,17 @@ impl Chart {
             Self::Rays { center, rim } => {
                 let [position, velocity, _] = rim.jet(xi[1]);
                 let ray = difference(position, *center);
-                (along(*center, share, ray), [scaled(ray, 0.5), scaled(velocity, share), [0.0, 0.0, 1.0]])
+                (
+                    along(*center, fraction, ray),
+                    [scaled(ray, 0.5), scaled(velocity, fraction), [0.0, 0.0, 1.0]],
+                )
             }
             Self::Ball { center, radius } => {
                 let ((height, width), (sin, cos)) = ((FRAC_PI_2 * xi[1]).sin_cos(), (TAU * xi[2]).sin_cos());
                 let ray = scaled([width * cos, width * sin, height], *radius);
-                let north = scaled([-height * cos, -height * sin, width], FRAC_PI_2 * share * radius);
-                let east = scaled([-sin, cos, 0.0], TAU * share * radius * width);
-                (along(*center, share, ray), [scaled(ray, 0.5), north, east])
+                let north = scaled([-height * cos, -height * sin, width], FRAC_PI_2 * fraction * radius);
+                let east = scaled([-sin, cos, 0.0], TAU * fraction * radius * width);
+                (along(*center, fraction, ray), [scaled(ray, 0.5), north, east])
             }
         };
         let cofactors = [0, 1, 2].map(|k| cross(tangents[(k + 1) % 3], tangents[(k + 2) % 3]));

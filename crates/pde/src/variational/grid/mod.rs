@@ -19,7 +19,7 @@ use crate::geometry::{Domain, Point};
 use axis::{Axis, apply_along};
 use chart::{Chart, Frame};
 
-/// A function is resolved when its highest modes are under this share of its largest value.
+/// A function is resolved when its highest modes are under this fraction of its largest value.
 const RESOLVED: f64 = 3e-14;
 /// The most nodes along one axis.
 const MOST_ALONG: usize = 2001;
@@ -92,8 +92,8 @@ impl Grid {
             values.col_iter().map(|column| column.norm_max().max(f64::MIN_POSITIVE)).collect();
         let tail = |axis: usize| {
             let modes = apply_along(self.axes[axis].tail.as_ref(), stride(&self.axes, axis), values);
-            let shares = modes.col_iter().zip(&sizes).map(|(column, size)| column.norm_max() / size);
-            if modes.is_all_finite() { largest(shares.chain([0.0])) } else { f64::INFINITY }
+            let fractions = modes.col_iter().zip(&sizes).map(|(column, size)| column.norm_max() / size);
+            if modes.is_all_finite() { largest(fractions.chain([0.0])) } else { f64::INFINITY }
         };
         (0..self.dim()).map(tail).collect()
     }

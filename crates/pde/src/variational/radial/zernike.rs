@@ -147,12 +147,12 @@ impl Zernike {
         self.places(parity).for_each(|(_, l, place)| starts[l].push(place));
         move |column, image| {
             image.fill(0.0);
-            let room = image.len();
+            let size = image.len();
             for (l, (starts, block)) in starts.iter().zip(blocks).enumerate() {
                 let count = self.multiplicity(l);
                 for (j, &from) in starts.iter().enumerate().take_while(|&(_, &from)| from < column.len()) {
                     for (&to, factor) in
-                        starts.iter().zip(block.col_as_slice(j)).take_while(|&(&to, _)| to < room)
+                        starts.iter().zip(block.col_as_slice(j)).take_while(|&(&to, _)| to < size)
                     {
                         image[to..to + count]
                             .iter_mut()

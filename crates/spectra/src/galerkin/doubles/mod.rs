@@ -16,11 +16,11 @@ use axis::{AxisBasis, weighted_waves};
 use radial::Moments;
 use rule::FrequencyRule;
 
-/// A plain SVD serves for singular values down to this share of the largest.
+/// A plain SVD serves for singular values down to this fraction of the largest.
 const SHALLOW: f64 = 0.01;
-/// Plain eigenvectors serve down to this share of the largest eigenvalue: their error enters squared.
+/// Plain eigenvectors serve down to this fraction of the largest eigenvalue: their error enters squared.
 const RITZ: f64 = 1e-7;
-/// A row of R under this share of the first lies beyond the end of the frequency rule.
+/// A row of R under this fraction of the first lies beyond the end of the frequency rule.
 pub const LEAST_ROW: f64 = 1e-110;
 
 /// The square root of a block, from its parities and its indices.

@@ -113,9 +113,9 @@ pub fn indices(bases: &[AxisBasis; 2], parities: &[usize], plan: &Plan) -> Vec<V
     for &parity in parities {
         let basis = &bases[parity];
         let cost = |k: usize| {
-            let share = (2 * k + parity) as f64 / plan.degree as f64;
+            let fraction = (2 * k + parity) as f64 / plan.degree as f64;
             // Beside boundary layers the polynomials fill a cube, and otherwise a simplex.
-            if plan.layers > 0 { 0.0 } else { share }
+            if plan.layers > 0 { 0.0 } else { fraction }
         };
         let extend = |(head, spent): &(Vec<usize>, f64)| {
             let (head, spent) = (head.clone(), *spent);
