@@ -15,18 +15,21 @@ mod enclosure;
 mod function;
 mod parser;
 mod precise;
+mod quadratic;
+mod substitute;
 mod tape;
 
 use std::ops::{Add, Div, Mul, Sub};
 
 pub use enclosure::{Axes, Enclosure, Interval, Switch};
 pub use parser::{Error, MAX_DEPTH, MAX_LENGTH, is_free_name};
+pub use quadratic::Quadratic;
 use tape::{Operator, Step, Tape};
 
 /// Up to three coordinates, padded with zeros.
 pub type Point = [f64; 3];
 
-/// Something for each [`Variable`], in their order.
+/// Something for each of [`Variable::ALL`], in their order.
 pub type Variables<T> = [T; 7];
 
 /// What a formula may depend on.
@@ -40,18 +43,26 @@ pub enum Variable {
     Ny,
     Nz,
     T,
+    U,
+    Ux,
+    Uy,
+    Uz,
+    Flux,
 }
 
 impl Variable {
-    /// Every variable.
+    /// Every variable but those of a solution.
     pub const ALL: Variables<Self> = [Self::X, Self::Y, Self::Z, Self::Nx, Self::Ny, Self::Nz, Self::T];
     /// `x`, `y` and `z`.
     pub const COORDINATES: [Self; 3] = [Self::X, Self::Y, Self::Z];
     /// `nx`, `ny` and `nz`.
     pub const NORMAL: [Self; 3] = [Self::Nx, Self::Ny, Self::Nz];
+    /// `u`, `ux`, `uy`, `uz` and `flux`. Only [`Formula::of_solution`] gives them values.
+    pub const SOLUTION: [Self; 5] = [Self::U, Self::Ux, Self::Uy, Self::Uz, Self::Flux];
 
-    fn name(self) -> &'static str {
-        ["x", "y", "z", "nx", "ny", "nz", "t"][self as usize]
+    /// What formulas call it.
+    pub fn name(self) -> &'static str {
+        ["x", "y", "z", "nx", "ny", "nz", "t", "u", "ux", "uy", "uz", "flux"][self as usize]
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::function::Function;
-use crate::{Formula, Variable, Variables};
+use crate::{Formula, Variable};
 
 /// A step's place in its list.
 pub(crate) type Slot = usize;
@@ -62,7 +62,7 @@ impl Step {
         if let Self::Number(bits) = self { Some(f64::from_bits(*bits)) } else { None }
     }
 
-    fn with_operands(self, mut moved: impl FnMut(Slot) -> Slot) -> Self {
+    pub fn with_operands(self, mut moved: impl FnMut(Slot) -> Slot) -> Self {
         match self {
             Self::Call(function, a) => Self::Call(function, moved(a)),
             Self::Binary(operator, a, b) => Self::Binary(operator, moved(a), moved(b)),
@@ -73,12 +73,12 @@ impl Step {
 }
 
 /// The value of the last step.
-pub(crate) fn run(steps: &[Step], variables: &Variables<f64>) -> f64 {
+pub(crate) fn run(steps: &[Step], variables: &[f64]) -> f64 {
     let run_in = |values: &mut [f64]| {
         for (slot, step) in steps.iter().enumerate() {
             values[slot] = match *step {
                 Step::Number(bits) => f64::from_bits(bits),
-                Step::Variable(variable) => variables[variable as usize],
+                Step::Variable(variable) => variables.get(variable as usize).copied().unwrap_or(f64::NAN),
                 Step::Call(function, a) => (function.definition().value)(values[a]),
                 Step::Binary(operator, a, b) => operator.apply(values[a], values[b]),
                 Step::If(condition, ..) if values[condition].is_nan() => f64::NAN,

@@ -98,6 +98,15 @@ impl Diffusion {
         }
     }
 
+    /// Those, and the fields of the divergence.
+    pub(crate) fn fields_mut(&mut self) -> impl Iterator<Item = &mut Field> {
+        let entries = match &mut self.entries {
+            Entries::Scalar(a) => std::slice::from_mut(a),
+            Entries::Matrix(rows) => rows.as_flattened_mut(),
+        };
+        entries.iter_mut().chain(&mut self.divergence)
+    }
+
     /// Whether every entry was given as a number.
     pub fn is_constant(&self) -> bool {
         self.fields().iter().all(|field| field.constant().is_some())

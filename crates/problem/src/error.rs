@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::geometry::{Point, describe};
+use crate::geometry::{self, Point, Undivided, describe};
 
 /// One of a problem's functions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,6 +57,26 @@ pub enum Error {
     MassNotPositive { x: Point, dim: usize },
     #[error("the point {} is not on the boundary", describe(*x, *dim))]
     OffBoundary { x: Point, dim: usize },
+    #[error(transparent)]
+    Material(geometry::Error),
+    #[error(transparent)]
+    Undivided(#[from] Undivided),
+    #[error("periodic sides are two opposite sides of the outer box, such as `NAME.x_min` and `NAME.x_max`")]
+    NotOpposite,
+    #[error("only `solve` and `eigen` take {0}")]
+    OnlySolver(&'static str),
+    #[error("no material or piece of the boundary is named `{name}`; they are {}", listed(known))]
+    UnknownPlace { name: String, known: Vec<String> },
+    #[error("an integral is over materials or over pieces of the boundary, and not over both")]
+    MixedPlaces,
+    #[error("the quantity `{0}` uses the normal or `flux`, so it must be taken on the boundary")]
+    NoNormal(String),
+    #[error("the point {} is outside the domain", describe(*x, *dim))]
+    Outside { x: Point, dim: usize },
+    #[error("two quantities are named `{0}`")]
+    RepeatedQuantity(String),
+    #[error("there are more quantities than the limit of {}", crate::MAX_QUANTITIES)]
+    TooManyQuantities,
 }
 
 fn listed(names: &[String]) -> String {

@@ -13,7 +13,10 @@ use crate::geometry::{Bounds, Point};
 /// A number or a [`Formula`] can be enclosed by interval arithmetic, so none of its features can hide from
 /// the solver. A closure can only be sampled, unless it is given [`Self::with_enclosure`].
 #[derive(Clone)]
-pub struct Field(Kind);
+pub struct Field(Kind, Manufactured);
+
+/// The solution from which a datum was derived, if it was. Other coefficients give another datum.
+type Manufactured = Option<Arc<Formula>>;
 
 #[derive(Clone)]
 enum Kind {
@@ -41,7 +44,7 @@ impl Field {
 
     /// A function of a place on the boundary, and of the outward unit normal there.
     pub fn with_normal(function: impl Fn(Point, Point) -> f64 + Send + Sync + 'static) -> Self {
-        Self(Kind::Closure(Closure { value: Arc::new(function), precise: None, enclosure: None }))
+        Self(Kind::Closure(Closure { value: Arc::new(function), precise: None, enclosure: None }), None)
     }
 
     /// Gives a closure the same function at any number of bits. Tiny singular values need it: a rounding
@@ -129,6 +132,19 @@ impl Field {
         if let Kind::Formula(formula) = &self.0 { Some(formula) } else { None }
     }
 
+    /// The field as a formula, unless it is a closure.
+    pub fn to_formula(&self) -> Option<Formula> {
+        self.formula().cloned().or(self.constant().map(Formula::from))
+    }
+
+    pub(crate) fn derived_from(self, solution: &Formula) -> Self {
+        Self(self.0, Some(Arc::new(solution.clone())))
+    }
+
+    pub(crate) fn solution(&self) -> Option<&Formula> {
+        self.1.as_deref()
+    }
+
     /// The value, if the field was given as a number.
     pub fn constant(&self) -> Option<f64> {
         if let Kind::Constant(value) = self.0 { Some(value) } else { None }
@@ -149,13 +165,13 @@ impl Bounds {
 
 impl From<f64> for Field {
     fn from(value: f64) -> Self {
-        Self(Kind::Constant(value))
+        Self(Kind::Constant(value), None)
     }
 }
 
 impl From<Formula> for Field {
     fn from(formula: Formula) -> Self {
-        formula.constant().map_or_else(|| Self(Kind::Formula(Arc::new(formula))), Self::from)
+        formula.constant().map_or_else(|| Self(Kind::Formula(Arc::new(formula)), None), Self::from)
     }
 }
 

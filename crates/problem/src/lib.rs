@@ -23,13 +23,20 @@ mod data;
 mod error;
 mod field;
 pub mod geometry;
+mod manufactured;
+mod material;
+mod quantity;
 mod row;
+mod subproblem;
 
 pub use data::{Condition, Diffusion, Matrix};
 pub use error::{Datum, Error};
 pub use field::Field;
+pub use material::{MAX_MATERIALS, Material};
+pub use quantity::{MAX_QUANTITIES, Over, Quantity};
 pub use rflab_formula::{Enclosure, Interval};
 pub use row::Row;
+pub use subproblem::Subproblem;
 
 use crate::geometry::{BoundaryPoint, Domain, Point, distance};
 
@@ -54,6 +61,10 @@ pub struct Problem {
     /// Places where a closure without an enclosure has features so narrow that samples could miss them.
     pub landmarks: Vec<Point>,
     conditions: Vec<Option<Condition>>,
+    materials: Vec<Material>,
+    /// For each axis, whether the two sides across it are one.
+    periodic: [bool; 3],
+    quantities: Vec<Quantity>,
 }
 
 impl Problem {
@@ -68,6 +79,9 @@ impl Problem {
             source: Field::default(),
             mass: 1.0.into(),
             landmarks: Vec::new(),
+            materials: Vec::new(),
+            periodic: [false; 3],
+            quantities: Vec::new(),
         }
     }
 
@@ -99,21 +113,60 @@ impl Problem {
     /// Sets the condition on all of the boundary.
     pub fn with_boundary(mut self, condition: Condition) -> Self {
         self.conditions = vec![Some(condition); self.domain.pieces().len()];
+        self.periodic = [false; 3];
         self
     }
 
     /// Sets the condition on the piece, or on all the pieces of the part, with this name.
     pub fn with_condition(mut self, name: &str, condition: Condition) -> Result<Self, Error> {
-        let pieces = self.domain.pieces_named(name);
-        if pieces.is_empty() {
-            let known = self.domain.pieces().iter().map(|piece| piece.name.clone()).collect();
-            return Err(Error::UnknownPiece { name: name.to_owned(), known });
+        for piece in self.pieces_to_set(name)? {
+            self.conditions[piece] = Some(condition.clone());
+            self.domain.side_across(piece).into_iter().for_each(|axis| self.periodic[axis] = false);
+        }
+        Ok(self)
+    }
+
+    /// Joins these sides of the outer box, each to the one opposite it: u and its flux go on from one to the other.
+    pub fn with_periodic(mut self, names: &[&str]) -> Result<Self, Error> {
+        let mut sides = [[false; 2]; 3];
+        for name in names {
+            for piece in self.pieces_to_set(name)? {
+                let axis = self.domain.side_across(piece).ok_or(Error::NotOpposite)?;
+                sides[axis][usize::from(self.domain.pieces()[piece].surface.middle().1[axis] > 0.0)] = true;
+                self.conditions[piece] = None;
+            }
+        }
+        for (periodic, [lower, upper]) in self.periodic.iter_mut().zip(sides) {
+            *periodic |= (lower == upper).then_some(lower).ok_or(Error::NotOpposite)?;
+        }
+        Ok(self)
+    }
+
+    /// For each axis, whether the sides across it are periodic.
+    pub fn periodic(&self) -> [bool; 3] {
+        self.periodic
+    }
+
+    fn is_periodic(&self, piece: usize) -> bool {
+        self.periodic.contains(&true)
+            && self.domain.side_across(piece).is_some_and(|axis| self.periodic[axis])
+    }
+
+    /// The pieces with this name, for which the list of conditions then has room.
+    fn pieces_to_set(&mut self, name: &str) -> Result<Vec<usize>, Error> {
+        if !self.domain.has_name(name) {
+            return Err(Error::UnknownPiece { name: name.to_owned(), known: self.piece_names() });
         }
         if self.conditions.len() != self.domain.pieces().len() {
             self.conditions = vec![None; self.domain.pieces().len()];
         }
-        pieces.into_iter().for_each(|piece| self.conditions[piece] = Some(condition.clone()));
-        Ok(self)
+        Ok(self.domain.pieces_named(name))
+    }
+
+    fn piece_names(&self) -> Vec<String> {
+        let mut names: Vec<_> = self.domain.pieces().iter().map(|piece| piece.name.clone()).collect();
+        names.dedup();
+        names
     }
 
     /// The same operator, with zero in place of the source and the boundary values.
@@ -123,7 +176,8 @@ impl Problem {
             Condition::Neumann(_) => Condition::neumann(0.0),
             Condition::Robin { alpha, .. } => Condition::robin(alpha.clone(), 0.0),
         };
-        self.clone().with_source(0.0).map_conditions(zero)
+        let materials = self.materials.iter().map(|own| Material { source: None, ..own.clone() }).collect();
+        Self { materials, quantities: Vec::new(), ..self.clone() }.with_source(0.0).map_conditions(zero)
     }
 
     /// Replaces each condition that has been set.
@@ -134,7 +188,8 @@ impl Problem {
 
     /// Checks that the strong form is stated in full: each piece has a condition, and a varying diffusion its derivative.
     pub fn check(&self) -> Result<(), Error> {
-        (0..self.domain.pieces().len()).try_for_each(|piece| self.condition(piece).map(drop))?;
+        let mut pieces = (0..self.domain.pieces().len()).filter(|&piece| !self.is_periodic(piece));
+        pieces.try_for_each(|piece| self.condition(piece).map(drop))?;
         self.check_divergence()
     }
 
@@ -147,6 +202,7 @@ impl Problem {
     pub fn condition(&self, piece: usize) -> Result<&Condition, Error> {
         let pieces = self.domain.pieces();
         match self.conditions.get(piece) {
+            _ if self.is_periodic(piece) => Err(Error::OnlySolver("periodic sides")),
             Some(Some(condition)) if self.conditions.len() == pieces.len() => Ok(condition),
             _ => Err(Error::NoCondition(
                 pieces.get(piece).map_or_else(|| piece.to_string(), |own| own.name.clone()),
@@ -154,8 +210,11 @@ impl Problem {
         }
     }
 
-    /// A at x, checked to be finite and positive definite.
+    /// A at x, checked to be finite and positive definite. With materials, ask [`Self::flattened`] or a subproblem.
     pub fn diffusion_at(&self, x: Point) -> Result<Matrix, Error> {
+        if !self.materials.is_empty() {
+            return Err(Error::OnlySolver("materials"));
+        }
         let dim = self.domain.dim();
         let matrix = self.diffusion.at(x, dim);
         for entry in matrix.as_flattened() {
@@ -196,9 +255,13 @@ impl Problem {
     ///
     /// The point may miss the boundary by a millionth of the domain's size, as one read from a file does.
     pub fn boundary_row(&self, x: Point) -> Result<Row, Error> {
+        self.condition_row(BoundaryPoint { x, ..self.boundary_point(x)? })
+    }
+
+    fn boundary_point(&self, x: Point) -> Result<BoundaryPoint, Error> {
         let nearest = self.domain.nearest(x);
         if distance(nearest.x, x) <= NEAR_BOUNDARY * self.domain.bounds().radius() + self.domain.slack() {
-            self.condition_row(BoundaryPoint { x, ..nearest })
+            Ok(nearest)
         } else {
             Err(Error::OffBoundary { x, dim: self.domain.dim() })
         }

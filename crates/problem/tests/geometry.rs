@@ -65,21 +65,27 @@ fn normals_point_outward_in_either_orientation() {
 }
 
 #[test]
-fn holes_that_touch_are_refused() {
+fn holes_may_touch_only_in_the_plane() {
     let (outside, meet) = (Fault::HoleOutside("outer".into()), Fault::HolesMeet("hole0".into()));
-    let (sin, cos) = 0.1234f64.sin_cos();
     let cases = [
-        (ball(&[0.0; 2], 1.0), vec![ball(&[0.5 * cos, 0.5 * sin], 0.5)], &outside),
-        (ball(&[0.0; 2], 1.0), vec![ball(&[0.0; 2], 2.0)], &outside),
+        (ball(&[0.0; 2], 1.0), vec![ball(&[0.0; 2], 2.0)], &Fault::NothingLeft),
         (ball(&[0.0; 3], 1.0), vec![cube(3, 0.0, 0.6)], &outside),
         (cube(3, 0.0, 1.0), vec![ball(&[0.5, 0.5, 0.8], 0.2)], &outside),
         (cube(1, 0.0, 1.0), vec![cube(1, 0.5, 1.0)], &outside),
-        (flower(1.0), vec![ball(&[0.0; 2], 0.81)], &outside),
-        (cube(2, -3.0, 3.0), vec![ball(&[0.0; 2], 1.0), ball(&[1.5 * cos, 1.5 * sin], 0.5)], &meet),
-        (cube(2, -3.0, 3.0), vec![flower(1.0), cube(2, -0.1, 0.1)], &meet),
+        (cube(3, -3.0, 3.0), vec![ball(&[0.0; 3], 1.0), ball(&[1.5, 0.0, 0.0], 0.5)], &meet),
     ];
     for (outer, holes, fault) in cases {
         assert_eq!(with_holes(outer, holes).as_ref().err(), Some(fault));
     }
-    assert!(with_holes(flower(1.0), vec![ball(&[0.0; 2], 0.799)]).is_ok());
+    let (sin, cos) = 0.1234f64.sin_cos();
+    let touching = [
+        (ball(&[0.0; 2], 1.0), vec![ball(&[0.5 * cos, 0.5 * sin], 0.5)]),
+        (flower(1.0), vec![ball(&[0.0; 2], 0.81)]),
+        (cube(2, -3.0, 3.0), vec![ball(&[0.0; 2], 1.0), ball(&[1.5 * cos, 1.5 * sin], 0.5)]),
+        (cube(2, -3.0, 3.0), vec![flower(1.0), cube(2, -0.1, 0.1)]),
+    ];
+    for (outer, holes) in touching {
+        assert!(with_holes(outer, holes).unwrap().is_trimmed());
+    }
+    assert!(!with_holes(flower(1.0), vec![ball(&[0.0; 2], 0.799)]).unwrap().is_trimmed());
 }

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use rflab_core::Threads;
 use rflab_core::dense::Mat;
 use rflab_problem::Row;
-use rflab_problem::geometry::{Domain, Point, along, describe, difference};
+use rflab_problem::geometry::{Point, describe};
 
 use crate::assemble::Setup;
+use crate::equation::Equation;
 use crate::factor::Node;
 use crate::functional::Functional;
 use crate::outcome::{Accuracy, Shortfall};
@@ -37,11 +38,17 @@ pub struct Local {
     pub coefficients: Mat<f64>,
 }
 
+impl Local {
+    /// Whether a point is the tip of a corner at which the gradient may be infinite.
+    pub fn has_infinite_gradient(&self, x: Point) -> bool {
+        self.space.corners.iter().any(|own| own.is_tip(x) && own.has_infinite_gradient())
+    }
+}
+
 /// Several functions in one trial space.
 #[derive(Clone, Debug)]
 pub struct Approximation {
-    domain: Domain,
-    origin: Point,
+    equation: Arc<Equation>,
     threads: Threads,
     is_sampled: bool,
     pub locals: Vec<Local>,
@@ -58,10 +65,8 @@ impl Approximation {
             space: patch.space.clone(),
             coefficients: coefficients.clone(),
         });
-        let domain = equation.problem.domain.clone();
         Self {
-            domain,
-            origin: equation.origin,
+            equation: Arc::new(equation.clone()),
             threads,
             is_sampled: survey.is_sampled,
             locals: locals.collect(),
@@ -69,7 +74,7 @@ impl Approximation {
     }
 
     pub fn dim(&self) -> usize {
-        self.domain.dim()
+        self.equation.dim()
     }
 
     /// This verdict, with the size of the trial space.
@@ -80,7 +85,7 @@ impl Approximation {
 
     /// The centre of each patch, in the user's coordinates.
     pub fn centres(&self) -> Vec<Point> {
-        self.locals.iter().map(|local| along(self.origin, 1.0, local.region.bounds.center())).collect()
+        self.locals.iter().map(|local| self.equation.global(local.region.bounds.center())).collect()
     }
 
     /// The values of each function at these points.
@@ -101,7 +106,7 @@ impl Approximation {
             .filter(|own| own.has_infinite_gradient())
             .collect();
         for (i, &x) in points.iter().enumerate() {
-            if corners.iter().any(|own| own.is_tip(difference(x, self.origin))) {
+            if corners.iter().any(|own| own.is_tip(self.equation.local(x))) {
                 values.iter_mut().for_each(|own| own[i] = f64::NAN);
             }
         }
@@ -112,15 +117,20 @@ impl Approximation {
         let mut owned = vec![Vec::new(); self.locals.len()];
         let mut owner = 0;
         for (index, &x) in points.iter().enumerate() {
-            if !self.domain.contains(x) {
-                return Err(Outside { index, x, dim: self.domain.dim() });
+            if !self.equation.problem.domain.contains(x) {
+                return Err(Outside { index, x, dim: self.dim() });
             }
-            let gap = |local: usize| self.locals[local].region.gap(difference(x, self.origin));
+            let y = self.equation.local(x);
+            let subdomain = self.equation.subdomain_at(y);
+            let gap = |local: usize| self.locals[local].region.gap(y);
             // Points mostly come in runs. One on an interface must not depend on the point before it.
-            let bounds = self.locals[owner].region.bounds;
-            let y = difference(x, self.origin);
-            if !(0..self.domain.dim()).all(|axis| bounds.min[axis] < y[axis] && y[axis] < bounds.max[axis]) {
-                owner = (0..self.locals.len()).min_by(|&a, &b| gap(a).total_cmp(&gap(b))).unwrap_or(0);
+            let Region { bounds, subdomain: last, .. } = self.locals[owner].region;
+            if last != subdomain
+                || !(0..self.dim()).all(|axis| bounds.min[axis] < y[axis] && y[axis] < bounds.max[axis])
+            {
+                let candidates =
+                    (0..self.locals.len()).filter(|&local| self.locals[local].region.subdomain == subdomain);
+                owner = candidates.min_by(|&a, &b| gap(a).total_cmp(&gap(b))).unwrap_or(0);
             }
             owned[owner].push(index);
         }
@@ -129,7 +139,7 @@ impl Approximation {
             for indices in indices.chunks(BATCH) {
                 let functionals: Vec<_> = indices
                     .iter()
-                    .map(|&i| Functional { row, ..Functional::value(difference(points[i], self.origin)) })
+                    .map(|&i| Functional { row, ..Functional::value(self.equation.local(points[i])) })
                     .collect();
                 let block = local.space.apply(&functionals, local.coefficients.as_ref(), self.threads);
                 for (j, values) in values.iter_mut().enumerate() {

@@ -11,6 +11,7 @@ use crate::factor::Node;
 use crate::norms::{norm, relative};
 use crate::options::Options;
 use crate::outcome::{Accuracy, Error, LOOSEST, Limit, Place, Shortfall};
+use crate::quantity::{Measured, Quantities, Sensitivities};
 use crate::refine::{Level, Outcome, Outlook, Study, Target};
 use crate::survey::Survey;
 use crate::{method, null_space, quadrature};
@@ -44,6 +45,8 @@ pub struct Solution {
     pub accuracy: Accuracy,
     /// Whether the problem fixes u only up to a constant. This is then the u with mean zero.
     pub has_free_constant: bool,
+    /// The problem's quantities. One whose estimate is not within the tolerance is a shortfall.
+    pub quantities: Vec<Measured>,
     approximation: Approximation,
     mean: f64,
     /// The estimate that counts as success.
@@ -102,8 +105,10 @@ pub fn solve(problem: &Problem, options: &Options) -> Result<Solution, Error> {
     let equation = if has_free_constant { null_space::pinned(equation) } else { equation };
     let survey = Survey::of(&equation, options.tolerance)?;
     let setup = Setup { equation: &equation, survey: &survey, seed: options.seed, threads: options.threads };
-    let Outcome { level, approximation, shortfall } = best_outcome(setup, options)?;
-    let Findings { doubt, doubtful, has_failed_probes, excess } = level.found;
+    let quantities = Quantities::new(setup);
+    let Outcome { mut level, approximation, shortfall } = best_outcome(setup, &quantities, options)?;
+    let Findings { doubt, doubtful, has_failed_probes, excess, sensitivities } = level.found;
+    level.estimate = sensitivities.of_solution.unwrap_or(level.estimate);
     if let Some(excess) = excess.filter(|_| level.outlook == Outlook::Final) {
         return Err(Error::Incompatible { excess });
     }
@@ -117,12 +122,15 @@ pub fn solve(problem: &Problem, options: &Options) -> Result<Solution, Error> {
             quadrature::mean(setup, &approximation, spare.max(LEAST_QUADRATURE_ERROR) * level.scale);
         estimate += relative(error, level.scale);
     }
+    let mean_error = (estimate - level.estimate - doubt).max(0.0) * level.scale;
+    let (quantities, inaccurate) =
+        quantities.measure(&approximation, (mean, mean_error), &sensitivities, accepted);
     let shortfall = match (survey.singular_boundary, doubtful, shortfall) {
         (Some(x), ..) => {
             estimate = f64::INFINITY;
             Some(Shortfall::SingularBoundary { place: equation.place(x) })
         }
-        _ if estimate <= accepted => None,
+        _ if estimate <= accepted => inaccurate,
         (_, Some((datum, x)), _) if doubt > level.estimate.max(MOST_DOUBT * accepted) => {
             Some(Shortfall::Unresolved { datum, place: equation.place(x) })
         }
@@ -146,6 +154,7 @@ pub fn solve(problem: &Problem, options: &Options) -> Result<Solution, Error> {
         jumps,
         accuracy: approximation.accuracy(estimate, shortfall),
         has_free_constant,
+        quantities,
         approximation,
         mean,
     })
@@ -153,8 +162,13 @@ pub fn solve(problem: &Problem, options: &Options) -> Result<Solution, Error> {
 
 /// A tight tolerance spends the features on high degrees, and may meet a limit before it has the digits that a
 /// looser one would give. Looser ones are then tried, from the loosest on, for as long as they are reached.
-fn best_outcome(setup: Setup, options: &Options) -> Result<Outcome<Findings>, Error> {
-    let run = |tolerance: f64| method::run(setup, options, &mut BoundaryValue::new(setup, tolerance));
+fn best_outcome(
+    setup: Setup,
+    quantities: &Quantities,
+    options: &Options,
+) -> Result<Outcome<Findings>, Error> {
+    let run =
+        |tolerance: f64| method::run(setup, options, &mut BoundaryValue::new(setup, quantities, tolerance));
     let mut best = run(options.tolerance)?;
     if let reason @ Some(Shortfall::SizeLimit { limit: Limit::Features | Limit::Work, .. }) = best.shortfall {
         let mut tolerance = LOOSEST.min(best.level.estimate / RETRY_STEP);
@@ -178,11 +192,13 @@ struct Findings {
     has_failed_probes: bool,
     /// If the data admit no solution: the constant by which the source is too high.
     excess: Option<f64>,
+    sensitivities: Sensitivities,
 }
 
 struct BoundaryValue<'a> {
     setup: Setup<'a>,
     probes: Probes,
+    quantities: &'a Quantities<'a>,
     /// What the residuals and the doubt may come to together.
     target: Target,
     doubt: f64,
@@ -191,7 +207,7 @@ struct BoundaryValue<'a> {
 }
 
 impl<'a> BoundaryValue<'a> {
-    fn new(setup: Setup<'a>, tolerance: f64) -> Self {
+    fn new(setup: Setup<'a>, quantities: &'a Quantities<'a>, tolerance: f64) -> Self {
         let mut target = Target::new(tolerance);
         if setup.equation.pin.is_some() {
             let tighter = Target::new(tolerance.min(LOOSEST_NEUMANN[setup.equation.dim() - 1]));
@@ -200,7 +216,7 @@ impl<'a> BoundaryValue<'a> {
             // The error falls only like a power of the degree, so a margin would cost many times the work.
             target.tolerance = target.accepted;
         }
-        Self { setup, probes: Probes::new(setup), target, doubt: 0.0, probe_levels: 0 }
+        Self { setup, probes: Probes::new(setup), quantities, target, doubt: 0.0, probe_levels: 0 }
     }
 }
 
@@ -225,6 +241,7 @@ impl Study for BoundaryValue<'_> {
             doubtful: doubt.1,
             has_failed_probes: failed_probes.is_some() && error <= self.target.accepted,
             excess,
+            sensitivities: Sensitivities::default(),
         };
         let outlook = if excess.is_some() || self.setup.survey.singular_boundary.is_some() {
             Outlook::Final
@@ -249,6 +266,7 @@ impl Study for BoundaryValue<'_> {
                 level.scale = if scale > 0.0 { scale } else { 1.0 };
             }
         }
+        level.found.sensitivities = self.quantities.weigh(tree, &mut level, self.doubt);
         Ok(level)
     }
 }

@@ -86,7 +86,12 @@ pub struct Node {
 
 enum Shape {
     Leaf(Box<Leaf>),
-    Split { cut: Cut, halves: Box<[Node; 2]>, interfaces: Vec<Interface> },
+    /// With no cut, each half is made of whole subdomains.
+    Split {
+        cut: Option<Cut>,
+        halves: Box<[Node; 2]>,
+        interfaces: Vec<Interface>,
+    },
 }
 
 impl From<Leaf> for Node {
@@ -109,10 +114,10 @@ impl Tree for Node {
 }
 
 impl Node {
-    /// The parts below and above a cut.
-    pub fn split(cut: Cut, halves: [Self; 2]) -> Self {
+    /// The parts below and above a cut, or with none, two sets of subdomains.
+    pub fn split(cut: impl Into<Option<Cut>>, halves: [Self; 2]) -> Self {
         Self {
-            shape: Shape::Split { cut, halves: Box::new(halves), interfaces: Vec::new() },
+            shape: Shape::Split { cut: cut.into(), halves: Box::new(halves), interfaces: Vec::new() },
             front: None,
             outer: Vec::new(),
         }
@@ -179,7 +184,7 @@ impl Node {
                 (leaf.front(setup, &outer)?, 0.0)
             }
             Shape::Split { cut, halves, interfaces } => {
-                *interfaces = Interface::all_on(setup.equation, *cut, halves.each_ref().map(Self::patches));
+                *interfaces = Interface::between(setup, *cut, halves.each_ref().map(Self::patches));
                 let columns = [&interfaces[..], &outer].concat();
                 let mut outcomes = halves.each_mut().map(|half| (half, Ok(None)));
                 setup.threads.for_each(&mut outcomes, |_, (half, outcome)| {

@@ -16,7 +16,7 @@
 //!
 //! | Module | Job |
 //! | --- | --- |
-//! | `equation` | The problem, in coordinates about its own centre. |
+//! | `equation` | The problem, in coordinates about its own centre, and divided into subdomains. |
 //! | `region` | The part of the domain within a box, and points on it. |
 //! | `survey` | Covers the data, for their jumps, narrow features and singular places, and finds the corners. |
 //! | `space` | The trial functions of one patch. |
@@ -25,6 +25,7 @@
 //! | `check` | Residuals on points that the fit has not seen. |
 //! | `estimate` | The error, from those residuals, a barrier and probes. |
 //! | `refine` | Raises degrees and splits patches until the estimate is within the tolerance. |
+//! | `quantity` | Integrals and values of the solution, with their errors. |
 //! | `method` | Chooses between that loop and the single solve of the plain method. |
 //! | `boundary_value`, `eigen` | What is solved for on each level. |
 //!
@@ -47,6 +48,7 @@ mod null_space;
 mod options;
 mod outcome;
 mod quadrature;
+mod quantity;
 mod refine;
 mod region;
 mod sampling;
@@ -58,3 +60,4 @@ pub use boundary_value::{Solution, solve};
 pub use eigen::{Eigenvalue, Spectrum, eigen};
 pub use options::{InvalidOption, Options, Plain};
 pub use outcome::{Accuracy, Error, Limit, MAX_EIGENVALUES, MAX_FEATURES, Place, Shortfall, TRUSTED};
+pub use quantity::Measured;

@@ -1,6 +1,7 @@
 //! Chooses between the adaptive loop and a single solve.
 
 use rflab_core::random::Stream;
+use rflab_problem::geometry::Bounds;
 
 use crate::assemble::{Patch, Setup};
 use crate::factor::{Leaf, Node};
@@ -15,7 +16,7 @@ pub fn run<S: Study>(setup: Setup, options: &Options, study: &mut S) -> Result<O
     let Setup { equation, survey, .. } = setup;
     let jumps = |x| Shortfall::DiffusionJumps { x: equation.global(x), dim: equation.dim() };
     if let Some(plain) = options.plain {
-        let tree = plain_tree(setup, plain)?;
+        let tree = joined(setup, &|setup| plain_tree(setup, plain))?;
         return match survey.jump {
             Some(x) => untrusted(setup, tree, study, jumps(x)),
             None => once(setup, tree, study, Shortfall::Plain),
@@ -23,12 +24,13 @@ pub fn run<S: Study>(setup: Setup, options: &Options, study: &mut S) -> Result<O
     }
     let usage = Usage::default();
     let refiner = Refiner { setup, target: study.target(), usage: &usage };
-    match (refiner.start(), survey.jump_off_planes) {
+    let start = joined(setup, &|setup| Refiner { setup, ..refiner }.start());
+    match (start.and_then(|tree| usage.recount(&tree).map(|()| tree)), survey.jump_off_planes) {
         (Ok(tree), None) => refiner.adapt(tree, study),
         (Ok(tree), Some(x)) => untrusted(setup, tree, study, jumps(x)),
         (Err(Error::TooLarge), _) => untrusted(
             setup,
-            refiner.rough_start()?,
+            joined(setup, &|setup| Refiner { setup, ..refiner }.rough_start())?,
             study,
             Shortfall::SizeLimit { limit: Limit::Features, place: None },
         ),
@@ -36,7 +38,24 @@ pub fn run<S: Study>(setup: Setup, options: &Options, study: &mut S) -> Result<O
     }
 }
 
-/// One patch on the whole domain, with the features that the user asked for.
+/// The trees of all subdomains, joined in a nested dissection by their places.
+fn joined(setup: Setup, tree: &(dyn Fn(Setup) -> Result<Node, Error> + Sync)) -> Result<Node, Error> {
+    dissect(&mut setup.parts().collect::<Vec<_>>(), tree)
+}
+
+fn dissect(parts: &mut [Setup], tree: &(dyn Fn(Setup) -> Result<Node, Error> + Sync)) -> Result<Node, Error> {
+    if let [part] = parts {
+        return tree(*part);
+    }
+    let center = |part: &Setup| part.equation.domain.bounds().center();
+    let spread = Bounds::around(parts.iter().map(center)).half_widths();
+    let axis = (0..3).max_by(|&a, &b| spread[a].total_cmp(&spread[b])).unwrap_or(0);
+    parts.sort_by(|a, b| center(a)[axis].total_cmp(&center(b)[axis]));
+    let (lower, upper) = parts.split_at_mut(parts.len() / 2);
+    Ok(Node::split(None, [dissect(lower, tree)?, dissect(upper, tree)?]))
+}
+
+/// One patch on the whole domain or subdomain, with the features that the user asked for.
 fn plain_tree(setup: Setup, plain: Plain) -> Result<Node, Error> {
     let dim = setup.equation.dim();
     let resolution = Resolution {
@@ -45,7 +64,8 @@ fn plain_tree(setup: Setup, plain: Plain) -> Result<Node, Error> {
         digits: 0,
     };
     let space = |region: &Region, stream: &mut Stream| Space::plain(dim, region, plain, stream);
-    let patch = Patch::with_space(setup, 0, setup.survey.whole(setup.equation), resolution, space)?;
+    let patch =
+        Patch::with_space(setup, setup.root_id(), setup.survey.whole(setup.equation), resolution, space)?;
     Ok(Leaf::new(patch, setup.threads).into())
 }
 

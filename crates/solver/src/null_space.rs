@@ -14,10 +14,18 @@ use crate::functional::Kind;
 use crate::norms::norm;
 use crate::region::Region;
 
-/// The equation, with u = 0 at one inner point.
-pub fn pinned(equation: Equation) -> Equation {
-    let points = Region::whole(&equation, &[]).even_points(&equation, 8, &mut Stream::new(0, &["pin"]));
-    Equation { pin: points.first().copied(), ..equation }
+/// The equation, with u = 0 at one inner point of the best conductor.
+pub fn pinned(mut equation: Equation) -> Equation {
+    let conducts =
+        |a: &&mut Equation, b: &&mut Equation| a.typical_diffusion().total_cmp(&b.typical_diffusion());
+    let pin = |own: &mut Equation| {
+        let points = Region::whole(own, &[]).even_points(own, 8, &mut Stream::new(0, &["pin"]));
+        own.pin = points.first().copied();
+        own.pin
+    };
+    let pinned = equation.subdomains.iter_mut().max_by(conducts).map(pin);
+    equation.pin = pinned.unwrap_or_else(|| pin(&mut equation));
+    equation
 }
 
 /// How far some right sides are from admitting a solution. It is empty if there is no null space.

@@ -117,6 +117,11 @@ pub enum Shortfall {
         "the eigenvalues lie too close together, or too many may be complex, for the iteration to tell them apart"
     )]
     Iteration,
+    #[error(
+        "the estimate of quantity {} is too large: it may be infinite, or zero but for rounding, or too sensitive to u",
+        number + 1
+    )]
+    Quantity { number: usize },
     #[error("the plain method makes one solve, with the features that it was given")]
     Plain,
     #[error("the diffusion jumps near {}, and only jumps across a line x = c or y = c in one or two dimensions are solved", describe(*x, *dim))]

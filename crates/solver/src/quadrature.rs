@@ -4,7 +4,7 @@ use std::f64::consts::{FRAC_PI_2, PI};
 
 use rflab_core::chebyshev;
 use rflab_core::quadrature::Rule;
-use rflab_problem::geometry::{Point, Surface};
+use rflab_problem::geometry::{Bounds, Point, Surface};
 
 use crate::approximation::{Approximation, BATCH, Local};
 use crate::assemble::Setup;
@@ -24,6 +24,10 @@ pub const MAX_NODES: usize = 1_500_000;
 /// A chord is divided at this many of the nearest corners. One that is left out slows the convergence, and each
 /// costs a rule on every chord.
 const NEAREST_CORNERS: usize = 6;
+/// A feature under this many half-widths of a patch gets intervals of its own. The patch's rule sees a wider one.
+const NARROW: f64 = 0.2;
+/// The nodes of such an interval, at the density 1. Fewer would only call for a denser rule everywhere.
+const SHORT_NODES: f64 = 14.0;
 
 /// The mean of the first function, and how far the last two rules differ on it. Rules grow until that
 /// is within `allowed`.
@@ -51,27 +55,98 @@ pub fn mean(setup: Setup, approximation: &Approximation, allowed: f64) -> (f64, 
     (mean, change)
 }
 
+/// A box in which an integrand has a feature about as narrow as the box, along these axes.
+#[derive(Clone, Copy)]
+pub struct Mark {
+    pub bounds: Bounds,
+    pub axes: [bool; 3],
+}
+
+impl Mark {
+    /// A plane across which it breaks.
+    pub fn plane(axis: usize, level: f64) -> Self {
+        let corner = |far: f64| std::array::from_fn(|i| if i == axis { level } else { far });
+        Self {
+            bounds: Bounds { min: corner(f64::MIN), max: corner(f64::MAX) },
+            axes: std::array::from_fn(|i| i == axis),
+        }
+    }
+}
+
+/// How a rule is laid out.
+#[derive(Clone, Copy)]
+pub struct Plan<'a> {
+    /// The corners.
+    pub tips: &'a [Point],
+    pub marks: &'a [Mark],
+    /// As for [`crowded`].
+    pub crowding: usize,
+    /// The nodes along an axis for each degree.
+    pub density: f64,
+}
+
+impl Plan<'_> {
+    /// The rule for a patch. Lengths are in units of the domain's radius.
+    pub fn nodes(self, equation: &Equation, local: &Local) -> Vec<(Point, f64)> {
+        let (equation, region) = (equation.on(local.region.subdomain), &local.region);
+        let extra = EXTRA_DEGREES[usize::from(equation.dim() == 2 && !region.facets.is_empty())];
+        rule(equation, self, region, (self.density * (degree_of_patch(equation, local) + extra)) as usize)
+    }
+}
+
 /// The rule for a patch, with this many nodes along an axis for each degree. `tips` are the corners.
-pub fn nodes(
+pub fn nodes(equation: &Equation, tips: &[Point], local: &Local, density: f64) -> Vec<(Point, f64)> {
+    Plan { tips, marks: &[], crowding: 1, density }.nodes(equation, local)
+}
+
+/// The degree of as many polynomials as a patch has waves.
+pub fn degree_of_patch(equation: &Equation, local: &Local) -> f64 {
+    degree_of(equation.dim(), local.space.interior_unknowns()) as f64
+}
+
+/// Gauss's rule on (0, 1), after this many changes of variable that each square the distance from the ends. One removes
+/// the square roots at tangents, and each weakens the corners' powers.
+pub fn crowded(count: usize, crowding: usize) -> Vec<(f64, f64)> {
+    let change = |(t, weight): (f64, f64), _| (chebyshev::spacing(t), weight * FRAC_PI_2 * (PI * t).sin());
+    Rule::gauss(count).on(0.0, 1.0).iter().map(|node| (0..crowding).fold(node, change)).collect()
+}
+
+/// The levels along an axis at which a line or a plane through a point is divided for the marks. Those of higher axes count.
+fn marked_levels(
     equation: &Equation,
-    tips: &[Point],
-    Local { region, space, .. }: &Local,
-    density: f64,
-) -> Vec<(Point, f64)> {
-    let degree = degree_of(equation.dim(), space.interior_unknowns()) as f64;
-    let extra = EXTRA_DEGREES[usize::from(equation.dim() == 2 && !region.facets.is_empty())];
-    rule(equation, tips, region, (density * (degree + extra)) as usize)
+    marks: &[Mark],
+    region: &Region,
+    axis: usize,
+    through: Point,
+) -> Vec<f64> {
+    let (half, mut ends) = (region.bounds.half_widths(), Vec::new());
+    let is_passed = |mark: &&Mark| {
+        (axis + 1..equation.dim()).all(|i| (mark.bounds.min[i]..=mark.bounds.max[i]).contains(&through[i]))
+    };
+    for Mark { bounds, axes } in
+        marks.iter().filter(is_passed).filter(|mark| mark.bounds.gap(&region.bounds) == 0.0)
+    {
+        let width = bounds.max[axis] - bounds.min[axis];
+        if axes[axis] && width < NARROW * half[axis] {
+            ends.extend([(bounds.min[axis], width), (bounds.max[axis], width)]);
+        }
+        // Where a plane across x meets the boundary, the integral along the chords has a kink.
+        if axis == 1 && bounds.min[0] == bounds.max[0] {
+            let paths = region.facets.iter().filter_map(|facet| facet.path(equation));
+            ends.extend(paths.flat_map(|path| {
+                path.crossings(0, bounds.min[0]).into_iter().map(|s| (path.jet(s)[0][1], 0.0))
+            }));
+        }
+    }
+    ends.sort_by(|a, b| a.0.total_cmp(&b.0));
+    ends.dedup_by(|a, b| a.0 - b.0 <= a.1.min(b.1));
+    ends.into_iter().map(|end| end.0).collect()
 }
 
 /// Nodes and weights on a region, with `count` on each smooth interval. Lengths are in units of the domain's radius.
-fn rule(equation: &Equation, tips: &[Point], region: &Region, count: usize) -> Vec<(Point, f64)> {
-    // Crowding the nodes removes the square roots at tangents, and weakens the corners' powers.
-    let gauss = Rule::gauss(count).on(0.0, 1.0);
-    let rule: Vec<_> = gauss
-        .iter()
-        .map(|(t, weight)| (chebyshev::spacing(t), weight * FRAC_PI_2 * (PI * t).sin()))
-        .collect();
-
+fn rule(equation: &Equation, plan: Plan, region: &Region, count: usize) -> Vec<(Point, f64)> {
+    let (tips, whole) = (plan.tips, crowded(count, plan.crowding));
+    let short = crowded(count.min((SHORT_NODES * plan.density) as usize), plan.crowding);
     let mut nodes: Vec<(Point, f64)> = vec![([0.0; 3], 1.0)];
     for axis in (0..equation.dim()).rev() {
         let turns = region.turning_levels(equation, axis);
@@ -81,6 +156,7 @@ fn rule(equation: &Equation, tips: &[Point], region: &Region, count: usize) -> V
             } else {
                 [turns.clone(), slice_levels(equation, axis, x)].concat()
             };
+            levels.extend(marked_levels(equation, plan.marks, region, axis, x));
             levels.sort_by(f64::total_cmp);
             let spans = if axis == 0 {
                 region.chords(equation, 0, x)
@@ -98,10 +174,14 @@ fn rule(equation: &Equation, tips: &[Point], region: &Region, count: usize) -> V
             };
             spans.into_iter().flat_map(divide).collect()
         };
+        let rule_on = |[low, high]: [f64; 2]| {
+            let is_short = !plan.marks.is_empty() && high - low < NARROW * region.bounds.half_widths()[axis];
+            if is_short { &short } else { &whole }
+        };
         let mut finer = Vec::new();
         for (mut x, weight) in nodes {
             for ([low, high], (fraction, part)) in
-                intervals(x).into_iter().flat_map(|span| rule.iter().map(move |node| (span, node)))
+                intervals(x).into_iter().flat_map(|span| rule_on(span).iter().map(move |node| (span, node)))
             {
                 x[axis] = low + fraction * (high - low);
                 finer.push((x, weight * part * (high - low) / equation.radius()));
@@ -155,6 +235,7 @@ mod tests {
             (holed(ellipse, ball(2, 0.5)), [1.75 * PI, (2.0 - 1.0 / 64.0) * PI]),
             (holed(ball(3, 1.0), ball(3, 0.5)), [7.0 / 6.0 * PI, 31.0 / 120.0 * PI]),
         ];
+        let plan = Plan { tips: &[], marks: &[], crowding: 1, density: 1.0 };
         for (domain, right) in cases {
             let problem = Problem::new(domain.unwrap()).with_boundary(Condition::neumann(0.0));
             let equation = Equation::new(&problem).unwrap();
@@ -166,7 +247,7 @@ mod tests {
             };
             for regions in [vec![whole], halves].into_iter().filter(|regions| !regions.is_empty()) {
                 let nodes: Vec<_> =
-                    regions.iter().flat_map(|region| rule(&equation, &[], region, 30)).collect();
+                    regions.iter().flat_map(|region| rule(&equation, plan, region, 30)).collect();
                 for (power, right) in [0, 2].into_iter().zip(right) {
                     let sum: f64 = nodes.iter().map(|(x, weight)| weight * x[0].powi(power)).sum();
                     let integral = sum * equation.radius().powi(dim as i32);

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use anyhow::Result;
-use rflab_lab::files;
+use rflab_lab::files::{self, shortest};
 use rflab_lab::process::{Status, say};
-use rflab_pde::solver::{Accuracy, TRUSTED};
+use rflab_pde::solver::{Accuracy, Measured, TRUSTED};
 
 use super::Task;
 
@@ -23,16 +23,53 @@ pub struct Report {
     pub mean_zero: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub counted: Option<bool>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub quantities: Vec<Quantity>,
     features: usize,
     patches: usize,
     seed: u64,
     seconds: f64,
 }
 
+/// What stands for an infinite estimate, since JSON and spreadsheets have no infinity.
+const HUGE: f64 = 1e300;
+
+#[derive(serde::Serialize)]
+pub struct Quantity {
+    name: String,
+    value: Option<f64>,
+    error_estimate: f64,
+}
+
+impl Quantity {
+    pub fn new(Measured { name, value, estimate }: &Measured) -> Self {
+        Self {
+            name: name.clone(),
+            value: value.is_finite().then_some(*value),
+            error_estimate: estimate.min(HUGE),
+        }
+    }
+
+    pub fn cells(&self) -> [String; 3] {
+        [self.name.clone(), self.value.map(shortest).unwrap_or_default(), shortest(self.error_estimate)]
+    }
+}
+
+impl std::fmt::Display for Quantity {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let (name, estimate) = (self.name.escape_debug(), self.error_estimate);
+        match self.value.map(shortest) {
+            None => write!(formatter, "{name} has no finite value"),
+            Some(value) if estimate == HUGE => write!(formatter, "{name} = {value}, with no correct digits"),
+            Some(value) => write!(formatter, "{name} = {value} ± {estimate:.1e}"),
+        }
+    }
+}
+
 /// An estimate as it is written: JSON and spreadsheets have no infinity, and past [`TRUSTED`] the
 /// error may well be as large as the result.
 pub fn finite(estimate: f64) -> f64 {
-    if estimate > TRUSTED { estimate.clamp(1.0, 1e300) } else { estimate }
+    if estimate > TRUSTED { estimate.clamp(1.0, HUGE) } else { estimate }
 }
 
 impl Report {
@@ -46,6 +83,7 @@ impl Report {
             error: None,
             mean_zero: None,
             counted: None,
+            quantities: Vec::new(),
             features,
             patches,
             seed: task.file.options.seed,

@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
+use rflab_lab::files;
 use rflab_lab::process::{Status, say};
 use rflab_pde::geometry::Point;
 use rflab_pde::solver::solve;
 
 use super::picture::Picture;
-use super::report::Report;
+use super::report::{Quantity, Report};
 use super::{Common, points};
 
 #[derive(clap::Args)]
@@ -22,14 +23,21 @@ pub struct Arguments {
     /// Add the columns `ux[,uy[,uz]]`
     #[arg(long)]
     gradient: bool,
+    /// Write each `[[quantity]]` to this file, in the columns `name,value,error_estimate`
+    #[arg(long, value_name = "Q.csv")]
+    quantities: Option<PathBuf>,
 }
 
 impl Arguments {
     pub fn run(self) -> Result<Status> {
-        let Self { common, at, gradient } = self;
+        let Self { common, at, gradient, quantities } = self;
         let mut task = common.read()?;
         let domain = task.file.problem.domain.clone();
         let points = points::chosen(at.as_deref(), &domain)?;
+        ensure!(
+            quantities.is_none() || !task.file.problem.quantities().is_empty(),
+            "--quantities needs a [[quantity]] in the problem file"
+        );
         let mut solution = task.run(solve)?;
         solution.allow_for_jumps(&points);
         let error =
@@ -59,6 +67,12 @@ impl Arguments {
             report.mean_zero = Some(true);
         }
         report.error = error;
+        report.quantities = solution.quantities.iter().map(Quantity::new).collect();
+        report.quantities.iter().for_each(say);
+        if let Some(path) = quantities {
+            let rows = report.quantities.iter().map(Quantity::cells);
+            files::replace(&path, &files::csv_bytes(&["name", "value", "error_estimate"], rows)?)?;
+        }
         report.finish(common.report.as_deref())
     }
 }

@@ -32,7 +32,9 @@ impl Formula {
         for &step in &self.0 {
             let value = match step {
                 Step::Number(bits) => f64::from_bits(bits).into(),
-                Step::Variable(variable) => variables[variable as usize],
+                Step::Variable(variable) => {
+                    variables.get(variable as usize).copied().unwrap_or_else(|| Interval::ENTIRE.into())
+                }
                 Step::Call(function, a) => run.call(function, a),
                 Step::Binary(operator, a, b) => run.binary(operator, a, b),
                 Step::If(condition, a, b) => run.choose(condition, a, b),

@@ -122,6 +122,19 @@ impl<'a> Value<'a> {
         self.toml.get_ref().as_str().ok_or_else(|| self.must_be("text in quotes"))
     }
 
+    /// A name, or a list of names that is not empty.
+    pub fn names(&self) -> Result<Vec<&'a str>, Error> {
+        match self.one_or_more() {
+            items if items.is_empty() => Err(self.must_be("a name, or a list of one name or more")),
+            items => items.iter().map(Self::text).collect(),
+        }
+    }
+
+    /// Whether a parameter of the file has this name.
+    pub fn has_parameter(&self, name: &str) -> bool {
+        self.document.parameters.iter().any(|own| own.0.eq_ignore_ascii_case(name))
+    }
+
     /// Whether this is the word, in any letter case.
     pub fn is_word(&self, word: &str) -> bool {
         self.toml.get_ref().as_str().is_some_and(|text| text.trim().eq_ignore_ascii_case(word))

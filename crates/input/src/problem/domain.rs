@@ -1,10 +1,9 @@
 //! `[[domain]]`.
 
-use rflab_pde::geometry::{Curve, Domain, Part, Shape};
+use rflab_pde::geometry::{Domain, Part};
 
-use super::Error;
 use super::document::Value;
-use crate::formula::Variable;
+use super::{Error, shape};
 
 pub(super) fn read(entries: Value) -> Result<Domain, Error> {
     let (mut outer, mut holes) = (None, Vec::new());
@@ -14,23 +13,7 @@ pub(super) fn read(entries: Value) -> Result<Domain, Error> {
         let hole = hole.map_or(Ok(false), |hole| hole.flag())?;
         let unnamed = if hole { format!("hole{}", holes.len() + 1) } else { "domain".to_owned() };
         let name = name.map_or(Ok(unnamed), |name| name.text().map(str::to_owned))?;
-        let (place, shape) = match (cuboid, ball, polygon, curve) {
-            (Some(value), None, None, None) => {
-                let [min, max] = value.required(["min", "max"])?;
-                (value, Shape::Box { min: min.numbers()?, max: max.numbers()? })
-            }
-            (None, Some(value), None, None) => {
-                let [center, radius] = value.required(["center", "radius"])?;
-                (value, Shape::Ball { center: center.numbers()?, radius: radius.number()? })
-            }
-            (None, None, Some(value), None) => (value, read_polygon(value)?),
-            (None, None, None, Some(value)) => (value, read_curve(value, &name)?),
-            _ => {
-                return Err(
-                    entry.error("a [[domain]] takes exactly one of `box`, `ball`, `polygon` and `curve`")
-                );
-            }
-        };
+        let (place, shape) = shape::read((entry, "[[domain]]"), &name, [cuboid, ball, polygon, curve])?;
         let part = (place, Part::new(name, shape));
         if hole {
             holes.push(part);
@@ -42,22 +25,4 @@ pub(super) fn read(entries: Value) -> Result<Domain, Error> {
     let (mut places, holes): (Vec<_>, _) = holes.into_iter().unzip();
     places.insert(0, place);
     Domain::new(outer, holes).map_err(|error| places[error.part].error(error))
-}
-
-fn read_polygon(polygon: Value) -> Result<Shape, Error> {
-    let vertex =
-        |vertex: &Value| vertex.numbers()?.try_into().map_err(|_| vertex.must_be("a list of pairs [x, y]"));
-    let mut vertices = polygon.one_or_more().iter().map(vertex).collect::<Result<Vec<[f64; 2]>, _>>()?;
-    // Many formats close an outline by repeating its first vertex.
-    if vertices.len() > 3 && vertices.first() == vertices.last() {
-        vertices.pop();
-    }
-    Ok(Shape::Polygon(vertices))
-}
-
-fn read_curve(curve: Value, name: &str) -> Result<Shape, Error> {
-    let [x, y] = curve.required(["x", "y"])?;
-    let (x, y) = (x.formula(&[Variable::T])?, y.formula(&[Variable::T])?);
-    let shape = Curve::of_fields(&[x, y].map(|own| own.in_terms_of(Variable::X).into())).map(Shape::Curve);
-    shape.map_err(|fault| curve.error(format!("`{name}` {fault}")))
 }

@@ -1,113 +1,130 @@
-//! `[equation]`, and what `[exact]` adds to it.
+//! `[equation]`, `[[material]]` and `[exact]`.
 
 use rflab_pde::geometry::Domain;
-use rflab_pde::problem::{Datum, Diffusion, Field, Problem};
+use rflab_pde::problem::{Datum, Diffusion, Field, Material, Problem};
 
-use super::Error;
 use super::document::Value;
+use super::{Error, Line, shape};
 use crate::formula::{Formula, Variable};
 
-pub(super) struct Equation {
-    coordinates: &'static [Variable],
-    /// One formula for a multiple of the identity, or else the matrix row by row.
-    diffusion: Vec<Formula>,
-    advection: Vec<Formula>,
-    reaction: Formula,
-    mass: Formula,
-    source: Option<Formula>,
-    pub exact: Option<Formula>,
+/// The data, in the order of their keys.
+const DATA: [Datum; 5] = [Datum::Diffusion, Datum::Advection, Datum::Reaction, Datum::Source, Datum::Mass];
+
+/// The problem on this domain, as yet without materials or boundary conditions, and the solution that `[exact]` gives.
+pub(super) fn read(
+    table: Option<Value>,
+    exact: Option<Value>,
+    domain: Domain,
+    lines: &mut Vec<Line>,
+) -> Result<(Problem, Option<Formula>), Error> {
+    let values = table.map_or(Ok([None; 5]), |table| {
+        table.keys(["diffusion", "advection", "reaction", "source", "mass"])
+    })?;
+    let exact = exact.map(|table| table.required(["u"])).transpose()?.map(|[u]| u);
+    lines.extend(exact.map(|value| Line { datum: Datum::Source, material: None, line: value.line() }));
+    let everywhere = Material::new("", domain.parts()[0].shape.clone());
+    let everywhere = with_data(everywhere, None, values, lines)?;
+    let exact = exact.map(|value| value.formula(&Variable::COORDINATES[..domain.dim()])).transpose()?;
+    let mut problem = Problem::new(domain);
+    everywhere.impose(&mut problem);
+    if let Some(source) =
+        exact.as_ref().filter(|_| everywhere.source.is_none()).and_then(|u| problem.source_for(u))
+    {
+        problem.source = source;
+    }
+    Ok((problem, exact))
 }
 
-impl Equation {
-    /// Reads both tables, and notes the line of each datum.
-    pub fn read(
-        table: Option<Value>,
-        exact: Option<Value>,
-        dim: usize,
-        lines: &mut Vec<(Datum, usize)>,
-    ) -> Result<Self, Error> {
-        let coordinates = &Variable::COORDINATES[..dim];
-        let values @ [diffusion, advection, reaction, source, mass] = table
-            .map_or(Ok([None; 5]), |table| {
-                table.keys(["diffusion", "advection", "reaction", "source", "mass"])
-            })?;
-        let exact = exact.map(|table| table.required(["u"])).transpose()?.map(|[u]| u);
-        let data = [Datum::Diffusion, Datum::Advection, Datum::Reaction, Datum::Source, Datum::Mass];
-        let placed = std::iter::once((Datum::Source, exact)).chain(data.into_iter().zip(values));
-        lines.extend(placed.filter_map(|(datum, value)| Some((datum, value?.line()))));
+/// Adds one `[[material]]`.
+pub(super) fn add_material(entry: Value, problem: Problem, lines: &mut Vec<Line>) -> Result<Problem, Error> {
+    let [name, cuboid, ball, polygon, curve, data @ ..] = entry.keys([
+        "name",
+        "box",
+        "ball",
+        "polygon",
+        "curve",
+        "diffusion",
+        "advection",
+        "reaction",
+        "source",
+        "mass",
+    ])?;
+    let number = problem.materials().len();
+    let name = name.map_or(Ok(format!("material{}", number + 1)), |name| name.text().map(str::to_owned))?;
+    let (place, shape) = shape::read((entry, "[[material]]"), &name, [cuboid, ball, polygon, curve])?;
+    let mut material = Material::new(name, shape);
+    // A shape of another dimension is the fault to report, and not what follows from it.
+    if material.shape.dim() == problem.domain.dim() {
+        material = with_data(material, Some(number), data, lines)?;
+    }
+    problem.with_material(material).map_err(|error| place.error(error))
+}
 
-        let formula = |value: Value| value.formula(coordinates);
-        let vector = |value: Value, wanted: &str| match value.one_or_more() {
-            items if items.len() == dim => items.into_iter().map(formula).collect::<Result<Vec<_>, _>>(),
-            _ => Err(value.must_be(wanted)),
+/// Reads the five data, and notes the line of each.
+fn with_data(
+    material: Material,
+    number: Option<usize>,
+    values: [Option<Value>; 5],
+    lines: &mut Vec<Line>,
+) -> Result<Material, Error> {
+    let placed = DATA.into_iter().zip(values);
+    lines.extend(
+        placed.filter_map(|(datum, value)| Some(Line { datum, material: number, line: value?.line() })),
+    );
+    let (coordinates, [diffusion, advection, reaction, source, mass]) =
+        (&Variable::COORDINATES[..material.shape.dim()], values);
+    let field =
+        |value: Option<Value>| value.map(|value| value.formula(coordinates).map(Field::from)).transpose();
+    let flow = |value: Value| {
+        let components = match value.number() {
+            Ok(0.0) => Vec::new(),
+            _ => vector(value, coordinates, &format!("a list of {} components", coordinates.len()))?,
         };
-        let square = format!("a number, a formula, or a {dim} by {dim} matrix of them");
-        let diffusion = match diffusion.map(|value| (value, value.items())) {
-            None => vec![1.0.into()],
-            Some((value, None)) => vec![formula(value)?],
-            Some((_, Some(rows))) if rows.len() == dim => {
-                rows.into_iter().map(|row| vector(row, &square)).collect::<Result<Vec<_>, _>>()?.concat()
-            }
-            Some((value, _)) => return Err(value.must_be(square)),
-        };
-        let advection = advection.filter(|value| value.number().ok() != Some(0.0));
-        Ok(Self {
-            coordinates,
-            diffusion,
-            advection: advection
-                .map_or(Ok(Vec::new()), |b| vector(b, &format!("a list of {dim} components")))?,
-            reaction: reaction.map_or(Ok(0.0.into()), formula)?,
-            mass: mass.map_or(Ok(1.0.into()), formula)?,
-            source: source.map(formula).transpose()?,
-            exact: exact.map(formula).transpose()?,
-        })
-    }
+        Ok(std::array::from_fn(|axis| components.get(axis).cloned().map(Field::from).unwrap_or_default()))
+    };
+    Ok(Material {
+        diffusion: diffusion.map(|value| read_diffusion(value, coordinates)).transpose()?,
+        advection: advection.map(flow).transpose()?,
+        reaction: field(reaction)?,
+        mass: field(mass)?,
+        source: field(source)?,
+        ..material
+    })
+}
 
-    /// The problem on this domain, as yet without boundary conditions.
-    pub fn problem(&self, domain: Domain) -> Problem {
-        let dim = domain.dim();
-        let divergence = (0..dim).map(|j| self.divergence(|i| self.entry(i, j)).into()).collect();
-        let diffusion = match &self.diffusion[..] {
-            [a] => Diffusion::isotropic(a.clone().into(), divergence),
-            entries => {
-                let row = |row: &[Formula]| row.iter().cloned().map(Field::from).collect();
-                Diffusion::matrix(entries.chunks(dim).map(row).collect(), divergence)
-            }
-        };
-        let source = self.source.clone().or_else(|| Some(self.operator(self.exact.as_ref()?)));
-        Problem::new(domain)
-            .with_diffusion(diffusion)
-            .with_advection(self.advection.clone())
-            .with_reaction(self.reaction.clone())
-            .with_mass(self.mass.clone())
-            .with_source(source.unwrap_or_else(|| 0.0.into()))
-    }
-
-    /// (A ∇u)·n.
-    pub fn normal_flux(&self, u: &Formula) -> Formula {
-        (0..self.coordinates.len()).map(|i| &self.flux(u, i) * &Variable::NORMAL[i].into()).sum()
-    }
-
-    /// −div(A ∇u) + b·∇u + c u.
-    fn operator(&self, u: &Formula) -> Formula {
-        let drift: Formula =
-            self.advection.iter().zip(self.coordinates).map(|(b, &x)| b * &u.derivative(x)).sum();
-        &(&drift + &(&self.reaction * u)) - &self.divergence(|i| self.flux(u, i))
-    }
-
-    fn flux(&self, u: &Formula, i: usize) -> Formula {
-        self.coordinates.iter().enumerate().map(|(j, &x)| &self.entry(i, j) * &u.derivative(x)).sum()
-    }
-
-    fn divergence(&self, component: impl Fn(usize) -> Formula) -> Formula {
-        self.coordinates.iter().enumerate().map(|(i, &x)| component(i).derivative(x)).sum()
-    }
-
-    fn entry(&self, i: usize, j: usize) -> Formula {
-        match &self.diffusion[..] {
-            [a] if i == j => a.clone(),
-            [_] => 0.0.into(),
-            entries => entries[i * self.coordinates.len() + j].clone(),
+/// One formula for each coordinate.
+fn vector(value: Value, coordinates: &[Variable], wanted: &str) -> Result<Vec<Formula>, Error> {
+    match value.one_or_more() {
+        items if items.len() == coordinates.len() => {
+            items.iter().map(|item| item.formula(coordinates)).collect()
         }
+        _ => Err(value.must_be(wanted)),
+    }
+}
+
+fn read_diffusion(value: Value, coordinates: &[Variable]) -> Result<Diffusion, Error> {
+    let dim = coordinates.len();
+    let square = format!("a number, a formula, or a {dim} by {dim} matrix of them");
+    match value.items() {
+        None => {
+            let a = value.formula(coordinates)?;
+            let gradient = coordinates.iter().map(|&x| a.derivative(x).into()).collect();
+            Ok(Diffusion::isotropic(a.into(), gradient))
+        }
+        Some(rows) if rows.len() == dim => {
+            let rows = rows
+                .into_iter()
+                .map(|row| vector(row, coordinates, &square))
+                .collect::<Result<Vec<_>, _>>()?;
+            let column = |j: usize| {
+                rows.iter().zip(coordinates).map(|(row, &x)| row[j].derivative(x)).sum::<Formula>()
+            };
+            let divergence = (0..dim).map(|j| column(j).into()).collect();
+            Ok(Diffusion::matrix(
+                rows.into_iter().map(|row| row.into_iter().map(Field::from).collect()).collect(),
+                divergence,
+            ))
+        }
+        Some(_) => Err(value.must_be(square)),
     }
 }

@@ -6,11 +6,12 @@ mod domain;
 mod equation;
 mod method;
 mod parameters;
+mod quantity;
+mod shape;
 
 use std::path::Path;
 
 use document::{Document, Value};
-use equation::Equation;
 pub use parameters::MAX_PARAMETERS;
 use rflab_pde::problem::{self, Datum, Field, Problem};
 use rflab_pde::solver::{self, Options};
@@ -40,7 +41,15 @@ pub struct ProblemFile {
     /// `[method]`, with defaults for what it leaves out.
     pub options: Options,
     name: String,
-    lines: Vec<(Datum, usize)>,
+    lines: Vec<Line>,
+}
+
+/// Where the file gives a datum, for the whole domain or for a material.
+#[derive(Clone, Copy, Debug)]
+struct Line {
+    datum: Datum,
+    material: Option<usize>,
+    line: usize,
 }
 
 impl ProblemFile {
@@ -62,36 +71,69 @@ impl ProblemFile {
     }
 
     fn parse_with(name: &str, text: &str, replacements: &[(String, String)]) -> Result<Self, Error> {
-        const KEYS: [&str; 7] =
-            ["version", "parameters", "domain", "equation", "boundary", "exact", "method"];
+        const KEYS: [&str; 9] = [
+            "version",
+            "parameters",
+            "domain",
+            "material",
+            "equation",
+            "boundary",
+            "quantity",
+            "exact",
+            "method",
+        ];
         let mut document = Document::parse(name, text)?;
         let [_, parameters, ..] = document.root().keys(KEYS)?;
         document.parameters = parameters::read(name, parameters, replacements)?;
-        let [version, _, domain, equation, boundary, exact, method] = document.root().keys(KEYS)?;
+        let [version, _, domain, material, equation, boundary, quantity, exact, method] =
+            document.root().keys(KEYS)?;
         if let Some(version) = version.filter(|version| version.number().ok() != Some(1.0)) {
             return Err(version.error("this program reads version 1"));
         }
         let missing = || Error { file: name.into(), line: None, cause: "there is no [[domain]]".into() };
         let domain = domain::read(domain.ok_or_else(missing)?)?;
         let mut lines = Vec::new();
-        let equation = Equation::read(equation, exact, domain.dim(), &mut lines)?;
-        let mut problem = equation.problem(domain);
+        let (mut problem, exact) = equation::read(equation, exact, domain, &mut lines)?;
+        for entry in material.iter().flat_map(Value::one_or_more) {
+            problem = equation::add_material(entry, problem, &mut lines)?;
+        }
         for entry in boundary.iter().flat_map(Value::one_or_more) {
-            problem = boundary::apply(entry, problem, &equation, &mut lines)?;
+            problem = boundary::apply(entry, problem, exact.as_ref(), &mut lines)?;
+        }
+        for entry in quantity.iter().flat_map(Value::one_or_more) {
+            problem = quantity::add(entry, problem)?;
         }
         let options = method.map_or(Ok(Options::default()), method::read)?;
-        Ok(Self { problem, exact: equation.exact.map(Field::from), options, name: name.into(), lines })
+        Ok(Self { problem, exact: exact.map(Field::from), options, name: name.into(), lines })
     }
 
     /// A fault that showed while the problem was used, with the line of the formula that has it.
     pub fn locate(&self, error: &problem::Error) -> Error {
-        let datum = match error {
-            problem::Error::NotFinite { datum, .. } => Some(*datum),
-            problem::Error::NotElliptic { .. } => Some(Datum::Diffusion),
-            problem::Error::MassNotPositive { .. } => Some(Datum::Mass),
+        let found = match *error {
+            problem::Error::NotFinite { datum, x, .. } => Some((datum, x)),
+            problem::Error::NotElliptic { x, .. } => Some((Datum::Diffusion, x)),
+            problem::Error::MassNotPositive { x, .. } => Some((Datum::Mass, x)),
             _ => None,
         };
-        let line = self.lines.iter().rev().find(|(own, _)| Some(*own) == datum).map(|(_, line)| *line);
+        let line = found.and_then(|(datum, x)| {
+            // A subproblem numbers the pieces in its own way.
+            let piece = self
+                .problem
+                .subproblems()
+                .is_ok_and(|own| !own.is_empty())
+                .then(|| self.problem.domain.nearest(x).piece);
+            let datum = match datum {
+                Datum::Alpha(own) => Datum::Alpha(piece.unwrap_or(own)),
+                Datum::BoundaryValue(own) => Datum::BoundaryValue(piece.unwrap_or(own)),
+                other => other,
+            };
+            let holds = |own: &&Line| {
+                own.material.is_none_or(|material| {
+                    self.problem.materials().get(material).is_some_and(|own| own.shape.encloses(x))
+                })
+            };
+            self.lines.iter().rev().filter(holds).find(|own| own.datum == datum).map(|own| own.line)
+        });
         Error { file: self.name.clone(), line, cause: error.to_string() }
     }
 

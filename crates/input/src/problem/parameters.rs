@@ -44,9 +44,13 @@ pub(super) fn read(
                 "`{name:.40}` and `{other:.40}` are one name, as letter case does not count"
             )));
         }
+        // A parameter may take the name of a solution's variable, which later parameters then cannot use.
+        let is_free = |own: &Variable| !parameters.iter().any(|other| is_same(&other.0, own.name()));
+        let variables: Vec<_> =
+            Variable::ALL.into_iter().chain(Variable::SOLUTION.into_iter().filter(is_free)).collect();
         let formula = match replacements.iter().rfind(|own| is_same(&own.0, name)) {
-            None => value.formula_with(&Variable::ALL, &parameters)?,
-            Some((_, text)) => match Formula::parse_with(text, &Variable::ALL, &parameters) {
+            None => value.formula_with(&variables, &parameters)?,
+            Some((_, text)) => match Formula::parse_with(text, &variables, &parameters) {
                 Ok(formula) if formula.constant().is_none_or(f64::is_finite) => formula,
                 Ok(_) => return Err(without_line(format!("the value set for `{name}` is not finite"))),
                 Err(error) => return Err(without_line(format!("the value set for `{name}`, {error}"))),

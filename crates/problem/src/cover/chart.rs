@@ -38,7 +38,7 @@ impl Chart<'_> {
                 Bounds { min: [LOOP_START, 0.0, 0.0], max: [LOOP_START + TAU, PI, 0.0] }
             }
             Self::Boundary(Surface::Path(Path::Loop(_))) => interval(LOOP_START, LOOP_START + 1.0),
-            Self::Boundary(Surface::Path(Path::Segment { .. })) => {
+            Self::Boundary(Surface::Path(_)) => {
                 let margin = (END_MARGIN * self.rounding()).min(0.25);
                 interval(margin, 1.0 - margin)
             }
@@ -100,6 +100,10 @@ impl Chart<'_> {
     /// Bounds on the place and the normal, on a box of parameters.
     pub(super) fn enclose(&self, cell: &Bounds) -> [[Enclosure; 3]; 2] {
         let (s, zero) = (cell.coordinates(), Enclosure::from(0.0));
+        let curved = |[[x, y], [dx, dy]]: [[Enclosure; 2]; 2]| {
+            let slowness = (dx.square() + dy.square()).powf(-0.5);
+            [[x, y, zero], [dy * slowness, -dx * slowness, zero]]
+        };
         match self {
             Self::Interval(..) | Self::Interior(_) => [s, [zero; 3]],
             Self::Boundary(Surface::Face { normal, .. }) => [s, normal.map(Enclosure::from)],
@@ -107,11 +111,8 @@ impl Chart<'_> {
                 let place = std::array::from_fn(|axis| s[0] * (to[axis] - from[axis]) + from[axis]);
                 [place, path.at(0.0).1.map(Enclosure::from)]
             }
-            Self::Boundary(Surface::Path(Path::Loop(curve))) => {
-                let [[x, y], [dx, dy]] = curve.enclose(s[0]);
-                let slowness = (dx.square() + dy.square()).powf(-0.5);
-                [[x, y, zero], [dy * slowness, -dx * slowness, zero]]
-            }
+            Self::Boundary(Surface::Path(Path::Loop(curve))) => curved(curve.enclose(s[0])),
+            Self::Boundary(Surface::Path(Path::Arc(arc))) => curved(arc.enclose(s[0])),
             Self::Boundary(Surface::Sphere { center, radius, sign }) => {
                 let ray = [s[0].cos() * s[1].sin(), s[0].sin() * s[1].sin(), s[1].cos()];
                 [std::array::from_fn(|axis| ray[axis] * *radius + center[axis]), ray.map(|c| c * *sign)]
@@ -121,7 +122,8 @@ impl Chart<'_> {
 
     /// About the steps of a formula that cost as much as [`Self::enclose`].
     pub(super) fn steps(&self) -> usize {
-        if let Self::Boundary(Surface::Path(Path::Loop(curve))) = self { 20 * curve.degree() } else { 0 }
+        let Self::Boundary(Surface::Path(path)) = self else { return 0 };
+        path.curve().map_or(0, |curve| 20 * curve.degree())
     }
 
     /// Whether the field matters at these parameters.

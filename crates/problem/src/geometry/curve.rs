@@ -1,13 +1,12 @@
 //! Smooth closed curves, held as Fourier series.
 
 use std::f64::consts::TAU;
-use std::ops::Range;
 
 use rflab_core::fourier::{Complex, Fft};
-use rflab_core::roots::newton;
 use rflab_formula::Enclosure;
 
-use super::{Bounds, Fault, Point, along, difference, distance, dot};
+use super::knots::Knots;
+use super::{Bounds, Fault, Point, along, difference, distance};
 
 /// The most samples that a curve may need. A quarter as many harmonics are kept.
 const MAX_SAMPLES: usize = 4096;
@@ -19,12 +18,6 @@ const CLOSED: f64 = 1e-9;
 /// The series must fit to this many rounding units. A sum of 1024 harmonics may lose that many, and more would
 /// show in a solution.
 const FIT: f64 = 1e3;
-/// The knots for each harmonic. With fewer, a coordinate may turn twice between two. More slow every search.
-const KNOTS_PER_HARMONIC: usize = 16;
-/// The fewest knots. A circle's chords then keep within 3e-4 of its radius from it.
-const LEAST_KNOTS: usize = 128;
-/// A turning point this near to a knot, in the parameter, is that knot. The coordinate differs by its square.
-const SAME_KNOT: f64 = 1e-9;
 
 /// A smooth closed curve in the plane, as a function of the share s ∈ [0, 1] of one turn.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,10 +25,7 @@ pub struct Curve {
     center: Point,
     /// The factors of cos 2πks and sin 2πks, from k = 1.
     harmonics: Vec<[Point; 2]>,
-    /// Points from s = 0 to 1, between which both coordinates are monotone.
-    knots: Vec<(f64, Point)>,
-    /// For each axis, the stretches of knots along which that coordinate is monotone.
-    runs: [Vec<Range<usize>>; 2],
+    knots: Knots,
     is_sampled: bool,
 }
 
@@ -71,7 +61,7 @@ impl Curve {
             let kept =
                 harmonics.iter().rposition(|pair| pair.as_flattened().iter().any(|c| c.abs() > 2.0 * noise));
             harmonics.truncate(kept.ok_or(Fault::Empty)? + 1);
-            let curve = Self { center, harmonics, knots: Vec::new(), runs: Default::default(), is_sampled };
+            let curve = Self { center, harmonics, knots: Knots::default(), is_sampled };
             let fits = |s: f64| sample(TAU * s).is_ok_and(|x| distance(x, curve.at(s)) < FIT * noise);
             if curve.harmonics.len() <= count / 4 && checks.iter().copied().all(fits) {
                 return Ok(curve.with_knots());
@@ -84,8 +74,7 @@ impl Curve {
     /// A circle, anticlockwise.
     pub fn circle(center: Point, radius: f64) -> Self {
         let harmonics = vec![[[radius, 0.0, 0.0], [0.0, radius, 0.0]]];
-        Self { center, harmonics, knots: Vec::new(), runs: Default::default(), is_sampled: false }
-            .with_knots()
+        Self { center, harmonics, knots: Knots::default(), is_sampled: false }.with_knots()
     }
 
     /// The highest harmonic.
@@ -153,7 +142,7 @@ impl Curve {
 
     /// Values of s from 0 to 1 with their points. Both coordinates are monotone between them.
     pub fn knots(&self) -> &[(f64, Point)] {
-        &self.knots
+        self.knots.points()
     }
 
     /// Each s at which the coordinate `axis` passes `level`.
@@ -161,88 +150,30 @@ impl Curve {
     /// # Panics
     /// If the axis exceeds 1.
     pub fn crossings(&self, axis: usize, level: f64) -> impl Iterator<Item = f64> {
-        self.brackets(axis, level).map(move |knot| self.root(knot, axis, level))
+        self.knots.crossings(|s| self.jet(s), axis, level)
     }
 
     /// Whether the curve encloses x.
     pub fn encloses(&self, x: Point) -> bool {
-        let passes_right =
-            |&knot: &usize| match (self.knots[knot].1[0] > x[0], self.knots[knot + 1].1[0] > x[0]) {
-                (first, second) if first == second => first,
-                _ => self.at(self.root(knot, 1, x[1]))[0] > x[0],
-            };
-        self.brackets(1, x[1]).filter(passes_right).count() % 2 == 1
+        self.knots.passes_right(|s| self.jet(s), x)
     }
 
     /// The s of the point nearest to x.
     pub fn nearest(&self, x: Point) -> f64 {
-        let gaps: Vec<f64> = self.knots.iter().map(|knot| distance(knot.1, x)).collect();
-        let least = gaps.iter().copied().fold(f64::INFINITY, f64::min);
-        let slope = |s: f64| {
-            let [position, velocity, acceleration] = self.jet(s);
-            let gap = difference(position, x);
-            (dot(gap, velocity), dot(velocity, velocity) + dot(gap, acceleration))
-        };
-        let mut best = (f64::INFINITY, 0.0);
-        for (pair, gaps) in self.knots.windows(2).zip(gaps.windows(2)) {
-            if gaps[0].min(gaps[1]) <= least + distance(pair[0].1, pair[1].1) {
-                let (low, high) = (pair[0].0, pair[1].0);
-                let s =
-                    if slope(low).0 < 0.0 && slope(high).0 > 0.0 { newton([low, high], slope) } else { low };
-                let gap = distance(self.at(s), x);
-                best = if gap < best.0 { (gap, s) } else { best };
-            }
-        }
-        best.1
+        self.knots.nearest(|s| self.jet(s), x)
     }
 
-    /// The knots after which the coordinate `axis` passes `level`.
-    fn brackets(&self, axis: usize, level: f64) -> impl Iterator<Item = usize> {
-        self.runs[axis].iter().filter_map(move |run| {
-            let above = |knot: &(f64, Point)| knot.1[axis] > level;
-            let first = above(&self.knots[run.start]);
-            (first != above(&self.knots[run.end]))
-                .then(|| run.start + self.knots[run.clone()].partition_point(|knot| above(knot) == first) - 1)
+    /// The point at s + step less that at s, with no cancellation however short the step is.
+    pub(super) fn chord(&self, s: f64, step: f64) -> Point {
+        self.harmonics.iter().zip(1..).fold([0.0; 3], |sum, (&[a, b], k)| {
+            let rate = TAU * f64::from(k);
+            let ((sin, cos), length) = ((rate * (s + step / 2.0)).sin_cos(), 2.0 * (rate * step / 2.0).sin());
+            along(along(sum, -length * sin, a), length * cos, b)
         })
     }
 
-    fn root(&self, knot: usize, axis: usize, level: f64) -> f64 {
-        let ((low, first), (high, second)) = (self.knots[knot], self.knots[knot + 1]);
-        let sign = (second[axis] - first[axis]).signum();
-        let height = |s: f64| {
-            let [position, velocity, _] = self.jet(s);
-            (sign * (position[axis] - level), sign * velocity[axis])
-        };
-        newton([low, high], height)
-    }
-
-    fn with_knots(mut self) -> Self {
-        let count = (KNOTS_PER_HARMONIC * self.degree()).clamp(LEAST_KNOTS, 2 * MAX_SAMPLES);
-        let jets: Vec<_> = (0..=count).map(|j| j as f64 / count as f64).map(|s| (s, self.jet(s))).collect();
-        let mut knots: Vec<_> = jets.iter().map(|(s, jet)| (*s, jet[0])).collect();
-        knots[count].1 = knots[0].1;
-        for (pair, axis) in jets.windows(2).flat_map(|pair| [(pair, 0), (pair, 1)]) {
-            let (before, after) = (pair[0].1[1][axis], pair[1].1[1][axis]);
-            if before.signum() != after.signum() {
-                let turning = |s: f64| {
-                    let [_, velocity, acceleration] = self.jet(s);
-                    (after.signum() * velocity[axis], after.signum() * acceleration[axis])
-                };
-                let s = newton([pair[0].0, pair[1].0], turning);
-                if s - pair[0].0 > SAME_KNOT && pair[1].0 - s > SAME_KNOT {
-                    knots.push((s, self.at(s)));
-                }
-            }
-        }
-        knots.sort_by(|a, b| a.0.total_cmp(&b.0));
-        self.runs = [0, 1].map(|axis| {
-            let rises = |knot: usize| knots[knot + 1].1[axis] > knots[knot].1[axis];
-            let last = knots.len() - 1;
-            let ends: Vec<_> =
-                (0..=last).filter(|&k| k == 0 || k == last || rises(k) != rises(k - 1)).collect();
-            ends.windows(2).map(|pair| pair[0]..pair[1]).collect()
-        });
-        Self { knots, ..self }
+    fn with_knots(self) -> Self {
+        Self { knots: Knots::new(|s| self.jet(s), self.degree(), self.at(0.0)), ..self }
     }
 }
 

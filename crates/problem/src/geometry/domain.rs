@@ -1,10 +1,17 @@
 //! A shape with holes, and the named pieces of its boundary.
 
-use super::{Bounds, Error, Point, Shape, Surface, distance, validate};
+use std::collections::HashSet;
+
+use super::arrangement::arrange;
+use super::contact::beside;
+use super::{Bounds, Error, Fault, Path, Point, Shape, Surface, difference, distance, validate};
 
 /// A point counts as on the boundary within this fraction of the domain, and this many rounding units more. With less,
 /// points that were computed on the boundary would be refused. With more, u would be extrapolated.
 const SLACK: (f64, f64) = (1e-12, 8.0);
+/// Outlines within this many times that of each other are taken to meet. With less, a vertex that was computed to lie on
+/// another outline could leave a sliver. More would move vertices by what a solution shows.
+const SNAP: f64 = 4.0;
 
 /// A shape with a name.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,12 +51,14 @@ pub struct BoundaryPoint {
     pub normal: Point,
 }
 
-/// One shape, less holes that lie strictly inside it and apart from each other.
+/// One shape, less its holes. In the plane they may touch and cross it and each other. Otherwise they lie strictly
+/// inside it, and apart.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Domain {
     parts: Vec<Part>,
     pieces: Vec<Piece>,
     bounds: Bounds,
+    is_trimmed: bool,
 }
 
 impl Domain {
@@ -58,8 +67,7 @@ impl Domain {
         let parts: Vec<_> = std::iter::once(outer).chain(holes).collect();
         validate::shapes(&parts)?;
         let domain = Self::assemble(parts);
-        validate::holes(&domain)?;
-        Ok(domain)
+        if domain.dim() == 2 { domain.trimmed() } else { validate::holes(&domain).map(|()| domain) }
     }
 
     /// A domain with no holes, whose one part is named `domain`.
@@ -67,7 +75,7 @@ impl Domain {
         Self::new(Part::new("domain", shape), Vec::new())
     }
 
-    fn assemble(parts: Vec<Part>) -> Self {
+    pub(super) fn assemble(parts: Vec<Part>) -> Self {
         let mut pieces = Vec::new();
         for (part, Part { name, shape }) in parts.iter().enumerate() {
             for (side, surface) in shape.surfaces(part > 0) {
@@ -75,14 +83,79 @@ impl Domain {
                 pieces.push(Piece { name, part, surface });
             }
         }
-        Self { bounds: parts[0].shape.bounds(), parts, pieces }
+        Self { bounds: parts[0].shape.bounds(), parts, pieces, is_trimmed: false }
+    }
+
+    /// Keeps of each outline what borders on the domain.
+    fn trimmed(self) -> Result<Self, Error> {
+        let (paths, slack) = (self.paths(), self.snap());
+        let (edges, mut pieces) = (arrange(&paths, &[], slack), Vec::new());
+        let mut is_within = vec![false; self.parts.len()];
+        for edge in &edges {
+            let beside = beside(&edge.path, slack);
+            let is_inside = beside.map(|x| self.encloses(x));
+            for side in (0..2).filter(|&side| is_inside[side]) {
+                pieces.extend(edge.source(side).map(|source| (source, edge.facing(side))));
+            }
+            if beside.iter().all(|&x| self.parts[0].shape.encloses(x)) {
+                edge.sources.iter().for_each(|source| is_within[self.pieces[source.0].part] = true);
+            }
+        }
+        let blame = |part: usize, fault| Err(validate::blame(&self.parts, part, fault));
+        if pieces.is_empty() {
+            return blame(0, Fault::NothingLeft);
+        }
+        if let Some(hole) = (1..self.parts.len()).find(|&hole| !is_within[hole]) {
+            return blame(hole, Fault::HoleBeyond(self.parts[0].name.clone()));
+        }
+        // Outlines that do not meet have two ends at each vertex, and their loops stay loops.
+        let ends: Vec<_> = edges.iter().flat_map(|edge| edge.ends).flatten().collect();
+        let is_simple = ends.len() == 2 * HashSet::<&usize>::from_iter(&ends).len()
+            && ends.len() == 2 * paths.iter().filter_map(Path::ends).count();
+        if is_simple && pieces.len() == paths.len() && edges.len() == paths.len() {
+            return Ok(self);
+        }
+        pieces.sort_by_key(|piece| piece.0);
+        let bounds =
+            Bounds::around(pieces.iter().map(|piece| piece.1.bounds()).flat_map(|own| [own.min, own.max]));
+        let piece = |(source, path): (usize, Path)| {
+            let Piece { name, part, .. } = &self.pieces[source];
+            Piece { name: name.clone(), part: *part, surface: Surface::Path(path) }
+        };
+        Ok(Self {
+            pieces: pieces.into_iter().map(piece).collect(),
+            bounds,
+            is_trimmed: true,
+            parts: self.parts,
+        })
+    }
+
+    /// Whether holes touch or cross another outline, or there is a slit or a crack. A side of a shape may then be any
+    /// number of pieces, which all have its name.
+    pub fn is_trimmed(&self) -> bool {
+        self.is_trimmed
+    }
+
+    /// The pieces of a plane domain.
+    pub(super) fn paths(&self) -> Vec<Path> {
+        self.pieces.iter().filter_map(|piece| piece.surface.path().cloned()).collect()
     }
 
     /// The same domain, with `origin` moved to zero.
     pub fn relative_to(&self, origin: Point) -> Self {
-        Self::assemble(
-            self.parts.iter().map(|part| Part::new(&part.name, part.shape.relative_to(origin))).collect(),
-        )
+        let parts =
+            self.parts.iter().map(|part| Part::new(&part.name, part.shape.relative_to(origin))).collect();
+        if !self.is_trimmed {
+            return Self::assemble(parts);
+        }
+        let moved = |(piece, path): (&Piece, Path)| Piece {
+            name: piece.name.clone(),
+            part: piece.part,
+            surface: Surface::Path(path.relative_to(origin)),
+        };
+        let [min, max] = [self.bounds.min, self.bounds.max].map(|x| difference(x, origin));
+        let pieces = self.pieces.iter().zip(self.paths()).map(moved).collect();
+        Self { parts, pieces, bounds: Bounds { min, max }, is_trimmed: true }
     }
 
     /// The number of coordinates.
@@ -106,6 +179,23 @@ impl Domain {
         (0..self.pieces.len()).filter(|&piece| named(&self.pieces[piece])).collect()
     }
 
+    /// Whether a part or one of its sides has this name, even if holes have left nothing of it.
+    pub fn has_name(&self, name: &str) -> bool {
+        !self.pieces_named(name).is_empty()
+            || self.is_trimmed && Self::assemble(self.parts.clone()).has_name(name)
+    }
+
+    /// In the plane, the piece that ends where this one starts. A loop has none.
+    pub fn piece_before(&self, piece: usize) -> Option<usize> {
+        let ends = |piece: usize| self.pieces.get(piece)?.surface.path()?.ends();
+        let ([start, _], part) = (ends(piece)?, self.pieces[piece].part);
+        // An outline may pass a vertex twice, and then the order of its sides decides.
+        let candidates = (0..piece).rev().chain((piece..self.pieces.len()).rev());
+        candidates
+            .filter(|&own| self.pieces[own].part == part)
+            .find(|&own| ends(own).is_some_and(|own| own[1] == start))
+    }
+
     /// The smallest box that holds the domain.
     pub fn bounds(&self) -> Bounds {
         self.bounds
@@ -114,6 +204,11 @@ impl Domain {
     /// How far a point may lie from the boundary and still count as on it.
     pub fn slack(&self) -> f64 {
         SLACK.0 * self.bounds.radius() + SLACK.1 * f64::EPSILON * self.bounds.reach()
+    }
+
+    /// How near two outlines are taken to meet.
+    pub(super) fn snap(&self) -> f64 {
+        SNAP * self.slack()
     }
 
     /// Whether x is inside. Within rounding of the boundary, either answer may come.

@@ -14,17 +14,27 @@
 //! # Ok::<(), rflab_problem::geometry::Error>(())
 //! ```
 
+mod arc;
+mod arrangement;
+mod contact;
 mod curve;
 mod domain;
+mod knots;
+mod partition;
+mod path;
 mod point;
 pub mod points;
 mod shape;
 mod surface;
 mod validate;
 
+pub use arc::Arc;
 pub use curve::Curve;
 pub use domain::{BoundaryPoint, Domain, Part, Piece};
+pub use partition::{Side, Subdomain, Undivided};
+pub use path::Path;
 pub use point::{Bounds, Point, along, describe, difference, distance, dot, point};
 pub use shape::Shape;
-pub use surface::{Path, Surface};
+pub use surface::Surface;
+pub(crate) use validate::check_shape;
 pub use validate::{Error, Fault, MAX_HOLES, MAX_VERTICES};

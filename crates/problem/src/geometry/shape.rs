@@ -1,6 +1,10 @@
 //! The shapes of which a domain is made.
 
-use super::{Bounds, Curve, Path, Point, Surface, difference, distance, point};
+use super::path::signed_area;
+use super::{Bounds, Curve, Fault, Path, Point, Surface, distance, point};
+
+/// An outline with less area than this, over its radius squared, has none but for rounding.
+const NO_AREA: f64 = 1e-14;
 
 /// A region with no holes. [`Domain::new`](super::Domain::new) checks it.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,17 +24,49 @@ pub enum Shape {
         radius: f64,
     },
     /// The vertices of a polygon, in either orientation. Side `1` joins the first to the second.
+    /// Two sides that coincide are a slit, and a hole with two vertices is a crack.
     Polygon(Vec<[f64; 2]>),
     /// The inside of a smooth closed curve.
     Curve(Curve),
+    /// As a polygon, from its sides, which may be curved. Each starts where the one before it ends.
+    Outline(Vec<Path>),
 }
 
 impl Shape {
+    /// A polygon in which some sides are circular arcs. Each vertex may have a point through which the side after it passes.
+    pub fn with_arcs(vertices: &[([f64; 2], Option<[f64; 2]>)]) -> Result<Self, Fault> {
+        let corners: Vec<_> = vertices.iter().map(|vertex| vertex.0).collect();
+        if vertices.iter().all(|vertex| vertex.1.is_none()) {
+            return Ok(Self::Polygon(corners));
+        }
+        let side = |(side, place): (Path, usize)| match &vertices[place].1 {
+            Some(x) => {
+                Path::through(side.jet(0.0)[0], point(x), side.jet(1.0)[0]).ok_or(Fault::NoArc(place + 1))
+            }
+            None => Ok(side),
+        };
+        sides(&corners).zip(0..).map(side).collect::<Result<_, _>>().map(Self::Outline)
+    }
+
+    /// The sides of a polygon or an outline, as they were given. Other shapes have none.
+    pub(super) fn sides(&self) -> Vec<Path> {
+        match self {
+            Self::Polygon(vertices) => sides(vertices).collect(),
+            Self::Outline(sides) => sides.clone(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The pieces of the boundary of a plane shape, with its inside on their left.
+    pub fn paths(&self) -> Vec<Path> {
+        self.surfaces(false).iter().filter_map(|(_, surface)| surface.path().cloned()).collect()
+    }
+
     /// The number of coordinates.
     pub fn dim(&self) -> usize {
         match self {
             Self::Box { min: x, .. } | Self::Ball { center: x, .. } => x.len(),
-            Self::Polygon(_) | Self::Curve(_) => 2,
+            Self::Polygon(_) | Self::Curve(_) | Self::Outline(_) => 2,
         }
     }
 
@@ -44,6 +80,9 @@ impl Shape {
             }
             Self::Polygon(vertices) => Bounds::around(vertices.iter().map(|vertex| point(vertex))),
             Self::Curve(curve) => Bounds::around(curve.knots().iter().map(|knot| knot.1)),
+            Self::Outline(sides) => {
+                Bounds::around(sides.iter().map(Path::bounds).flat_map(|own| [own.min, own.max]))
+            }
         }
     }
 
@@ -52,13 +91,8 @@ impl Shape {
         match self {
             Self::Box { min, max } => min.iter().zip(max).zip(x).all(|((min, max), x)| *min < x && x < *max),
             Self::Ball { center, radius } => distance(x, point(center)) < *radius,
-            Self::Polygon(vertices) => {
-                let passes_right = |&(a, b): &(Point, Point)| {
-                    (a[1] > x[1]) != (b[1] > x[1])
-                        && (x[1] - a[1]) / (b[1] - a[1]) * (b[0] - a[0]) > x[0] - a[0]
-                };
-                sides(vertices).filter(passes_right).count() % 2 == 1
-            }
+            Self::Polygon(vertices) => sides(vertices).filter(|side| side.passes_right(x)).count() % 2 == 1,
+            Self::Outline(sides) => sides.iter().filter(|side| side.passes_right(x)).count() % 2 == 1,
             Self::Curve(curve) => curve.encloses(x),
         }
     }
@@ -73,6 +107,9 @@ impl Shape {
                 Self::Polygon(vertices.iter().map(|[x, y]| [x - origin[0], y - origin[1]]).collect())
             }
             Self::Curve(curve) => Self::Curve(curve.relative_to(origin)),
+            Self::Outline(sides) => {
+                Self::Outline(sides.iter().map(|side| side.relative_to(origin)).collect())
+            }
         }
     }
 
@@ -96,13 +133,15 @@ impl Shape {
             (Self::Ball { center, radius }, 3) => {
                 vec![(None, Surface::Sphere { center: point(center), radius: *radius, sign })]
             }
-            (Self::Polygon(vertices), _) => {
-                let first = point(&vertices[0]);
-                let area: f64 = sides(vertices).map(|(a, b)| turn(first, a, b)).sum();
-                let side = |((a, b), number): (_, usize)| {
-                    (Some(number.to_string()), segment(a, b, area * sign > 0.0))
+            (Self::Polygon(_) | Self::Outline(_), _) => {
+                let sides = self.sides();
+                // A crack has no area, and counts as anticlockwise.
+                let is_anticlockwise = signed_area(&sides) >= -NO_AREA * self.bounds().radius().powi(2);
+                let side = |(side, number): (Path, usize)| {
+                    let oriented = if is_anticlockwise == hole { side.reversed() } else { side };
+                    (Some(number.to_string()), Surface::Path(oriented))
                 };
-                sides(vertices).zip(1..).map(side).collect()
+                sides.into_iter().zip(1..).map(side).collect()
             }
             (_, dim) => {
                 let side = |(axis, upper): (usize, bool)| {
@@ -126,12 +165,7 @@ impl Shape {
 }
 
 /// The sides of a polygon, in order.
-pub(super) fn sides(vertices: &[[f64; 2]]) -> impl Iterator<Item = (Point, Point)> {
-    vertices.iter().zip(vertices.iter().cycle().skip(1)).map(|(a, b)| (point(a), point(b)))
-}
-
-/// Twice the area of the triangle abc: positive if it runs anticlockwise.
-pub(super) fn turn(a: Point, b: Point, c: Point) -> f64 {
-    let (first, second) = (difference(b, a), difference(c, a));
-    first[0] * second[1] - first[1] * second[0]
+fn sides(vertices: &[[f64; 2]]) -> impl Iterator<Item = Path> {
+    let pairs = vertices.iter().zip(vertices.iter().cycle().skip(1));
+    pairs.map(|(from, to)| Path::Segment { from: point(from), to: point(to) })
 }

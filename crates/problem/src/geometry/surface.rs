@@ -1,65 +1,6 @@
 //! The smooth pieces of a boundary. Normals point out of the domain.
 
-use super::{Bounds, Curve, Point, along, difference, distance, dot};
-
-/// A piece of boundary in the plane, as a function of s ∈ [0, 1], with the domain on its left.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Path {
-    /// A straight side.
-    Segment {
-        /// The point at s = 0.
-        from: Point,
-        /// The point at s = 1.
-        to: Point,
-    },
-    /// A circle or another closed curve.
-    Loop(Curve),
-}
-
-impl Path {
-    /// The point at s, and its first and second derivatives in s.
-    pub fn jet(&self, s: f64) -> [Point; 3] {
-        match self {
-            Self::Segment { from, to } => {
-                let velocity = difference(*to, *from);
-                let position =
-                    if s < 0.5 { along(*from, s, velocity) } else { along(*to, s - 1.0, velocity) };
-                [position, velocity, [0.0; 3]]
-            }
-            Self::Loop(curve) => curve.jet(s),
-        }
-    }
-
-    /// The point at s, and the unit normal there.
-    pub fn at(&self, s: f64) -> (Point, Point) {
-        let [position, velocity, _] = self.jet(s);
-        let speed = dot(velocity, velocity).sqrt();
-        (position, [velocity[1] / speed, -velocity[0] / speed, 0.0])
-    }
-
-    /// Each s at which the coordinate `axis` crosses `level`.
-    ///
-    /// # Panics
-    /// If the axis exceeds 1.
-    pub fn crossings(&self, axis: usize, level: f64) -> Vec<f64> {
-        match self {
-            Self::Segment { from, to } if (from[axis] > level) == (to[axis] > level) => Vec::new(),
-            Self::Segment { from, to } => vec![(level - from[axis]) / (to[axis] - from[axis])],
-            Self::Loop(curve) => curve.crossings(axis, level).collect(),
-        }
-    }
-
-    /// The s of the point nearest to x.
-    pub fn nearest(&self, x: Point) -> f64 {
-        match self {
-            Self::Segment { from, to } => {
-                let side = difference(*to, *from);
-                (dot(difference(x, *from), side) / dot(side, side)).clamp(0.0, 1.0)
-            }
-            Self::Loop(curve) => curve.nearest(x),
-        }
-    }
-}
+use super::{Bounds, Path, Point, along, difference, distance};
 
 /// Where a piece of boundary lies.
 #[derive(Clone, Debug, PartialEq)]
@@ -85,6 +26,30 @@ pub enum Surface {
 }
 
 impl Surface {
+    /// Its path, if it lies in the plane.
+    pub fn path(&self) -> Option<&Path> {
+        if let Self::Path(path) = self { Some(path) } else { None }
+    }
+
+    /// The smallest box that holds it.
+    pub fn bounds(&self) -> Bounds {
+        match self {
+            Self::Face { bounds, .. } => *bounds,
+            Self::Path(path) => path.bounds(),
+            Self::Sphere { center, radius, .. } => {
+                Bounds { min: along(*center, -radius, [1.0; 3]), max: along(*center, *radius, [1.0; 3]) }
+            }
+        }
+    }
+
+    /// A point far from its ends, which does not depend on the side that the domain is on, and the normal there.
+    pub fn middle(&self) -> (Point, Point) {
+        match self {
+            Self::Path(path) => path.at(0.5),
+            _ => self.nearest(self.bounds().center()),
+        }
+    }
+
     /// The point of the surface that is nearest to x, and the unit normal there.
     pub fn nearest(&self, x: Point) -> (Point, Point) {
         match self {

@@ -1,6 +1,8 @@
 //! What makes a domain unfit.
 
-use super::shape::{sides, turn};
+use super::arrangement::near_pairs;
+use super::contact::{beside, coincide, contacts};
+use super::path::turn;
 use super::{Bounds, Curve, Domain, Part, Path, Point, Shape, Surface, describe, distance, dot, point};
 
 /// The most vertices of a polygon.
@@ -42,8 +44,14 @@ pub enum Fault {
     Empty,
     #[error("is too thin, for its size or its distance from the origin, to be held in doubles")]
     TooThin,
-    #[error("must have 3 to {MAX_VERTICES} vertices")]
+    #[error("must have 3 to {MAX_VERTICES} vertices; 2 will do with an arc, or for a hole that is a crack")]
     VertexCount,
+    #[error(
+        "has no arc for side {0}: the point `through` must not be one of its ends, or in line with them and beyond"
+    )]
+    NoArc(usize),
+    #[error("is not closed: side {0} does not end where the next one starts")]
+    Open(usize),
     #[error("has the same point as vertices {0} and {1}")]
     RepeatedVertex(usize, usize),
     #[error("crosses or touches itself: side {0} meets side {1}")]
@@ -60,15 +68,21 @@ pub enum Fault {
     CurveStops(Point),
     #[error("is a hole that does not lie strictly inside `{0}`")]
     HoleOutside(String),
+    #[error("is a hole that lies outside `{0}`")]
+    HoleBeyond(String),
+    #[error("is covered by its holes")]
+    NothingLeft,
     #[error("is a hole that meets the hole `{0}`")]
     HolesMeet(String),
     #[error("is one hole more than the limit of {MAX_HOLES}")]
     TooManyHoles,
+    #[error("is one material more than the limit of {}", crate::MAX_MATERIALS)]
+    TooManyMaterials,
     #[error("is the name of two shapes or sides")]
     RepeatedName,
 }
 
-fn blame(parts: &[Part], part: usize, fault: Fault) -> Error {
+pub(super) fn blame(parts: &[Part], part: usize, fault: Fault) -> Error {
     Error { part, name: parts[part].name.clone(), fault }
 }
 
@@ -85,14 +99,17 @@ pub(super) fn shapes(parts: &[Part]) -> Result<(), Error> {
         } else if shape.dim() != dim {
             Err(Fault::OtherDimension(shape.dim(), dim))
         } else {
-            check_shape(shape)
+            check_shape(shape, index > 0)
         };
         checked.map_err(|fault| blame(parts, index, fault))?;
     }
     Ok(())
 }
 
-fn check_shape(shape: &Shape) -> Result<(), Fault> {
+/// Checks one shape. Only a hole may be a crack.
+pub(crate) fn check_shape(shape: &Shape, is_hole: bool) -> Result<(), Fault> {
+    let sides = shape.sides();
+    let fewest = if is_hole || sides.iter().any(|side| side.curve().is_some()) { 2 } else { 3 };
     let numbers = match shape {
         _ if !(1..=3).contains(&shape.dim()) => return Err(Fault::Dimension),
         Shape::Box { min, max } if min.len() != max.len() => return Err(Fault::Dimension),
@@ -100,12 +117,13 @@ fn check_shape(shape: &Shape) -> Result<(), Fault> {
             return Err(Fault::Empty);
         }
         Shape::Ball { radius, .. } if *radius <= 0.0 => return Err(Fault::Empty),
-        Shape::Polygon(vertices) if !(3..=MAX_VERTICES).contains(&vertices.len()) => {
+        Shape::Polygon(_) | Shape::Outline(_) if !(fewest..=MAX_VERTICES).contains(&sides.len()) => {
             return Err(Fault::VertexCount);
         }
         Shape::Box { min, max } => [&min[..], max].concat(),
         Shape::Ball { center, radius } => [&center[..], &[*radius]].concat(),
         Shape::Polygon(vertices) => vertices.concat(),
+        Shape::Outline(sides) => sides.iter().flat_map(|side| side.jet(0.5)[0]).collect(),
         Shape::Curve(_) => Vec::new(),
     };
     let bounds = shape.bounds();
@@ -113,27 +131,50 @@ fn check_shape(shape: &Shape) -> Result<(), Fault> {
         return Err(Fault::OutOfRange);
     }
     match shape {
-        Shape::Polygon(vertices) => check_polygon(vertices, THINNEST * bounds.radius())?,
+        Shape::Polygon(_) | Shape::Outline(_) => check_outline(shape, is_hole)?,
         Shape::Curve(curve) => check_curve(curve)?,
         _ => {}
     }
-    let resolved = bounds.half_widths()[..shape.dim()].iter().all(|half| *half > THINNEST * bounds.reach());
+    let (half, least) = (bounds.half_widths(), THINNEST * bounds.reach());
+    // A crack along an axis has no width.
+    let resolved = if is_hole && !sides.is_empty() {
+        bounds.radius() > least
+    } else {
+        half[..shape.dim()].iter().all(|half| *half > least)
+    };
     if resolved { Ok(()) } else { Err(Fault::TooThin) }
 }
 
-fn check_polygon(vertices: &[[f64; 2]], slack: f64) -> Result<(), Fault> {
-    let (sides, count): (Vec<_>, _) = (sides(vertices).collect(), vertices.len());
-    if let Some(side) = sides.iter().position(|&(a, b)| distance(a, b) <= slack) {
+/// Sides may meet only at the vertex between them, or as the two faces of a slit and at its ends.
+fn check_outline(shape: &Shape, is_hole: bool) -> Result<(), Fault> {
+    let (sides, bounds) = (shape.sides(), shape.bounds());
+    let (count, slack) = (sides.len(), THINNEST * bounds.radius() + 4.0 * f64::EPSILON * bounds.reach());
+    let ends: Vec<_> = sides.iter().map(|side| [0.0, 1.0].map(|s| side.jet(s)[0])).collect();
+    if let Some(side) = sides.iter().position(|side| side.bounds().radius() <= slack / 2.0) {
         return Err(Fault::RepeatedVertex(side + 1, (side + 1) % count + 1));
     }
-    for (i, j) in (0..count).flat_map(|j| (0..j).map(move |i| (i, j))) {
-        let (first, second) = if j == i + 1 { (sides[i], sides[j]) } else { (sides[j], sides[i]) };
-        let meet = if j == i + 1 || j - i == count - 1 {
-            gap_to_side(first.0, second).min(gap_to_side(second.1, first)) <= slack
-        } else {
-            sides_meet(first, second, slack)
+    if let Some(side) = (0..count).find(|&side| ends[side][1] != ends[(side + 1) % count][0]) {
+        return Err(Fault::Open(side + 1));
+    }
+    let mut pairs = near_pairs(&sides.iter().map(Path::bounds).collect::<Vec<_>>(), slack);
+    pairs.sort_by_key(|&[i, j]| (j, i));
+    let (mut slit_ends, mut others) = (Vec::new(), Vec::new());
+    for [i, j] in pairs {
+        let is_inside = || beside(&sides[i], slack).iter().all(|&x| shape.encloses(x));
+        match coincide(&sides[i], &sides[j], slack) {
+            None => others.push([i, j]),
+            Some(false) if is_hole || is_inside() => slit_ends.extend(ends[i]),
+            Some(_) => return Err(Fault::SidesMeet(i + 1, j + 1)),
+        }
+    }
+    for [i, j] in others {
+        let is_allowed = |x: Point| {
+            let is_at = |end: &Point| distance(*end, x) <= 2.0 * slack;
+            (j == i + 1 && is_at(&ends[j][0]))
+                || (j - i == count - 1 && is_at(&ends[i][0]))
+                || [&ends[i][..], &ends[j], &slit_ends].iter().all(|ends| ends.iter().any(is_at))
         };
-        if meet {
+        if !contacts(&sides[i], &sides[j], slack).into_iter().all(is_allowed) {
             return Err(Fault::SidesMeet(i + 1, j + 1));
         }
     }
@@ -146,10 +187,8 @@ fn check_curve(curve: &Curve) -> Result<(), Fault> {
     if let Some(knot) = velocities.iter().position(|&v| dot(v, v) < STANDSTILL * fastest) {
         return Err(Fault::CurveStops(curve.knots()[knot].1));
     }
-    let (sides, slack) = (
-        outline(&Path::Loop(curve.clone())),
-        THINNEST * curve.knots().iter().map(|knot| distance(knot.1, curve.at(0.0))).fold(0.0, f64::max),
-    );
+    let sides: Vec<_> = curve.knots().windows(2).map(|pair| (pair[0].1, pair[1].1)).collect();
+    let slack = THINNEST * Bounds::around(sides.iter().map(|side| side.0)).radius();
     for (j, &side) in sides.iter().enumerate().skip(2) {
         let earlier = &sides[usize::from(j + 1 == sides.len())..j - 1];
         if earlier.iter().any(|&other| sides_meet(side, other, slack)) {
@@ -159,18 +198,6 @@ fn check_curve(curve: &Curve) -> Result<(), Fault> {
     Ok(())
 }
 
-fn outline(path: &Path) -> Vec<(Point, Point)> {
-    match path {
-        Path::Segment { from, to } => vec![(*from, *to)],
-        Path::Loop(curve) => curve.knots().windows(2).map(|pair| (pair[0].1, pair[1].1)).collect(),
-    }
-}
-
-fn gap_to_side(x: Point, (from, to): (Point, Point)) -> f64 {
-    let side = Path::Segment { from, to };
-    distance(side.jet(side.nearest(x))[0], x)
-}
-
 fn sides_meet(first @ (a, b): (Point, Point), second @ (c, d): (Point, Point), slack: f64) -> bool {
     let apart = |i: usize| a[i].min(b[i]) > c[i].max(d[i]) + slack || c[i].min(d[i]) > a[i].max(b[i]) + slack;
     !apart(0)
@@ -178,33 +205,38 @@ fn sides_meet(first @ (a, b): (Point, Point), second @ (c, d): (Point, Point), s
         && (turn(a, b, c) * turn(a, b, d) < 0.0 && turn(c, d, a) * turn(c, d, b) < 0.0
             || [(a, second), (b, second), (c, first), (d, first)]
                 .iter()
-                .any(|&(x, side)| gap_to_side(x, side) <= slack))
+                .any(|&(x, (from, to))| Path::Segment { from, to }.gap(x) <= slack))
 }
 
-/// Checks that each hole lies inside the outer shape, and apart from the others.
+/// On a line and in space: checks that each hole lies inside the outer shape, and apart from the others.
 pub(super) fn holes(domain: &Domain) -> Result<(), Error> {
     let (parts, slack) = (domain.parts(), TOUCHING * domain.slack());
-    let bounds: Vec<_> = parts.iter().map(|part| part.shape.bounds()).collect();
-    let surfaces = |part: usize| {
-        domain.pieces().iter().filter(move |piece| piece.part == part).map(|piece| &piece.surface)
-    };
-    let encloses = |a: usize, b: usize| {
-        surfaces(b).take(1).all(|surface| parts[a].shape.encloses(surface.nearest(bounds[b].min).0))
-    };
-    let meet = |a: usize, b: usize| {
-        surfaces(a).any(|first| surfaces(b).any(|second| surfaces_meet(first, second, slack)))
-    };
-    for hole in 1..parts.len() {
-        if !encloses(0, hole) || meet(hole, 0) {
+    for (hole, Part { shape, .. }) in parts.iter().enumerate().skip(1) {
+        if !parts[0].shape.encloses(on_surface(shape)) || shapes_meet(shape, &parts[0].shape, slack) {
             return Err(blame(parts, hole, Fault::HoleOutside(parts[0].name.clone())));
         }
-        for other in (1..hole).filter(|&other| bounds[hole].gap(&bounds[other]) <= slack) {
-            if encloses(hole, other) || encloses(other, hole) || meet(hole, other) {
-                return Err(blame(parts, hole, Fault::HolesMeet(parts[other].name.clone())));
+        for other in parts[1..hole].iter().filter(|other| shape.bounds().gap(&other.shape.bounds()) <= slack)
+        {
+            if shape.encloses(on_surface(&other.shape))
+                || other.shape.encloses(on_surface(shape))
+                || shapes_meet(shape, &other.shape, slack)
+            {
+                return Err(blame(parts, hole, Fault::HolesMeet(other.name.clone())));
             }
         }
     }
     Ok(())
+}
+
+/// A point of a shape's boundary.
+pub(super) fn on_surface(shape: &Shape) -> Point {
+    shape.surfaces(false)[0].1.middle().0
+}
+
+/// On a line and in space: whether the boundaries of two shapes meet.
+pub(super) fn shapes_meet(first: &Shape, second: &Shape, slack: f64) -> bool {
+    let others = second.surfaces(false);
+    first.surfaces(false).iter().any(|own| others.iter().any(|other| surfaces_meet(&own.1, &other.1, slack)))
 }
 
 fn surfaces_meet(first: &Surface, second: &Surface, slack: f64) -> bool {
@@ -221,41 +253,6 @@ fn surfaces_meet(first: &Surface, second: &Surface, slack: f64) -> bool {
             };
             (distance(other.nearest(*center).0, *center) - slack..=farthest + slack).contains(radius)
         }
-        (Surface::Path(first), Surface::Path(second)) => paths_meet(first, second, slack),
-        _ => unreachable!("the parts have one dimension"),
+        _ => unreachable!("paths lie in the plane"),
     }
-}
-
-/// Whether the outlines meet, or the paths touch between the knots where the outlines are closest.
-fn paths_meet(first: &Path, second: &Path, slack: f64) -> bool {
-    let (sides, others) = (outline(first), outline(second));
-    let extent = |sides: &[(Point, Point)]| Bounds::around(sides.iter().flat_map(|side| [side.0, side.1]));
-    if extent(&sides).gap(&extent(&others)) > slack {
-        return false;
-    }
-    if sides.iter().any(|&side| others.iter().any(|&other| sides_meet(side, other, slack))) {
-        return true;
-    }
-    let ((Path::Loop(curve), other) | (other, Path::Loop(curve))) = (first, second) else { return false };
-    // Negative on the far side of the other path, so that a shallow crossing counts too.
-    let gap = |s: f64| {
-        let x = curve.at(s);
-        let (foot, normal) = other.at(other.nearest(x));
-        let depth = dot(super::difference(foot, x), normal);
-        if depth < -0.999 * distance(foot, x) && matches!(other, Path::Loop(_)) {
-            depth
-        } else {
-            distance(foot, x)
-        }
-    };
-    let closest =
-        (0..64).map(|j| f64::from(j) / 64.0).map(|s| (gap(s), s)).min_by(|a, b| a.0.total_cmp(&b.0));
-    let (mut least, mut s) = closest.unwrap_or_default();
-    for halving in 7..27 {
-        for trial in [s - 0.5f64.powi(halving), s + 0.5f64.powi(halving)] {
-            let gap = gap(trial);
-            (least, s) = if gap < least { (gap, trial) } else { (least, s) };
-        }
-    }
-    least <= slack
 }

@@ -31,6 +31,7 @@ pub const OFF_JUMP: f64 = 1e-3;
 
 /// The distance to the region's Dirichlet boundary, from about the farthest point of a box.
 pub fn dirichlet_distance(equation: &Equation, region: &Region, cell: &Bounds) -> f64 {
+    let equation = equation.on(region.subdomain);
     let facets = || region.facets.iter().filter(|facet| equation.is_dirichlet(facet.piece));
     let from = |x: Point| {
         facets().map(|facet| distance(facet.surface(equation).nearest(x).0, x)).fold(f64::INFINITY, f64::min)

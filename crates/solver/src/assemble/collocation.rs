@@ -81,6 +81,10 @@ impl Draw<'_> {
         let (mut boundary, mut places) = (Rows::default(), Vec::new());
         for facet in &self.region.facets {
             let points = self.facet_points(facet, stream);
+            if !equation.has_condition(facet.piece) {
+                places.extend(points);
+                continue;
+            }
             let even = (FACET_WEIGHT / points.len() as f64).sqrt();
             for &point in &points {
                 boundary.push(scales, equation.condition(point)?, even);

@@ -1,9 +1,10 @@
-//! The segments along which two patches meet, and the rows that join them.
+//! The curves along which two patches meet, and the rows that join them.
 
 use rflab_core::chebyshev;
-use rflab_problem::geometry::{Point, along};
+use rflab_problem::geometry::{Point, along, difference};
 use rflab_problem::{Error, Row};
 
+use super::joint::Joint;
 use super::rows::Rows;
 use super::{Patch, Setup};
 use crate::equation::Equation;
@@ -12,17 +13,17 @@ use crate::region::{Cut, SAME_LEVEL};
 
 /// A common segment of fewer rounding units than this is a point, and needs no rows. On a shorter one they
 /// would coincide, and a longer one left out would leak.
-const SHORTEST: f64 = 64.0;
+pub(super) const SHORTEST: f64 = 64.0;
 /// The points along a whole side of a patch, over its degree. The last degrees carry little of the solution, so
 /// this is under 1. With fewer the traces part between the points, and the fronts cost the cube of their number.
 const DENSITY: f64 = 0.8;
 /// Likewise where the patch has singular functions, which vary on scales that its size does not show.
-const SINGULAR_DENSITY: f64 = 1.05;
+pub(super) const SINGULAR_DENSITY: f64 = 1.05;
 /// In that case a short interface counts as at least this fraction of the side. Less starves one near a corner, and
 /// more only enlarges the fronts.
 const SINGULAR_FRACTION: f64 = 0.4;
 /// The points of the shortest interface. One would leave the slope along it free.
-const LEAST_POINTS: usize = 2;
+pub(super) const LEAST_POINTS: usize = 2;
 /// The sum of the squared weights of an interface's values, and of its fluxes. Each of two patches has such rows. A larger
 /// one moves the residual from the jumps into the patches, and a smaller one moves it back.
 const WEIGHT: f64 = 0.25;
@@ -33,17 +34,33 @@ const DEEPEST: f64 = 0.25;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Interface {
-    /// The ids of the patches below and above it.
+    /// The ids of the patches below and above it. The flux is that out of the first.
     pub patches: [u64; 2],
-    pub cut: Cut,
-    pub ends: [Point; 2],
+    pub course: Course,
     /// The number of points of the fit.
     pub points: usize,
 }
 
+/// Where an interface lies.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Course {
+    /// On a cut through one subdomain, between two points.
+    Cut(Cut, [Point; 2]),
+    /// Between two subdomains.
+    Joint(Joint),
+}
+
 impl Interface {
+    /// The interfaces between two sets of patches: those on either side of a cut, or else those of different subdomains.
+    pub fn between(setup: Setup, cut: Option<Cut>, halves: [Vec<&Patch>; 2]) -> Vec<Self> {
+        match cut {
+            Some(cut) => Self::all_on(setup.equation.on(halves[0][0].region.subdomain), cut, halves),
+            None => Joint::interfaces(setup, halves),
+        }
+    }
+
     /// The interfaces between the patches below a cut and those above it.
-    pub fn all_on(equation: &Equation, cut: Cut, halves: [Vec<&Patch>; 2]) -> Vec<Self> {
+    fn all_on(equation: &Equation, cut: Cut, halves: [Vec<&Patch>; 2]) -> Vec<Self> {
         let (Cut { axis, level }, is_line) = (cut, equation.dim() == 1);
         let (other, slack) = (1 - axis, if is_line { 0.0 } else { SAME_LEVEL * equation.rounding });
         let at = |level: f64, along: f64| if axis == 0 { [level, along, 0.0] } else { [along, level, 0.0] };
@@ -78,7 +95,11 @@ impl Interface {
                     };
                     let points = if is_line { 1 } else { needed(below).max(needed(above)) };
                     let ends = [at(level, low), at(level, high)];
-                    interfaces.push(Self { patches: [below.id, above.id], cut, ends, points });
+                    interfaces.push(Self {
+                        patches: [below.id, above.id],
+                        course: Course::Cut(cut, ends),
+                        points,
+                    });
                 }
             }
         }
@@ -90,7 +111,8 @@ impl Interface {
         2 * self.points
     }
 
-    /// Appends the rows of u and then of its flux at this many Chebyshev points, as one of the patches sees them.
+    /// Appends the rows of u and then of its flux at this many points, as one of the patches sees them. `setup` is
+    /// that of the whole domain.
     pub fn push_rows(
         &self,
         setup: Setup,
@@ -98,24 +120,30 @@ impl Interface {
         points: usize,
         rows: &mut Rows,
     ) -> Result<(), Error> {
-        let (Setup { equation, survey, .. }, [from, to]) = (setup, self.ends);
-        let places = (0..points).map(|j| {
-            let fraction = chebyshev::spacing((j as f64 + 0.5) / points as f64);
-            std::array::from_fn(|axis| from[axis] + fraction * (to[axis] - from[axis]))
-        });
-        let normal = std::array::from_fn(|axis| f64::from(axis == self.cut.axis));
-        let (neighbour, outward) =
-            if patch.id == self.patches[0] { (self.patches[1], 1.0) } else { (self.patches[0], -1.0) };
+        let side = usize::from(patch.id != self.patches[0]);
+        let (neighbour, outward) = (self.patches[1 - side], [1.0, -1.0][side]);
+        let Setup { equation, survey, .. } = setup.within(&patch.region);
         // The diffusion may jump here, at a place that rounding makes uncertain. So each patch extrapolates it from within.
-        let depth =
-            survey.jump_uncertainty(self.cut).min(DEEPEST * patch.region.bounds.half_widths()[self.cut.axis]);
+        let (places, depth): (Vec<_>, _) = match self.course {
+            Course::Cut(cut, [from, to]) => {
+                let normal = std::array::from_fn(|axis| f64::from(axis == cut.axis));
+                let place = |fraction: f64| (along(from, fraction, difference(to, from)), normal);
+                let deepest = DEEPEST * patch.region.bounds.half_widths()[cut.axis];
+                (chebyshev::zeros(points).map(place).collect(), survey.jump_uncertainty(cut).min(deepest))
+            }
+            Course::Joint(joint) => {
+                let uncertainty =
+                    if equation.problem.diffusion.is_constant() { 0.0 } else { SHORTEST * equation.rounding };
+                (joint.places(setup, side, points), uncertainty)
+            }
+        };
         let samples: &[(f64, f64)] = if depth > 0.0 { &EXTRAPOLATION } else { &[(0.0, 1.0)] };
         let root_fraction = (WEIGHT / points as f64).sqrt();
-        for x in places.clone() {
+        for &(x, _) in &places {
             let value = Functional { x, row: Row::VALUE, kind: Kind::InterfaceValue { neighbour } };
             rows.push(&patch.scales, (value, 0.0), root_fraction);
         }
-        for x in places {
+        for (x, normal) in places {
             let mut row = Row::default();
             for (steps, factor) in samples {
                 let within = equation.global(along(x, -outward * steps * depth, normal));

@@ -8,6 +8,7 @@
 mod cells;
 mod collocation;
 mod interface;
+mod joint;
 mod patch;
 mod rows;
 
@@ -19,6 +20,7 @@ pub use patch::Patch;
 pub use rows::{Rows, Site};
 
 use crate::equation::Equation;
+use crate::region::Region;
 use crate::survey::Survey;
 
 /// What stays the same through all levels of one solve.
@@ -28,4 +30,27 @@ pub struct Setup<'a> {
     pub survey: &'a Survey,
     pub seed: u64,
     pub threads: Threads,
+}
+
+impl<'a> Setup<'a> {
+    /// The same for one subdomain. That of a subdomain gives itself.
+    pub fn on(self, subdomain: Option<usize>) -> Self {
+        let survey = subdomain.and_then(|number| self.survey.subdomains.get(number)).unwrap_or(self.survey);
+        Self { equation: self.equation.on(subdomain), survey, ..self }
+    }
+
+    /// The same for the subdomain in which a region lies.
+    pub fn within(self, region: &Region) -> Self {
+        self.on(region.subdomain)
+    }
+
+    /// The id from which those of all patches here descend. It differs between subdomains.
+    pub fn root_id(self) -> u64 {
+        self.equation.number().map_or(0, |number| (number as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15))
+    }
+
+    /// The same for each subdomain, or for the whole if there are none.
+    pub fn parts(self) -> impl Iterator<Item = Setup<'a>> {
+        self.equation.parts().iter().map(move |part| self.on(part.number()))
+    }
 }

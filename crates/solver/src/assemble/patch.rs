@@ -32,6 +32,7 @@ pub struct Patch {
 impl Patch {
     /// Draws the space and the points.
     pub fn new(setup: Setup, id: u64, region: Region, resolution: Resolution) -> Result<Self, Error> {
+        let setup = setup.within(&region);
         let space = |region: &Region, stream: &mut Stream| {
             Space::new(setup.equation, setup.survey, region, resolution, stream)
         };
@@ -76,6 +77,13 @@ impl Patch {
 
     fn draw<'a>(&'a self, setup: Setup<'a>, purpose: Purpose) -> Draw<'a> {
         let Self { region, space, scales, resolution, .. } = self;
-        Draw { setup, region, space, degree: resolution.degree, scales: *scales, purpose }
+        Draw {
+            setup: setup.within(region),
+            region,
+            space,
+            degree: resolution.degree,
+            scales: *scales,
+            purpose,
+        }
     }
 }

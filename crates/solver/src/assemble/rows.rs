@@ -75,6 +75,7 @@ impl Scales {
             let way = scales.to_dirichlet_end.min(equation.radius()) * (a / survey.bulk_diffusion).min(1.0);
             scales.range = (way.min(scales.decay) * inverse[0]).max(1.0);
         }
+        scales.range *= equation.contrast();
         if equation.has_edges() && !equation.homogeneous && equation.pin.is_none() && row.value >= 0.0 {
             scales.curvature = CURVATURE_WITH_EDGES;
         }

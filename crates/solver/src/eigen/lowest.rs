@@ -255,6 +255,7 @@ impl Lowest<'_> {
         let (mut reshifts, mut least_top) = (0, 0.0f64);
         loop {
             equation.shift = -shift;
+            equation.inform_subdomains();
             let (setup, quest) =
                 (Setup { equation: &equation, survey: self.survey, seed, threads }, quest(shift));
             let mut search = Search::new(setup, Quest { top: quest.top.max(least_top), ..quest }, tolerance);

@@ -174,8 +174,9 @@ pub fn eigen(problem: &Problem, count: usize, options: &Options) -> Result<Spect
     }
     let equation = Equation::of_eigenfunctions(problem)?;
     let has_flow = !problem.advection[..equation.dim()].iter().all(Field::is_zero);
-    let symmetrised =
-        (has_flow && has_symmetric_diffusion(&equation)).then(|| symmetrised(&equation)).flatten();
+    let symmetrised = (has_flow && equation.subdomains.is_empty() && has_symmetric_diffusion(&equation))
+        .then(|| symmetrised(&equation))
+        .flatten();
     spectrum(equation, symmetrised, count, options)
 }
 
@@ -197,8 +198,10 @@ fn spectrum(
         wanted,
         zeros: if stated.is_pure_neumann() { parts } else { 0 },
     };
-    let is_real = dim == 1
-        || equation.problem.advection[..dim].iter().all(Field::is_zero) && has_symmetric_diffusion(equation);
+    let is_self_adjoint = |own: &Equation| {
+        own.problem.advection[..dim].iter().all(Field::is_zero) && has_symmetric_diffusion(own)
+    };
+    let is_real = dim == 1 && !equation.periodic[0] || equation.parts().iter().all(is_self_adjoint);
     let Found { modes, approximations, shortfall, doubt, is_counted } =
         if is_real { lowest.real()? } else { lowest.complex()? };
 

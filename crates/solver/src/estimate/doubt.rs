@@ -36,10 +36,12 @@ pub fn error(
     coefficients: &[Mat<f64>],
     stability: f64,
 ) -> (f64, Option<Doubtful>) {
-    let (equation, patches) = (setup.equation, tree.patches());
-    let of_doubt = |doubt: &Doubt| {
+    let patches = tree.patches();
+    let of_doubt = |&(setup, doubt): &(Setup, &Doubt)| {
+        let equation = setup.equation;
         let parts = patches.iter().zip(coefficients).filter_map(|(patch, coefficients)| {
-            let bounds = overlap(&doubt.bounds, &patch.region.bounds)?;
+            let bounds = overlap(&doubt.bounds, &patch.region.bounds)
+                .filter(|_| patch.region.subdomain == equation.number())?;
             Some(Part { setup, patch, coefficients, doubt, bounds }.error(stability))
         });
         match doubt.datum {
@@ -47,17 +49,17 @@ pub fn error(
             _ => parts.map(|own| if own.is_nan() { f64::INFINITY } else { own }).sum(),
         }
     };
-    let doubts = &setup.survey.doubts;
+    let doubts: Vec<_> =
+        setup.parts().flat_map(|part| part.survey.doubts.iter().map(move |own| (part, own))).collect();
     let errors = setup.threads.map(doubts.len(), |i| of_doubt(&doubts[i]));
-    let is_dirichlet =
-        |doubt: &Doubt| matches!(doubt.datum, Datum::BoundaryValue(piece) if equation.is_dirichlet(piece));
+    let is_dirichlet = |(part, doubt): &(Setup, &Doubt)| matches!(doubt.datum, Datum::BoundaryValue(piece) if part.equation.is_dirichlet(piece));
     // By the maximum principle, doubts of the Dirichlet values do not add up.
     let (mut values, mut others) = (0.0f64, 0.0);
     for (doubt, error) in doubts.iter().zip(&errors) {
         if is_dirichlet(doubt) { values = values.max(*error) } else { others += error }
     }
     let largest = doubts.iter().zip(&errors).max_by(|a, b| a.1.total_cmp(b.1));
-    (values + others, largest.map(|(doubt, _)| (doubt.datum, doubt.bounds.center())))
+    (values + others, largest.map(|((_, doubt), _)| (doubt.datum, doubt.bounds.center())))
 }
 
 /// The part of a doubt within one patch.

@@ -74,7 +74,12 @@ impl Probes {
 
         let drift: Point = std::array::from_fn(|axis| rows.iter().map(|(row, _)| row.gradient[axis]).sum());
         let total = drift.iter().map(|own| own.abs()).sum::<f64>().max(f64::MIN_POSITIVE);
-        let constant = Guess { bounds, slope: [0.0; 3], bend: 0.0 };
+        // With no width along a periodic axis, the guess is constant there.
+        let max =
+            std::array::from_fn(
+                |axis| if equation.periodic[axis] { bounds.min[axis] } else { bounds.max[axis] },
+            );
+        let constant = Guess { bounds: Bounds { max, ..bounds }, slope: [0.0; 3], bend: 0.0 };
         // A dome suits diffusion, and a ramp along the flow suits advection.
         let guesses = [
             Guess { bend: 1.0 / dim as f64, ..constant },
@@ -206,7 +211,8 @@ impl Level<'_> {
         for (index, root_fraction) in interior.root_fractions.iter().enumerate() {
             let right = self.right(Site { patch, rows: interior, index }, 0);
             source += right * root_fraction.powi(2);
-            if self.equation.edge_distance(interior.functionals[index].x) > NEAR_EDGE * region.thickness(dim)
+            if self.equation.on(region.subdomain).edge_distance(interior.functionals[index].x)
+                > NEAR_EDGE * region.thickness(dim)
             {
                 worst =
                     worst.max(-inner[(index, j)] / interior.weights[index] * root_fraction / full / right);

@@ -176,8 +176,12 @@ impl History {
             if !(is_marked && aim.can_lower(leaf, residual)) {
                 return;
             }
+            let refiner = Refiner { setup: refiner.setup.within(&leaf.patch.region), ..refiner };
             let better = match step {
                 Some(_) => refiner.improve_single(leaf, residual, fit, earlier, aim),
+                None if refiner.setup.equation.dim() == 3 => {
+                    refiner.improve_single(leaf, residual, fit, None, aim)
+                }
                 None => refiner.improve(leaf, residual, fit, aim),
             };
             *changed = better.map(|better| better.map(|better| **node = better).is_some());

@@ -81,11 +81,15 @@ impl Refiner<'_> {
                 .or_else(|| too_large.then(|| self.middle_cut(&region, None)))
         };
         let tree = match self.can_split(&region).then(cut).flatten() {
-            Some(cut) if dim == 2 && self.feature_cut(&region, MOST_CELLS[1]).is_some() => {
-                self.split(0, &region, cut, 0, Aim::for_features(target.tolerance, survey.solution_size))?
-            }
-            Some(cut) => self.split(0, &region, cut, 0, Aim::FIRST)?,
-            None => self.leaf(0, region, resolution)?.into(),
+            Some(cut) if dim == 2 && self.feature_cut(&region, MOST_CELLS[1]).is_some() => self.split(
+                self.setup.root_id(),
+                &region,
+                cut,
+                0,
+                Aim::for_features(target.tolerance, survey.solution_size),
+            )?,
+            Some(cut) => self.split(self.setup.root_id(), &region, cut, 0, Aim::FIRST)?,
+            None => self.leaf(self.setup.root_id(), region, resolution)?.into(),
         };
         self.usage.recount(&tree).map(|()| tree)
     }
@@ -95,7 +99,12 @@ impl Refiner<'_> {
         let Setup { equation, survey, .. } = self.setup;
         let degree =
             if survey.corners.len() > ROUGH_CORNERS { 1 } else { degree_of(equation.dim(), ROUGH_WAVES) };
-        self.leaf(0, survey.whole(equation), Resolution { degree, frequency: 0.0, digits: 0 }).map(Node::from)
+        self.leaf(
+            self.setup.root_id(),
+            survey.whole(equation),
+            Resolution { degree, frequency: 0.0, digits: 0 },
+        )
+        .map(Node::from)
     }
 
     /// Adds fundamental solutions if the boundary is what fails, and else waves. Splits when that would cost too much.

@@ -5,6 +5,7 @@ mod points;
 use rflab_problem::geometry::{Bounds, Path, Point, Surface, along, distance};
 
 use crate::equation::Equation;
+pub use points::surface_points;
 
 /// Levels that differ by fewer rounding units than this are the same level.
 pub const SAME_LEVEL: f64 = 4.0;
@@ -30,16 +31,17 @@ impl Facet {
 
     /// Its curve, in two dimensions.
     pub fn path<'a>(&self, equation: &'a Equation) -> Option<&'a Path> {
-        if let Surface::Path(path) = self.surface(equation) { Some(path) } else { None }
+        self.surface(equation).path()
     }
 
     /// Parameters from end to end, with their points. Both coordinates are monotone between them.
     pub fn outline(&self, path: &Path) -> Vec<(f64, Point)> {
         let [low, high] = self.span;
         let mut outline = vec![(low, path.jet(low)[0])];
-        if let Path::Loop(curve) = path {
-            let turns = (0..3)
-                .flat_map(|turn| curve.knots()[1..].iter().map(move |&(s, x)| (s + f64::from(turn), x)));
+        if path.curve().is_some() {
+            let knots = path.knots();
+            let turns =
+                (0..3).flat_map(|turn| knots[1..].iter().map(move |&(s, x)| (s + f64::from(turn), x)));
             outline.extend(turns.skip_while(|knot| knot.0 <= low).take_while(|knot| knot.0 < high));
         }
         outline.push((high, path.jet(high)[0]));
@@ -76,6 +78,8 @@ pub struct Region {
     pub bounds: Bounds,
     /// The domain's boundary within the cell.
     pub facets: Vec<Facet>,
+    /// The subdomain of which it is a part. Its facets are pieces of that, and its methods take that or the whole equation.
+    pub subdomain: Option<usize>,
 }
 
 impl Region {
@@ -89,11 +93,17 @@ impl Region {
                     .divided(breaks.get(piece).map_or(&[], Vec::as_slice)),
             );
         }
-        Self { cell: equation.domain.bounds(), bounds: equation.domain.bounds(), facets }
+        Self {
+            cell: equation.domain.bounds(),
+            bounds: equation.domain.bounds(),
+            facets,
+            subdomain: equation.number(),
+        }
     }
 
     /// The parts below and above a cut that lies strictly within the bounds. Not in three dimensions.
     pub fn split(&self, equation: &Equation, Cut { axis, level }: Cut) -> [Self; 2] {
+        let equation = equation.on(self.subdomain);
         let (mut cells, mut facets) = ([self.cell; 2], [Vec::new(), Vec::new()]);
         (cells[0].max[axis], cells[1].min[axis]) = (level, level);
         let slack = SAME_LEVEL * equation.rounding;
@@ -131,11 +141,16 @@ impl Region {
                 points.push(cell.at(vertex));
             }
         }
-        Self { cell, bounds: Bounds::around(points.into_iter().map(|x| cell.clamp(x))), facets }
+        Self {
+            cell,
+            bounds: Bounds::around(points.into_iter().map(|x| cell.clamp(x))),
+            facets,
+            subdomain: equation.number(),
+        }
     }
 
     pub fn holds(&self, equation: &Equation, x: Point) -> bool {
-        self.bounds.contains(x) && (self.facets.is_empty() || equation.domain.encloses(x))
+        self.bounds.contains(x) && (self.facets.is_empty() || equation.on(self.subdomain).domain.encloses(x))
     }
 
     /// The distance from x to the bounds.
@@ -150,6 +165,7 @@ impl Region {
 
     /// The intervals within the region of the line along `axis` through a point.
     pub fn chords(&self, equation: &Equation, axis: usize, through: Point) -> Vec<[f64; 2]> {
+        let equation = equation.on(self.subdomain);
         let (low, high) = (self.bounds.min[axis], self.bounds.max[axis]);
         let chords =
             if self.facets.is_empty() { vec![[low, high]] } else { equation.domain.chords(axis, through) };
@@ -158,6 +174,7 @@ impl Region {
 
     /// The levels along an axis at which a facet ends or turns back, ascending.
     pub fn turning_levels(&self, equation: &Equation, axis: usize) -> Vec<f64> {
+        let equation = equation.on(self.subdomain);
         let mut levels = vec![self.bounds.min[axis], self.bounds.max[axis]];
         for facet in &self.facets {
             let Some(path) = facet.path(equation) else {

@@ -87,22 +87,13 @@ impl Region {
         stream: &mut Stream,
     ) -> Vec<BoundaryPoint> {
         let square = (degree + 1.0).powi(2);
-        let places: Vec<_> = match facet.surface(equation) {
-            Surface::Face { bounds, normal } if equation.dim() == 1 => vec![(bounds.min, *normal)],
-            Surface::Face { bounds, normal } => {
-                let axis = normal.iter().position(|&c| c != 0.0).unwrap_or(0);
-                let place = |[first, second]: [f64; 2]| {
-                    let mut fractions = [0.0, first, second];
-                    fractions.rotate_right(axis);
-                    (bounds.at(fractions), *normal)
-                };
-                on_square((FACE_DENSITY * square) as usize, 1 + degree as usize / 2, stream)
-                    .map(place)
-                    .collect()
+        let places: Vec<_> = match facet.surface(equation.on(self.subdomain)) {
+            surface @ Surface::Face { .. } if equation.dim() == 1 => vec![surface.middle()],
+            surface @ Surface::Face { .. } => {
+                surface_points(surface, (FACE_DENSITY * square) as usize, 1 + degree as usize / 2, stream)
             }
-            Surface::Sphere { center, radius, sign } => {
-                let rays = on_sphere((SPHERE_DENSITY * square) as usize, stream);
-                rays.map(|ray| (along(*center, *radius, ray), ray.map(|c| sign * c))).collect()
+            surface @ Surface::Sphere { .. } => {
+                surface_points(surface, (SPHERE_DENSITY * square) as usize, 0, stream)
             }
             Surface::Path(path) => {
                 let measure = self.scaled_length(facet, path);
@@ -118,7 +109,7 @@ impl Region {
     }
 
     /// Length, in the coordinates that make the bounds a square of side 2.
-    fn scaled_length(&self, facet: &Facet, path: &Path) -> Measure {
+    pub fn scaled_length(&self, facet: &Facet, path: &Path) -> Measure {
         let (half, outline) = (self.bounds.half_widths(), facet.outline(path));
         let lengths = outline.windows(2).scan(0.0, |sum, pair| {
             let [dx, dy, _] = difference(pair[1].1, pair[0].1);
@@ -127,5 +118,29 @@ impl Region {
             Some((pair[1].0, *sum))
         });
         Measure(std::iter::once((facet.span[0], 0.0)).chain(lengths).collect())
+    }
+}
+
+/// `count` points of a surface with their normals, and `rim` more along each of its edges.
+pub fn surface_points(
+    surface: &Surface,
+    count: usize,
+    rim: usize,
+    stream: &mut Stream,
+) -> Vec<(Point, Point)> {
+    match surface {
+        Surface::Face { bounds, normal } => {
+            let axis = normal.iter().position(|&c| c != 0.0).unwrap_or(0);
+            let place = |[first, second]: [f64; 2]| {
+                let mut fractions = [0.0, first, second];
+                fractions.rotate_right(axis);
+                (bounds.at(fractions), *normal)
+            };
+            on_square(count, rim, stream).map(place).collect()
+        }
+        Surface::Sphere { center, radius, sign } => on_sphere(count, stream)
+            .map(|ray| (along(*center, *radius, ray), ray.map(|c| sign * c)))
+            .collect(),
+        Surface::Path(path) => strata(count, stream).map(|s| path.at(s)).collect(),
     }
 }

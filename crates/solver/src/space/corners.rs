@@ -99,6 +99,13 @@ impl CornerFunctions {
         self.families.iter().any(|family| family.base < 1.0 && family.terms.iter().any(|term| term.0 == 0))
     }
 
+    /// The row as the functions see it. At a junction's tip they vanish, and an exponent may be too small for any ζ to show that.
+    fn row<'a>(&self, functional: &'a Functional) -> &'a Row {
+        const NOTHING: Row = Row { value: 0.0, ..Row::VALUE };
+        let vanishes = self.corner.exponents.is_some() && !self.corner.jumps && self.is_tip(functional.x);
+        if vanishes { &NOTHING } else { &functional.row }
+    }
+
     /// ζ and log ζ, on the branch that is continuous over the patch.
     fn place(&self, functional: &Functional) -> (Complex, Complex) {
         if self.is_tip(functional.x) {
@@ -198,7 +205,7 @@ impl Basis for CornerFunctions {
                 functionals
                     .iter()
                     .zip(&places)
-                    .map(|(functional, (zeta, log))| entry(&functional.row, zeta.inv(), *log)),
+                    .map(|(functional, (zeta, log))| entry(self.row(functional), zeta.inv(), *log)),
             )
         };
         let form = |h: &[[f64; 3]; 3], a: Complex, b: Complex| {
@@ -223,7 +230,8 @@ impl Basis for CornerFunctions {
             || {
                 let (log, p, s, c_and_m) =
                     (log.first(count), p.first(count), s.first(count), c_and_m.first(count));
-                for &Family { base, delta, ref terms } in &self.families {
+                for &Family { base, imaginary, delta, ref terms } in &self.families {
+                    let base = Complex::new(base, imaginary);
                     let exponent = base + delta.unwrap_or(0.0);
                     power.set(
                         count,

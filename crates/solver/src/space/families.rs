@@ -2,6 +2,8 @@
 
 use std::f64::consts::PI;
 
+use rflab_core::fourier::Complex;
+
 use super::Resolution;
 use crate::survey::{Corner, Coupling};
 
@@ -34,6 +36,8 @@ const INTEGER: f64 = 1e-12;
 #[derive(Debug)]
 pub struct Family {
     pub base: f64,
+    /// The imaginary part of the base. Only anisotropic materials give one.
+    pub imaginary: f64,
     pub delta: Option<f64>,
     /// Each q, with whether the real and the imaginary part are taken.
     pub terms: Vec<(usize, [bool; 2])>,
@@ -46,7 +50,7 @@ pub fn families(corner: &Corner, resolution: Resolution, homogeneous: bool) -> V
     let coupled = match corner.coupling {
         Coupling::None => order,
         Coupling::Radial => order.min(MOST_RADIAL + MARGIN),
-        Coupling::Holomorphic => order.min(MOST_HOLOMORPHIC + MARGIN),
+        Coupling::Holomorphic | Coupling::Even => order.min(MOST_HOLOMORPHIC + MARGIN),
         Coupling::Full | Coupling::Sheared => {
             (resolution.degree as f64 / DEGREES_PER_FULL_ORDER).min(MOST_FULL) + MARGIN
         }
@@ -56,22 +60,29 @@ pub fn families(corner: &Corner, resolution: Resolution, homogeneous: bool) -> V
         [false, true] => -PI / 2.0 + corner.skew,
         _ => 0.0,
     };
-    let exponents = (i32::from(!corner.jumps)..).map(|m| (f64::from(m) * PI + offset) / corner.angle);
-    let exponents: Vec<_> = exponents.take_while(|alpha| *alpha <= order).collect();
-    // sin αθ vanishes on the first side, and cos αθ has no flux through it.
-    let leading = [!corner.dirichlet[0], corner.dirichlet[0] || corner.skew != 0.0];
+    let of_wedge =
+        (i32::from(!corner.jumps)..).map(|m| Complex::from((f64::from(m) * PI + offset) / corner.angle));
+    let exponents: Vec<_> = match &corner.exponents {
+        Some(exponents) => exponents.iter().copied().take_while(|alpha| alpha.re <= order).collect(),
+        None => of_wedge.take_while(|alpha| alpha.re <= order).collect(),
+    };
+    // sin αθ vanishes on the first side, and cos αθ has no flux through it. In a junction, the other sectors set the phase.
+    let leading = |alpha: f64| match corner.exponents {
+        Some(_) => [alpha != 0.0, true],
+        None => [!corner.dirichlet[0], corner.dirichlet[0] || corner.skew != 0.0],
+    };
 
     let mut families: Vec<Family> = Vec::new();
-    let mut add = |base: f64, delta: Option<f64>, q: usize, parts: [bool; 2]| {
+    let mut add = |(base, imaginary): (f64, f64), delta: Option<f64>, q: usize, parts: [bool; 2]| {
         let same = |family: &Family| {
-            (family.base - base).abs() < SAME_EXPONENT
+            (family.base - base).hypot(family.imaginary - imaginary) < SAME_EXPONENT
                 && family
                     .delta
                     .map(|own| (own - delta.unwrap_or(1.0)).abs() < SAME_EXPONENT)
                     .unwrap_or(delta.is_none())
         };
         let place = families.iter().position(same).unwrap_or_else(|| {
-            families.push(Family { base, delta, terms: Vec::new() });
+            families.push(Family { base, imaginary, delta, terms: Vec::new() });
             families.len() - 1
         });
         match families[place].terms.iter_mut().find(|term| term.0 == q) {
@@ -79,35 +90,44 @@ pub fn families(corner: &Corner, resolution: Resolution, homogeneous: bool) -> V
             None => families[place].terms.push((q, parts)),
         }
     };
-    for (m, &alpha) in exponents.iter().enumerate() {
-        let offset = alpha - alpha.round();
-        let (base, delta) = if offset.abs() < NEAR_INTEGER && (corner.jumps || alpha > 0.5) {
-            (alpha.round(), Some(offset))
-        } else {
-            (alpha, None)
-        };
+    for (m, &Complex { re: alpha, im: imaginary }) in exponents.iter().enumerate() {
+        let (offset, leading) = (alpha - alpha.round(), leading(alpha));
+        let (base, delta) =
+            if imaginary == 0.0 && offset.abs() < NEAR_INTEGER && (corner.jumps || alpha > 0.5) {
+                (alpha.round(), Some(offset))
+            } else {
+                (alpha, None)
+            };
         // With zero data and constant coefficients, an integer exponent gives a smooth function.
-        if homogeneous && corner.coupling == Coupling::Radial && offset.abs() < INTEGER {
+        if homogeneous
+            && matches!(corner.coupling, Coupling::Radial | Coupling::Even)
+            && offset.abs() < INTEGER
+        {
             continue;
         }
         let resonates = exponents[..m]
             .iter()
-            .any(|lower| ((alpha - lower) - (alpha - lower).round()).abs() < SAME_EXPONENT);
-        add(base, delta, 0, leading);
+            .any(|lower| ((alpha - lower.re) - (alpha - lower.re).round()).abs() < SAME_EXPONENT);
+        add((base, imaginary), delta, 0, leading);
         for q in 0..=(coupled - alpha).floor() as i32 {
             let shifts = match corner.coupling {
                 Coupling::None => 0..0,
                 Coupling::Radial => q..q + 1,
+                Coupling::Even => q..i32::MAX,
                 Coupling::Holomorphic if q > 0 => 0..0,
                 Coupling::Sheared => -q / 2..i32::MAX,
                 _ => 0..i32::MAX,
             };
-            for i in shifts.take_while(|i| alpha + f64::from(i + q) <= coupled) {
+            let stride = if corner.coupling == Coupling::Even { 2 } else { 1 };
+            for i in shifts.step_by(stride).take_while(|i| alpha + f64::from(i + q) <= coupled) {
                 let parts =
                     if corner.coupling == Coupling::Radial || i + q == 0 { leading } else { [true; 2] };
-                add(base + f64::from(i), delta, q as usize, parts);
-                if resonates && delta.is_none() && corner.coupling != Coupling::Radial {
-                    add(base + f64::from(i), Some(0.0), q as usize, parts);
+                add((base + f64::from(i), imaginary), delta, q as usize, parts);
+                if resonates
+                    && delta.is_none()
+                    && !matches!(corner.coupling, Coupling::Radial | Coupling::Even)
+                {
+                    add((base + f64::from(i), imaginary), Some(0.0), q as usize, parts);
                 }
             }
         }

@@ -69,7 +69,7 @@ impl FundamentalSolutions {
                 _ if is_far => 0.0,
                 Path::Segment { .. } if region.cell != domain.bounds() => 0.0,
                 Path::Segment { .. } => SIDE_DENSITY * length + SIDE_DENSITY,
-                Path::Loop(_) => LOOP_DENSITY * length,
+                Path::Loop(_) | Path::Arc(_) => LOOP_DENSITY * length,
             };
             let count = (for_each_digit * digits as f64).min(MOST_POLES) as usize;
             for (number, fraction) in strata(count, stream).enumerate() {

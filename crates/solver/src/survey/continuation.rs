@@ -48,10 +48,8 @@ impl Continuation {
 
     fn of(domain: &Domain, path: &Path, part: usize) -> Self {
         let (for_each_degree, [least, most]) = LOOP_SAMPLES;
-        let count = match path {
-            Path::Loop(curve) => (for_each_degree * curve.degree()).clamp(least, most),
-            Path::Segment { .. } => SIDE_SAMPLES,
-        };
+        let count =
+            path.curve().map_or(SIDE_SAMPLES, |curve| (for_each_degree * curve.degree()).clamp(least, most));
         let jets: Vec<_> = (0..=count).map(|j| path.jet(j as f64 / count as f64)).collect();
         let speeds: Vec<_> = jets.iter().map(|jet| dot(jet[1], jet[1]).sqrt()).collect();
         let length = speeds.iter().sum::<f64>() / speeds.len() as f64;
@@ -59,6 +57,7 @@ impl Continuation {
         // A round hole has its only singularity at its centre, so half of its mean curvature does not count.
         let (farthest, roundness) = match path {
             Path::Segment { .. } => (width.min(height), 0.0),
+            Path::Arc(_) => (width.min(height).min(length), 0.0),
             Path::Loop(_) if part > 0 => (length / (4.0 * PI), PI / length),
             Path::Loop(_) => (length / (2.0 * PI), 0.0),
         };

@@ -3,7 +3,7 @@
 use std::f64::consts::{PI, TAU};
 
 use rflab_core::fourier::Complex;
-use rflab_problem::geometry::{BoundaryPoint, Path, Point, Surface, dot};
+use rflab_problem::geometry::{BoundaryPoint, Path, Point, Surface, difference, dot};
 use rflab_problem::{Condition, Error};
 
 use crate::equation::{Class, Equation};
@@ -19,6 +19,8 @@ const LEAST_JUMP: f64 = 1e-13;
 const ON_PLANE: f64 = 1e-9;
 /// The most crossings of planes that count as corners. Each adds functions to four patches.
 const MOST_CROSSINGS: usize = 200;
+/// Sides whose tangents differ by less than this form a cusp. Their chords then tell on which side the domain lies.
+const CUSP: f64 = 1e-7;
 
 /// Which terms ζ^(α+i) conj(ζ)^q follow a corner's leading term ζ^α.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,12 +29,27 @@ pub enum Coupling {
     None,
     /// Those with i = q: a constant reaction, or an eigenvalue.
     Radial,
+    /// Those with an even i − q ≥ 0: likewise, where materials meet.
+    Even,
     /// Those with q = 0: a Laplacian, with Robin conditions or a curved side.
     Holomorphic,
     /// All with i ≥ 0.
     Full,
     /// Also those with −q/2 ≤ i < 0: the shape of the diffusion matrix varies.
     Sheared,
+}
+
+impl Coupling {
+    /// What all sectors of a junction need, if one has this coupling by itself and another has that.
+    pub(super) fn with(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Sheared, _) | (_, Self::Sheared) => Self::Sheared,
+            (Self::None, Self::None) => Self::None,
+            (Self::None | Self::Holomorphic, Self::None | Self::Holomorphic) => Self::Holomorphic,
+            (Self::None | Self::Radial | Self::Even, Self::None | Self::Radial | Self::Even) => Self::Even,
+            _ => Self::Full,
+        }
+    }
 }
 
 /// A wedge, in the coordinate ζ in which the diffusion at its tip is isotropic.
@@ -49,6 +66,10 @@ pub struct Corner {
     /// Whether their Dirichlet values differ.
     pub jumps: bool,
     pub coupling: Coupling,
+    /// If it is a vertex: the piece at the argument 0.
+    pub leaving: Option<usize>,
+    /// If it is one sector of a junction: the exponents of that, ascending.
+    pub exponents: Option<Vec<Complex>>,
 }
 
 impl Corner {
@@ -70,12 +91,14 @@ pub(super) fn find(equation: &Equation, breaks: &[Vec<f64>], planes: &[Cut]) -> 
         for &s in &breaks[piece] {
             corners.push(corner(equation, planes, (piece, path, s), (piece, path, s))?);
         }
-        if let Path::Segment { from, .. } = path {
-            let ends_here =
-                |(_, other): &(usize, &Path)| matches!(other, Path::Segment { to, .. } if to == from);
-            for (before, other) in paths.clone().filter(ends_here) {
-                corners.push(corner(equation, planes, (piece, path, 0.0), (before, other, 1.0))?);
-            }
+        let before = equation.domain.piece_before(piece);
+        if let Some((before, other)) =
+            before.and_then(|own| Some((own, equation.domain.pieces()[own].surface.path()?)))
+        {
+            corners.push(Corner {
+                leaving: Some(piece),
+                ..corner(equation, planes, (piece, path, 0.0), (before, other, 1.0))?
+            });
         }
     }
     // Where two planes cross, a patch on either side of one sees a straight side with a break.
@@ -85,7 +108,18 @@ pub(super) fn find(equation: &Equation, breaks: &[Vec<f64>], planes: &[Cut]) -> 
     for (at, sign) in crossings.take(MOST_CROSSINGS).flat_map(|at| [(at, 1.0), (at, -1.0)]) {
         let coupling = if equation.class == Class::Laplace { Coupling::Holomorphic } else { Coupling::Full };
         let map = isotropic(equation, at).0.map(|entry| sign * entry);
-        corners.push(Corner { at, map, angle: PI, dirichlet: [true; 2], skew: 0.0, jumps: false, coupling });
+        let (dirichlet, leaving, exponents) = ([true; 2], None, None);
+        corners.push(Corner {
+            at,
+            map,
+            angle: PI,
+            dirichlet,
+            skew: 0.0,
+            jumps: false,
+            coupling,
+            leaving,
+            exponents,
+        });
     }
     Ok(corners)
 }
@@ -110,23 +144,7 @@ fn corner(equation: &Equation, planes: &[Cut], leaving: Place, arriving: Place) 
     let turn = direction(first).conj() / direction(first).norm();
 
     let dirichlet = [leaving.0, arriving.0].map(|piece| equation.is_dirichlet(piece));
-    // The values beside the tip, at two distances: a jump does not shrink with the distance.
-    let step = |units: f64| {
-        let value = |(piece, path, s): Place, velocity: Point, sign: f64| {
-            let (x, normal) = path.at(s + sign * units * equation.rounding / dot(velocity, velocity).sqrt());
-            equation.condition(BoundaryPoint { piece, x, normal }).map(|(_, value)| value)
-        };
-        Ok::<_, Error>([value(leaving, first, 1.0)?, value(arriving, second, -1.0)?])
-    };
-    let jumps = dirichlet == [true; 2] && {
-        let is_jump = |[a, b]: [f64; 2], [c, d]: [f64; 2]| {
-            (a - b).abs() > (LEAST_JUMP * a.abs().max(b.abs())).max(2.0 * ((a - c).abs() + (b - d).abs()))
-        };
-        let [near, far] = BESIDE_TIP;
-        let coarse = (BESIDE_TIP_COARSELY * equation.radius() / equation.rounding).max(near);
-        is_jump(step(near)?, step(far)?) || is_jump(step(coarse)?, step(coarse * far / near)?)
-    };
-
+    let jumps = values_jump((equation, leaving.0, leaving.2), (equation, arriving.0, arriving.2))?;
     let on_plane =
         planes.iter().any(|&Cut { axis, level }| (at[axis] - level).abs() < ON_PLANE * equation.radius());
     let is_plain = |(piece, path, _): Place| {
@@ -141,6 +159,51 @@ fn corner(equation: &Equation, planes: &[Cut], leaving: Place, arriving: Place) 
         _ if problem.diffusion.is_constant() || problem.diffusion.fields().len() == 1 => Coupling::Full,
         _ => Coupling::Sheared,
     };
-    let angle = (direction(second) * turn).arg().rem_euclid(TAU);
-    Ok(Corner { at, map: isotropic.map(|entry| entry * turn), angle, dirichlet, skew, jumps, coupling })
+    let angle_to =
+        |first: Point, second: Point| (direction(second) * direction(first).conj()).arg().rem_euclid(TAU);
+    let mut angle = (direction(second) * turn).arg().rem_euclid(TAU);
+    if !(CUSP..TAU - CUSP).contains(&angle) {
+        let chord = |(_, path, s): Place, velocity: Point, sign: f64| {
+            let step =
+                CUSP.sqrt() * (dot(first, first).min(dot(second, second)) / dot(velocity, velocity)).sqrt();
+            difference(path.jet(s + sign * step)[0], at)
+        };
+        let is_sharp = angle_to(chord(leaving, first, 1.0), chord(arriving, second, -1.0)) < PI;
+        angle = if is_sharp == (angle < PI) {
+            angle.max(f64::EPSILON)
+        } else if is_sharp {
+            CUSP
+        } else {
+            TAU - CUSP
+        };
+    }
+    let map = isotropic.map(|entry| entry * turn);
+    Ok(Corner { at, map, angle, dirichlet, skew, jumps, coupling, leaving: None, exponents: None })
+}
+
+/// Whether two pieces have Dirichlet values that differ at a point: the one that leaves it, and the one that arrives.
+/// Each is given with its equation and the point's parameter.
+pub(super) fn values_jump(
+    leaving: (&Equation, usize, f64),
+    arriving: (&Equation, usize, f64),
+) -> Result<bool, Error> {
+    if !(leaving.0.is_dirichlet(leaving.1) && arriving.0.is_dirichlet(arriving.1)) {
+        return Ok(false);
+    }
+    // The values beside the tip, at two distances: a jump does not shrink with the distance.
+    let step = |units: f64| {
+        let value = |(equation, piece, s): (&Equation, usize, f64), sign: f64| {
+            let Some(path) = equation.domain.pieces()[piece].surface.path() else { return Ok(0.0) };
+            let velocity = path.jet(s)[1];
+            let (x, normal) = path.at(s + sign * units * equation.rounding / dot(velocity, velocity).sqrt());
+            equation.condition(BoundaryPoint { piece, x, normal }).map(|(_, value)| value)
+        };
+        Ok::<_, Error>([value(leaving, 1.0)?, value(arriving, -1.0)?])
+    };
+    let is_jump = |[a, b]: [f64; 2], [c, d]: [f64; 2]| {
+        (a - b).abs() > (LEAST_JUMP * a.abs().max(b.abs())).max(2.0 * ((a - c).abs() + (b - d).abs()))
+    };
+    let [near, far] = BESIDE_TIP;
+    let coarse = (BESIDE_TIP_COARSELY * leaving.0.radius() / leaving.0.rounding).max(near);
+    Ok(is_jump(step(near)?, step(far)?) || is_jump(step(coarse)?, step(coarse * far / near)?))
 }

@@ -7,11 +7,13 @@ mod boundary;
 mod continuation;
 mod corners;
 mod interior;
+mod junctions;
+mod subdomains;
 
 use std::sync::OnceLock;
 
 use rflab_problem::cover::{Cell, Chart};
-use rflab_problem::geometry::{Bounds, Point, Shape};
+use rflab_problem::geometry::{Bounds, Curve, Point};
 use rflab_problem::{Datum, Error, Field, Interval};
 
 pub use boundary::image;
@@ -98,17 +100,23 @@ pub struct Survey {
     pub bulk_diffusion: f64,
     /// A guess at the size of u, from the data alone.
     pub solution_size: f64,
+    /// If the domain is divided: the survey of each subdomain. The rest then sums them up.
+    pub subdomains: Vec<Self>,
     continuations: OnceLock<Vec<Continuation>>,
 }
 
 impl Survey {
     /// Finds all that could matter at this tolerance.
     pub fn of(equation: &Equation, tolerance: f64) -> Result<Self, Error> {
+        if !equation.subdomains.is_empty() {
+            return Self::of_subdomains(equation, tolerance);
+        }
         let is_sampled = equation
             .domain
-            .parts()
+            .pieces()
             .iter()
-            .any(|part| matches!(&part.shape, Shape::Curve(curve) if curve.is_sampled()));
+            .filter_map(|piece| piece.surface.path()?.curve())
+            .any(Curve::is_sampled);
         let negligible = (NEGLIGIBLE * tolerance.min(LOOSEST)).max(LEAST_NEGLIGIBLE);
         let mut survey = Self { is_sampled, negligible, ..Self::default() };
         let mut units = Units::of(equation, negligible);

@@ -237,7 +237,7 @@ fn what_cannot_be_solved_never_passes() {
     let cases = [
         (ROD, "reaction = '-pi^2/4';source = 1", ZERO, "resonance"),
         (SQUARE, "reaction = '0*x';source = 1", "neumann = 0", "resonance"),
-        (SQUARE, "diffusion = '2 + sign(x^2 + y^2 - 0.3)'", "dirichlet = 'x'", "the diffusion jumps"),
+        (SQUARE, "diffusion = '2 + sign(x^3 + y^2 - 0.3)'", "dirichlet = 'x'", "the diffusion jumps"),
         (SQUARE, "reaction = -1e8;source = 1", ZERO, "size limit"),
         (ROD, "source = '1/(x + 1)^3'", ZERO, ""),
         // u = x fits these data, but so does x + 1 − exp(−(x + 1)/0.001), to 800 digits.

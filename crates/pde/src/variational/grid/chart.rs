@@ -31,7 +31,7 @@ impl Chart {
         let dim = domain.dim();
         match (&domain.parts()[0].shape, &domain.pieces()[0].surface) {
             _ if domain.parts().len() > 1 => Err(Error::Domain("has a hole")),
-            (Shape::Polygon(_), _) => Err(Error::Domain("is a polygon")),
+            (Shape::Polygon(_) | Shape::Outline(_), _) => Err(Error::Domain("is a polygon")),
             (Shape::Ball { center, radius }, _) if dim == 3 => {
                 Ok(Self::Ball { center: point(center), radius: *radius })
             }

@@ -18,6 +18,8 @@ const FRAGMENT: f64 = 0.03;
 
 struct Cell {
     place: [usize; 3],
+    /// The same, counted from the nearer of two periodic sides.
+    folded: [usize; 3],
     center: Point,
     widths: Point,
     diffusion: Matrix,
@@ -63,8 +65,11 @@ impl Grid {
             );
             masses.push(volume * equation.problem.mass_at(x)?);
         }
-        let stiffness =
-            if equation.dim() == 1 { line(equation, &cells, &reactions) } else { sparse(&cells, reactions) };
+        let stiffness = if equation.dim() == 1 && !equation.periodic[0] {
+            line(equation, &cells, &reactions)
+        } else {
+            sparse(&cells, reactions)
+        };
         Ok(Self { masses, stiffness })
     }
 
@@ -113,6 +118,7 @@ fn cells(equation: &Equation, edges: &[Vec<f64>; 3]) -> Result<Vec<Cell>, Error>
                         *number = Some(cells.len() as u32);
                         cells.push(Cell {
                             place,
+                            folded: place,
                             center: center(place),
                             widths: [0, 1, 2]
                                 .map(|axis| edges[axis][place[axis] + 1] - edges[axis][place[axis]]),
@@ -133,6 +139,21 @@ fn cells(equation: &Equation, edges: &[Vec<f64>; 3]) -> Result<Vec<Cell>, Error>
                 }
             }
         }
+    }
+    for axis in (0..3).filter(|&axis| equation.periodic[axis]) {
+        let last = centers[axis].len() - 1;
+        for number in 0..cells.len() {
+            let mut place = cells[number].place;
+            place[axis] = last;
+            let opposite = numbers[place[0] + nx * (place[1] + ny * place[2])]
+                .filter(|_| cells[number].place[axis] == 0);
+            if let Some(other) = opposite.map(|other| other as usize).filter(|&other| other != number) {
+                (cells[number].links[axis][0], cells[other].links[axis][1]) =
+                    (Link::Cell(other), Link::Cell(number));
+            }
+        }
+        // Folded in two, the grid has linked cells side by side, as the dissection needs.
+        cells.iter_mut().for_each(|cell| cell.folded[axis] = cell.place[axis].min(last - cell.place[axis]));
     }
     Ok(if equation.dim() == 1 { cells } else { without_fragments(cells) })
 }
@@ -253,7 +274,7 @@ fn sparse(cells: &[Cell], mut diagonal: Vec<f64>) -> Stiffness {
     }
     Stiffness::Sparse {
         diagonal,
-        stencil: Stencil { places: cells.iter().map(|cell| cell.place).collect(), entries },
+        stencil: Stencil { places: cells.iter().map(|cell| cell.folded).collect(), entries },
     }
 }
 

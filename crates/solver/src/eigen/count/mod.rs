@@ -95,11 +95,14 @@ impl<'a> Counter<'a> {
     pub fn new(equation: &'a Equation, planes: &[Cut]) -> Self {
         let bounds = equation.domain.bounds();
         let breaks = std::array::from_fn(|axis| {
-            let sides = equation.domain.pieces().iter().filter_map(|piece| match piece.surface {
-                Surface::Face { bounds, normal } if normal[axis] != 0.0 => Some(bounds.min[axis]),
-                Surface::Path(Path::Segment { from, to }) if from[axis] == to[axis] => Some(from[axis]),
-                _ => None,
-            });
+            let sides =
+                equation.parts().iter().flat_map(|part| part.domain.pieces()).filter_map(|piece| match piece
+                    .surface
+                {
+                    Surface::Face { bounds, normal } if normal[axis] != 0.0 => Some(bounds.min[axis]),
+                    Surface::Path(Path::Segment { from, to }) if from[axis] == to[axis] => Some(from[axis]),
+                    _ => None,
+                });
             let margin = SAME_EDGE * equation.rounding;
             let mut levels: Vec<_> = sides
                 .chain(planes.iter().filter(|plane| plane.axis == axis).map(|plane| plane.level))
@@ -114,15 +117,16 @@ impl<'a> Counter<'a> {
         });
         Self {
             equation,
-            geometry: lengths::of_geometry(equation),
-            robin: lengths::of_robin_conditions(equation),
+            geometry: equation.parts().iter().flat_map(lengths::of_geometry).collect(),
+            robin: equation.parts().iter().flat_map(lengths::of_robin_conditions).collect(),
             breaks,
         }
     }
 
     /// The lengths on which eigenfunctions under a level vary. `None` if the coefficients have too many features.
     pub fn scales(&self, level: f64) -> Option<Vec<Scale>> {
-        Some([lengths::of_coefficients(self.equation, level)?, self.robin.clone()].concat())
+        let parts = self.equation.parts().iter().map(|part| lengths::of_coefficients(part, level));
+        Some(parts.chain([Some(self.robin.clone())]).collect::<Option<Vec<_>>>()?.concat())
     }
 
     /// A grid whose cells are `fineness` times those lengths. `None` if it would be too large.

@@ -117,6 +117,10 @@ pub fn halves(equation: &Equation, bounds: &Bounds, axis: usize) -> impl Iterato
 
 /// A lower bound on reaction / mass, which may be −∞, and the least value that was seen. By branch and bound.
 pub fn least_reaction(equation: &Equation) -> Interval {
+    let lesser = |a: Interval, b: Interval| Interval { low: a.low.min(b.low), high: a.high.min(b.high) };
+    if let Some(least) = equation.subdomains.iter().map(least_reaction).reduce(lesser) {
+        return least;
+    }
     let (problem, whole) = (&equation.problem, equation.domain.bounds());
     let examine = |bounds: Bounds| {
         let [c, mass] = [&problem.reaction, &problem.mass].map(|field| Spread::of(equation, field, &bounds));

@@ -1,11 +1,16 @@
 //! The problem as every step sees it: in coordinates about its own centre, so that a far-off domain loses no digits.
 
+mod axis;
+mod subdomains;
+
 use rflab_problem::cover::Chart;
 use rflab_problem::geometry::{BoundaryPoint, Bounds, Domain, Point, Shape, Surface, along, difference};
 use rflab_problem::{Condition, Datum, Error, Field, Problem, Row};
 
 use crate::functional::{Functional, Kind};
 use crate::outcome::Place;
+use axis::axes;
+use subdomains::Membership;
 
 /// The origin moves to the centre if that lies this many half-widths away. The coordinates of the domain are
 /// then within a factor of two of the centre's, so their differences are exact (Sterbenz's lemma).
@@ -31,7 +36,7 @@ pub struct Well {
 /// (L + shift · mass) u = f with the boundary conditions. All points here are relative to `origin`.
 #[derive(Clone, Debug)]
 pub struct Equation {
-    /// In the user's coordinates.
+    /// In the user's coordinates. With subdomains it is [flattened](Problem::flattened), and serves only for samples.
     pub problem: Problem,
     pub domain: Domain,
     pub origin: Point,
@@ -47,50 +52,56 @@ pub struct Equation {
     pub tails: Vec<(usize, f64)>,
     /// A point at which u is also asked to be zero.
     pub pin: Option<Point>,
+    /// For each axis, whether the sides across it are joined.
+    pub periodic: [bool; 3],
+    /// If the domain is divided: the equation on each part, with the same origin. Patches lie in these.
+    pub subdomains: Vec<Self>,
+    /// If this is such a part: how it belongs to the whole.
+    pub membership: Option<Membership>,
+    /// For each piece of the boundary, whether the diffusion vanishes on it and no flux passes.
+    pub is_axis: Vec<bool>,
+    /// As [`Self::radius`] gives it.
+    pub radius: f64,
 }
 
 impl Equation {
     pub fn new(problem: &Problem) -> Result<Self, Error> {
-        problem.check()?;
-        let bounds = problem.domain.bounds();
-        let (center, half) = (bounds.center(), bounds.half_widths());
-        let is_far = |axis: usize| center[axis].abs() >= FAR_FROM_ORIGIN * half[axis];
-        let origin = std::array::from_fn(|axis| if is_far(axis) { center[axis] } else { 0.0 });
-        let class = match problem.reaction.constant() {
-            _ if !problem.diffusion.is_constant() || !problem.advection.iter().all(Field::is_zero) => {
-                Class::General
-            }
-            Some(0.0) => Class::Laplace,
-            Some(_) => Class::Helmholtz,
-            None => Class::General,
-        };
-        Ok(Self {
-            problem: problem.clone().with_mass(1.0),
-            domain: problem.domain.relative_to(origin),
-            origin,
-            rounding: 4.0 * f64::EPSILON * bounds.reach(),
-            class,
-            homogeneous: false,
-            shift: 0.0,
-            wells: Vec::new(),
-            tails: Vec::new(),
-            pin: None,
-        })
+        Self::divided(&problem.clone().map_mass(|_| 1.0.into()), false)
     }
 
     /// The equation that eigenfunctions solve: it has no data, and the eigenvalue acts as a reaction.
     pub fn of_eigenfunctions(problem: &Problem) -> Result<Self, Error> {
-        let equation = Self::new(&problem.homogeneous())?;
-        let class = equation.class.max(if problem.mass.constant().is_some() {
-            Class::Helmholtz
-        } else {
-            Class::General
-        });
+        Self::divided(&problem.homogeneous(), true)
+    }
+
+    /// The equation of a problem with no materials, about the origin that suits a domain with these bounds.
+    fn undivided(problem: Problem, bounds: Bounds, homogeneous: bool) -> Result<Self, Error> {
+        problem.check()?;
+        let (center, half) = (bounds.center(), bounds.half_widths());
+        let is_far = |axis: usize| center[axis].abs() >= FAR_FROM_ORIGIN * half[axis];
+        let origin = std::array::from_fn(|axis| if is_far(axis) { center[axis] } else { 0.0 });
+        let is_plain = problem.diffusion.is_constant() && problem.advection.iter().all(Field::is_zero);
+        let class = match (problem.reaction.constant(), problem.mass.constant()) {
+            (Some(0.0), Some(_)) if is_plain && !homogeneous => Class::Laplace,
+            (Some(_), Some(_)) if is_plain => Class::Helmholtz,
+            _ => Class::General,
+        };
         Ok(Self {
-            problem: equation.problem.with_mass(problem.mass.clone()),
+            domain: problem.domain.relative_to(origin),
+            is_axis: axes(&problem),
+            problem,
+            origin,
+            rounding: 4.0 * f64::EPSILON * bounds.reach(),
+            radius: bounds.radius(),
             class,
-            homogeneous: true,
-            ..equation
+            homogeneous,
+            shift: 0.0,
+            wells: Vec::new(),
+            tails: Vec::new(),
+            pin: None,
+            periodic: [false; 3],
+            subdomains: Vec::new(),
+            membership: None,
         })
     }
 
@@ -98,9 +109,9 @@ impl Equation {
         self.domain.dim()
     }
 
-    /// Half of the domain's longest side.
+    /// Half of the whole domain's longest side.
     pub fn radius(&self) -> f64 {
-        self.domain.bounds().radius()
+        self.radius
     }
 
     /// The rounding unit within a box. On a line it is finer near zero.
@@ -150,6 +161,11 @@ impl Equation {
         matches!(self.problem.condition(piece), Ok(Condition::Dirichlet(_)))
     }
 
+    /// Whether a piece has rows for its condition. On an axis of symmetry, any smooth function has no flux.
+    pub fn has_condition(&self, piece: usize) -> bool {
+        !self.is_axis[piece] && self.twin(piece).is_none()
+    }
+
     /// Whether the boundary has edges, along which the solution may be singular: those of a box in space.
     pub fn has_edges(&self) -> bool {
         self.dim() == 3
@@ -176,7 +192,8 @@ impl Equation {
             Ok(Condition::Robin { alpha, .. }) => alpha.is_zero(),
             other => matches!(other, Ok(Condition::Neumann(_))),
         };
-        self.problem.reaction.is_zero() && (0..self.domain.pieces().len()).all(is_neumann)
+        self.parts().iter().all(|part| part.problem.reaction.is_zero())
+            && (0..self.domain.pieces().len()).all(is_neumann)
     }
 
     /// The equation's data that vary.

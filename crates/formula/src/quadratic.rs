@@ -1,0 +1,164 @@
+//! Switches that change their branch on a line, a circle or another quadric, as `if(sqrt(x^2 + y^2) < 1, a, b)` does.
+
+use crate::function::Shape;
+use crate::tape::{self, Operator, Slot, Step};
+use crate::{Formula, Point};
+
+/// constant + linear · y + y · (square y), where y is the offset from some origin.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[allow(missing_docs, reason = "they are the terms above")]
+pub struct Quadratic {
+    pub constant: f64,
+    pub linear: Point,
+    /// It is symmetric.
+    pub square: [Point; 3],
+}
+
+impl Quadratic {
+    /// This one, plus a multiple of another.
+    fn plus(self, factor: f64, other: Self) -> Self {
+        let add = |a: Point, b: Point| std::array::from_fn(|i| a[i] + factor * b[i]);
+        Self {
+            constant: self.constant + factor * other.constant,
+            linear: add(self.linear, other.linear),
+            square: std::array::from_fn(|i| add(self.square[i], other.square[i])),
+        }
+    }
+
+    fn of(constant: f64) -> Self {
+        Self { constant, ..Self::default() }
+    }
+
+    /// Whether it has no terms of the second degree.
+    pub fn is_linear(&self) -> bool {
+        self.square == [[0.0; 3]; 3]
+    }
+}
+
+/// A step's value: a quadratic, plus a multiple of the square root of another.
+#[derive(Clone, Copy)]
+struct Form {
+    plain: Quadratic,
+    root: Option<(f64, Quadratic)>,
+}
+
+impl Form {
+    fn of(plain: Quadratic) -> Self {
+        Self { plain, root: None }
+    }
+
+    fn number(self) -> Option<f64> {
+        (self.root.is_none() && self.plain == Quadratic::of(self.plain.constant))
+            .then_some(self.plain.constant)
+    }
+
+    fn plus(self, factor: f64, other: Self) -> Option<Self> {
+        let root = match (self.root, other.root) {
+            (Some(_), Some(_)) => return None,
+            (own, other) => own.or(other.map(|(multiple, under)| (factor * multiple, under))),
+        };
+        Some(Self { plain: self.plain.plus(factor, other.plain), root })
+    }
+
+    fn scaled(self, factor: f64) -> Option<Self> {
+        Self::of(Quadratic::default()).plus(factor, self)
+    }
+
+    fn times(self, other: Self) -> Option<Self> {
+        let (a, b, zero) = (self.plain, other.plain, Quadratic::default());
+        match (self.number(), other.number(), self.root, other.root) {
+            (Some(factor), ..) => other.scaled(factor),
+            (_, Some(factor), ..) => self.scaled(factor),
+            (.., None, None) if a.is_linear() && b.is_linear() => Some(Self::of(Quadratic {
+                constant: a.constant * b.constant,
+                linear: std::array::from_fn(|i| a.constant * b.linear[i] + b.constant * a.linear[i]),
+                square: [0, 1, 2].map(|i| {
+                    [0, 1, 2].map(|j| (a.linear[i] * b.linear[j] + a.linear[j] * b.linear[i]) / 2.0)
+                }),
+            })),
+            (.., Some((p, under)), Some((q, same))) if under == same && a == zero && b == zero => {
+                Some(Self::of(zero.plus(p * q, under)))
+            }
+            _ => None,
+        }
+    }
+
+    fn sqrt(self) -> Option<Self> {
+        self.root.is_none().then_some(Self { plain: Quadratic::default(), root: Some((1.0, self.plain)) })
+    }
+
+    /// A quadratic that vanishes where this does.
+    fn zeros(self) -> Option<Quadratic> {
+        let Some((multiple, under)) = self.root else { return Some(self.plain) };
+        let level = -Self::of(self.plain).number()? / multiple;
+        (level > 0.0).then(|| under.plus(-level, Quadratic::of(level)))
+    }
+}
+
+impl Formula {
+    /// Each switch that changes its branch only where a quadratic vanishes: a number for it, and that quadratic about `origin`.
+    pub fn quadratic_switches(&self, origin: Point) -> Vec<(usize, Quadratic)> {
+        let (mut forms, mut switches) = (Vec::<Option<Form>>::new(), Vec::new());
+        for (slot, &step) in self.0.iter().enumerate() {
+            let switching =
+                switch(step).and_then(|(a, b)| b.map_or(forms[a], |b| forms[a]?.plus(-1.0, forms[b]?)));
+            switches.extend(switching.and_then(Form::zeros).map(|quadratic| (slot, quadratic)));
+            forms.push(form(step, &forms, origin));
+        }
+        switches
+    }
+
+    /// The same formula, in which the switches with these numbers keep the branch that they have at x.
+    pub fn on_branches(&self, switches: &[usize], x: Point) -> Self {
+        let value = |slot: Slot| tape::run(&self.0[..=slot], &x);
+        self.rewritten(|tape, slot, step| {
+            let (a, b) = switch(self.0[slot]).filter(|_| switches.contains(&slot))?;
+            let is_below = value(a) < b.map_or(0.0, value);
+            Some(match step {
+                Step::Call(function, a) if matches!(function.definition().shape, Shape::Abs) => {
+                    let sign = tape.number(if is_below { -1.0 } else { 1.0 });
+                    tape.simplified(Operator::Multiply, sign, a)
+                }
+                Step::Binary(operator @ (Operator::Min | Operator::Max), a, b) => {
+                    if is_below == (operator == Operator::Min) { a } else { b }
+                }
+                _ => tape.number(value(slot)),
+            })
+        })
+    }
+}
+
+/// For a switch: the step, less another if there is one, by whose sign it chooses.
+fn switch(step: Step) -> Option<(Slot, Option<Slot>)> {
+    use Operator::{Less, LessOrEqual, Max, Min};
+    match step {
+        Step::Call(function, a) if matches!(function.definition().shape, Shape::Abs | Shape::Sign) => {
+            Some((a, None))
+        }
+        Step::Binary(Less | LessOrEqual | Min | Max, a, b) => Some((a, Some(b))),
+        _ => None,
+    }
+}
+
+fn form(step: Step, forms: &[Option<Form>], origin: Point) -> Option<Form> {
+    match step {
+        Step::Number(bits) => Some(Form::of(Quadratic::of(f64::from_bits(bits)))),
+        Step::Variable(variable) => Some(Form::of(Quadratic {
+            linear: std::array::from_fn(|axis| f64::from(axis == variable as usize)),
+            ..Quadratic::of(*origin.get(variable as usize)?)
+        })),
+        Step::Call(function, a) if function.definition().name == "sqrt" => forms[a]?.sqrt(),
+        Step::Binary(operator, a, b) => {
+            let (a, b) = (forms[a]?, forms[b]?);
+            match operator {
+                Operator::Add => a.plus(1.0, b),
+                Operator::Subtract => a.plus(-1.0, b),
+                Operator::Multiply | Operator::Chain => a.times(b),
+                Operator::Divide => a.scaled(1.0 / b.number()?),
+                Operator::Power if b.number() == Some(0.5) => a.sqrt(),
+                _ => None,
+            }
+        }
+        _ => None,
+    }
+}
