@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use clap::ArgGroup;
 use rflab_core::progress::Stage;
 use rflab_core::{Threads, Wide};
@@ -116,13 +116,6 @@ impl Arguments {
         table.notes().iter().for_each(say);
         let columns = if given.is_empty() {
             let all: Vec<&str> = table.names().collect();
-            // With no name to look for, a whole row of numbers can pass for the name of one column.
-            let is_word = |part: &str| !part.is_empty() && part.parse::<f64>().is_err();
-            ensure!(
-                all.iter().flat_map(|name| name.split([',', ';', ' '])).any(is_word),
-                "{}: its first row has no names. Add a header, or count the columns with --columns 1,2",
-                path.display()
-            );
             table.number_columns(&all).context("every column is a coordinate, unless --columns names some")?
         } else {
             table.number_columns(&given)?

@@ -41,7 +41,17 @@ pub(super) struct Header {
 
 impl Header {
     /// The best row, which may still lack some of the names.
-    pub fn find(text: &str, required: &[&str]) -> Option<Self> {
+    pub fn find(file: &str, text: &str, required: &[&str]) -> Result<Self, Error> {
+        let header = Self::best(text, required).ok_or_else(|| Error(format!("{file} is empty")))?;
+        // With no name to look for, a whole row of numbers could pass for the name of one column.
+        if required.is_empty() && !header.has_word() {
+            let problem = "this row has no names; add a header, or ask for the columns by number, from 1";
+            return Err(Error::at_line(file, header.line, problem));
+        }
+        Ok(header)
+    }
+
+    fn best(text: &str, required: &[&str]) -> Option<Self> {
         let end = (0..=HEAD_BYTES.min(text.len())).rfind(|&end| text.is_char_boundary(end))?;
         let tops = SEPARATORS.map(|separator| Self::top_rows(&text[..end], separator));
         let telling = &required[..required.len().min(TELLING_NAMES)];
@@ -105,9 +115,14 @@ impl Header {
         Err(Error::at_line(file, self.line, problem))
     }
 
+    /// Whether it has anything but numbers, under any separator.
+    fn has_word(&self) -> bool {
+        let mut parts = self.names.iter().flat_map(|name| name.split(SEPARATORS.map(char::from)));
+        parts.any(|part| !part.is_empty() && !is_number(part))
+    }
+
     fn listing(&self) -> String {
-        let parts = || self.names.iter().flat_map(|name| name.split([' ', ',', ';']));
-        if parts().all(|part| part.is_empty() || is_number(part)) {
+        if !self.has_word() {
             return "the file needs a header that names its columns".to_owned();
         }
         let shown: Vec<String> = self.names.iter().take(20).map(|name| quoted(name)).collect();

@@ -66,7 +66,7 @@ pub struct Table {
 }
 
 impl Table {
-    /// Reads a file that has the `required` columns (one at least), and from 1 to `max_rows` rows.
+    /// Reads a file that has the `required` columns, and from 1 to `max_rows` rows.
     /// The path `-` names standard input.
     pub fn read(path: &Path, required: &[&str], max_rows: usize) -> Result<Self, Error> {
         rows::read(Text::read(path, MAX_BYTES)?, required, max_rows)

@@ -22,7 +22,7 @@ pub(super) fn read(text: Text, required: &[&str], max_rows: usize) -> Result<Tab
         let problem = format!("the line is longer than the limit of {} MiB", MAX_LINE_BYTES >> 20);
         return Err(Error::at_line(&file, above + 1, problem));
     }
-    let header = Header::find(&content, required).ok_or_else(|| Error(format!("{file} is empty")))?;
+    let header = Header::find(&file, &content, required)?;
     let (lines, places, notes) = Default::default();
     let mut table =
         Table { file, is_damaged, header, columns: Vec::new(), lines, places, notes, summary: None };
