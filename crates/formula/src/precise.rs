@@ -8,12 +8,19 @@ use crate::{Formula, Point};
 impl Formula {
     /// The value at a point with this normal, with each step right to about this many bits of 1 or of itself.
     pub fn precisely(&self, x: Point, normal: Point, bits: usize) -> Big {
-        let variables = [x, normal, [0.0; 3]].concat();
+        let variables = [x, normal].concat();
+        self.precisely_at(&variables.iter().map(|&value| Big::new(value, bits)).collect::<Vec<_>>(), bits)
+    }
+
+    /// The same at values that need not be doubles, in the order of [`crate::Variable`]. Further ones are 0.
+    pub fn precisely_at(&self, variables: &[Big], bits: usize) -> Big {
         let mut values: Vec<Big> = Vec::with_capacity(self.0.len());
         for step in &self.0 {
             values.push(match *step {
                 Step::Number(number) => Big::new(f64::from_bits(number), bits),
-                Step::Variable(variable) => Big::new(variables[variable as usize], bits),
+                Step::Variable(variable) => {
+                    variables.get(variable as usize).cloned().unwrap_or_else(|| Big::new(0.0, bits))
+                }
                 Step::Call(function, a) => call(function.definition().name, &values[a]),
                 Step::Binary(operator, a, b) => apply(operator, &values[a], &values[b]),
                 Step::If(condition, a, b) => {

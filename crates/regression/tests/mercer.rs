@@ -108,10 +108,53 @@ fn a_product_on_a_rectangle_has_the_products_of_the_eigenvalues() {
 fn a_density_that_vanishes_beyond_a_jump_is_that_of_the_smaller_box() {
     for kernel in Profile::ALL {
         let found = solve(kernel, 0.4, &[(0.0, 1.0)], "(x < 0.7) * (1 + x)", 20, 12).unwrap();
-        assert_digits(&found, values(solve(kernel, 0.4, &[(0.0, 0.7)], "1 + x", 20, 12)), 11, 12);
+        assert_digits(&found, values(solve(kernel, 0.4, &[(0.0, 0.7)], "1 + x", 20, 12)), 12, 12);
     }
     let found = solve(Matern32, 0.5, &[(0.0, 1.0); 2], "y < 0.7", 5, 5).unwrap();
     assert_digits(&found, values(solve(Matern32, 0.5, &[(0.0, 1.0), (0.0, 0.7)], "1", 5, 10)), 5, 10);
+}
+
+/// Under the arcsine density on (−1, 1), the n Chebyshev points with equal weights are the Gauss rule.
+#[test]
+fn the_arcsine_density_has_the_spectrum_of_the_chebyshev_points() {
+    let points: Vec<f64> = (0..60).map(|i| (PI * (f64::from(i) + 0.5) / 60.0).cos()).collect();
+    let exact = values(of_sample(Gaussian, 0.5, &[&points], 6, 12, Threads::One));
+    for (length, side, density) in
+        [(0.5, (-1.0, 1.0), "1/sqrt(1 - x^2)"), (0.15, (-0.3, 0.3), "1/sqrt(0.09 - x^2)")]
+    {
+        let found = solve(Gaussian, length, &[side], density, 50, 12).unwrap();
+        assert!(found.iter().all(|value| value.digits() >= 12));
+        assert_digits(&found[..6], exact.clone(), 12, 12);
+    }
+}
+
+#[test]
+fn a_pole_has_twelve_digits_wherever_it_lies() {
+    for (kernel, side, density, at_zero, same) in [
+        (Matern52, (0.0, 1.0), "(1 - x)^-0.9", (0.0, 1.0), "x^-0.9"),
+        (Laplace, (0.0, 1.0), "1/sqrt(abs(3*x - 1))", (-1.0 / 3.0, 2.0 / 3.0), "1/sqrt(abs(x))"),
+        (Matern32, (2.0, PI), "1/sqrt(sin(x))", (0.0, PI - 2.0), "1/sqrt(sin(x))"),
+        (Gaussian, (0.0, 1.0), "-log(1 - x)", (0.0, 1.0), "-log(x)"),
+    ] {
+        let found = solve(kernel, 0.3, &[side], density, 50, 12).unwrap();
+        assert_digits(&found, values(solve(kernel, 0.3, &[at_zero], same, 50, 12)), 12, 12);
+    }
+}
+
+#[test]
+fn a_pole_along_a_side_of_a_rectangle_leaves_six_digits() {
+    let [first, second] =
+        ["1/sqrt(1 - x)", "1"].map(|density| values(solve(Gaussian, 0.5, &[(0.0, 1.0)], density, 20, 12)));
+    let mut products: Vec<f64> = first.iter().flat_map(|a| second.iter().map(move |b| a * b)).collect();
+    products.sort_by(|a, b| b.total_cmp(a));
+    for density in ["1/sqrt(1 - x)", "1/sqrt(1 - y)"] {
+        assert_digits(
+            &solve(Gaussian, 0.5, &[(0.0, 1.0); 2], density, 20, 6).unwrap(),
+            products.clone(),
+            6,
+            12,
+        );
+    }
 }
 
 #[test]
@@ -162,6 +205,8 @@ fn a_bad_density_or_box_is_refused_with_its_cause() {
         ("1 - 2 * exp(-((x - 0.3)/1e-8)^2)", (0.0, 1.0), "negative"),
         ("0", (0.0, 1.0), "zero on the whole box"),
         ("1/x", (0.0, 1.0), "too singular"),
+        ("1/(1 - x)", (0.0, 1.0), "too singular"),
+        ("1/(x - 0.3)^2", (0.0, 1.0), "too singular"),
         ("2 + sin(1e7 * x)", (0.0, 1.0), "varies too fast"),
         ("1", (1.0, 0.0), "lower one first"),
         ("1", (0.0, 1e6), "length scales"),

@@ -66,17 +66,15 @@ impl KernelOptions {
     /// (1 + |w|²)^−(ν + d/2). The operator integrates over the cube, so it scales like the unit's d-th power.
     pub fn of_profile(&self, profile: Profile, length: f64) -> Result<(Kernel, Wide)> {
         ensure!(
-            length > 0.0 && length.is_finite(),
-            "--length-scale must be positive and finite, and is {length}"
+            length > 0.0 && (1e-29..=1e29).contains(&(self.radius / length)),
+            "--length-scale and --radius must be positive, and within a factor 1e29 of each other"
         );
-        ensure!(self.radius > 0.0, "--radius must be positive, and is {}", self.radius);
         let nu = profile.smoothness();
         let (measure, unit) = match profile {
             Profile::Gaussian => (Measure::Exponential { kappa: 0.25, a: 2.0 }, length),
             _ => (Measure::Sobolev { s: nu + self.dim as f64 / 2.0 }, length / (2.0 * nu).sqrt()),
         };
-        let kernel = Kernel::new(measure, self.dim, self.radius / unit)
-            .context("with the radius in units of the kernel's length")?;
+        let kernel = Kernel::new(measure, self.dim, self.radius / unit)?;
         Ok((kernel, Wide::from(unit).powf(self.dim as f64)))
     }
 

@@ -1,30 +1,18 @@
-//! A density that is given as a formula: its checks, and panels on which it is a polynomial.
+//! A density that is given as a formula: its checks, and the points that survey it.
 //!
-//! A panel is halved until its interpolant meets the density at both ends, and at every point of a survey
-//! that lies inside. So panels shrink towards kinks, jumps and singularities. The survey is a grid, with
-//! more points wherever interval arithmetic cannot rule out a peak between those of the grid.
+//! The survey is a grid, with more points wherever interval arithmetic cannot rule out a peak between those
+//! of the grid.
 
 use std::collections::VecDeque;
-use std::sync::LazyLock;
 
-use rflab_core::quadrature::Rule;
 use rflab_core::require;
-use rflab_core::statistics::{largest, smallest};
 use rflab_formula::{Enclosure, Interval};
 
 use super::Operator;
-use super::polynomials::PANEL;
 use crate::Error;
 
 /// The points of the survey along each side, in one dimension and in two.
-const SURVEY: [usize; 2] = [1 << 14, 256];
-/// An interpolant may miss by this fraction of its panel's largest value. Rounding leaves a few 1e-15.
-const RESOLVED: f64 = 1e-13;
-/// Or by this fraction of the whole mass, on a panel of at most 1/64 of the side.
-const NEGLIGIBLE: f64 = 1e-18;
-/// No panel is shorter than this fraction of the side, at which 1/√x has lost 1e-16 of its mass.
-const SHORTEST: f64 = 1e-36;
-const MOST_PANELS: usize = 4000;
+pub const SURVEY: [usize; 2] = [1 << 14, 256];
 /// A formula may be negative by this fraction of its largest value, from rounding at a zero.
 const NEGATIVE_ROUNDING: f64 = 1e-14;
 
@@ -39,6 +27,8 @@ pub struct Density<'a> {
     pub operator: Operator<'a>,
     /// Points at which it may have a peak that a grid would miss.
     suspects: Vec<[f64; 2]>,
+    /// The x of the least boxes on or near which it may be singular.
+    pub singular: Vec<(f64, f64)>,
     mean: f64,
     peak: f64,
 }
@@ -49,11 +39,12 @@ fn grid((low, high): (f64, f64), count: usize) -> impl Iterator<Item = f64> + Cl
 }
 
 /// A point of each box that is finer than the survey's grid, and whose parent is not known to be tame.
-fn suspects(operator: Operator, scale: f64) -> Vec<[f64; 2]> {
+/// And the x of those that are too small to halve, and may be singular.
+fn suspects(operator: Operator, scale: f64) -> (Vec<[f64; 2]>, Vec<(f64, f64)>) {
     let dim = operator.sides.len();
     let (mut found, whole) =
         (Vec::new(), [0, 1].map(|axis| operator.sides.get(axis).copied().unwrap_or_default()));
-    let mut pending = VecDeque::from([(whole, 0)]);
+    let (mut pending, mut singular) = (VecDeque::from([(whole, 0)]), Vec::new());
     for _ in 0..MOST_BOXES {
         let Some((sides, depth)) = pending.pop_front() else { break };
         let point = sides.map(|side| grid(side, 1).sum());
@@ -75,9 +66,11 @@ fn suspects(operator: Operator, scale: f64) -> Vec<[f64; 2]> {
                 child[depth % dim] = half;
                 pending.push_back((child, depth + 1));
             }
+        } else if !enclosure.variation().is_finite() {
+            singular.push(sides[0]);
         }
     }
-    found
+    (found, singular)
 }
 
 impl<'a> Density<'a> {
@@ -90,10 +83,10 @@ impl<'a> Density<'a> {
         let finite_peak = |values: &[([f64; 2], f64)]| {
             values.iter().map(|each| each.1).filter(|value| value.is_finite()).fold(0.0, f64::max)
         };
-        let (on_grid, suspects) = (values.len(), suspects(operator, finite_peak(&values)));
+        let (on_grid, (suspects, singular)) = (values.len(), suspects(operator, finite_peak(&values)));
         values.extend(suspects.iter().copied().map(evaluate));
 
-        let unscaled = Self { operator, suspects, mean: 1.0, peak: finite_peak(&values) };
+        let unscaled = Self { operator, suspects, singular, mean: 1.0, peak: finite_peak(&values) };
         let checked = values
             .iter()
             .map(|&(point, value)| unscaled.check(point, value))
@@ -113,7 +106,8 @@ impl<'a> Density<'a> {
         points
     }
 
-    fn check(&self, [x, y]: [f64; 2], value: f64) -> Result<f64, Error> {
+    /// The scaled density at a point where the formula has this value.
+    pub fn check(&self, [x, y]: [f64; 2], value: f64) -> Result<f64, Error> {
         if value.is_finite() && value >= -NEGATIVE_ROUNDING * self.peak {
             return Ok(value.max(0.0) / self.mean);
         }
@@ -126,132 +120,5 @@ impl<'a> Density<'a> {
     /// Its value, which must be finite and not negative.
     pub fn at(&self, point: [f64; 2]) -> Result<f64, Error> {
         self.check(point, self.operator.density.at([point[0], point[1], 0.0]))
-    }
-}
-
-/// Panels that resolve a function on a side.
-pub struct Partition {
-    pub edges: Vec<f64>,
-    /// The function's largest value on each panel.
-    pub peaks: Vec<f64>,
-    /// The panels' nodes, with the weights times the function.
-    pub measure: Rule,
-    /// A bound on the part of the integral that the panels do not resolve.
-    pub unresolved: f64,
-}
-
-impl Partition {
-    /// The function's mean should be about 1. `points` are those of its survey.
-    pub fn new(
-        f: impl Fn(f64) -> Result<f64, Error>,
-        side: (f64, f64),
-        points: &[f64],
-    ) -> Result<Self, Error> {
-        let surveyed = points.iter().map(|&x| f(x)).collect::<Result<Vec<_>, _>>()?;
-        let whole = side.1 - side.0;
-        let mut found =
-            Self { edges: vec![side.0], peaks: Vec::new(), measure: Rule::default(), unresolved: 0.0 };
-        let mut pending = vec![side];
-        while let Some((low, high)) = pending.pop() {
-            let (rule, width) = (PANEL.on(low, high), high - low);
-            let values = rule.nodes.iter().map(|&x| f(x)).collect::<Result<Vec<_>, _>>()?;
-            let (peak, spacing) = (largest(values.iter().copied()), f64::EPSILON * low.abs().max(high.abs()));
-            let miss =
-                |x: f64, value: f64| (interpolate(&values, (x - low) / width * 2.0 - 1.0) - value).abs();
-            // The density may be infinite, or 0/0, at an end.
-            let ends = [low, high].map(|x| f(x).ok().map(|value| miss(x, value)));
-            let mut misfit = largest(ends.map(|miss| miss.unwrap_or(peak)));
-
-            // Rounding a node moves the value by the slope times the spacing of doubles.
-            let noise = 32.0 * spacing / width * (peak - smallest(values.iter().copied()));
-            let negligible = if 64.0 * width <= whole { NEGLIGIBLE * whole / width } else { 0.0 };
-            let tolerance = (RESOLVED * peak).max(noise).max(negligible);
-            if misfit <= tolerance {
-                let inside = points.partition_point(|&x| x < low)..points.partition_point(|&x| x < high);
-                misfit = inside.map(|i| miss(points[i], surveyed[i])).fold(misfit, f64::max);
-            }
-            // Next to an infinite end, the nodes of a shorter panel would be rounded onto it.
-            let shortest = if ends.contains(&None) { 2048.0 } else { 4.0 } * spacing;
-            if misfit > tolerance && width > shortest.max(SHORTEST * whole) {
-                let middle = low + width / 2.0;
-                pending.extend([(middle, high), (low, middle)]);
-                continue;
-            }
-            if misfit > RESOLVED * peak {
-                found.unresolved += misfit * width;
-            }
-            found.edges.push(high);
-            found.peaks.push(peak);
-            found
-                .measure
-                .weights
-                .extend(rule.weights.iter().zip(values).map(|(weight, value)| weight * value));
-            found.measure.nodes.extend(rule.nodes);
-            require(
-                found.peaks.len() <= MOST_PANELS,
-                format_args!(
-                    "the density varies too fast: {MOST_PANELS} panels resolve it only up to {}",
-                    high as f32
-                ),
-            )?;
-        }
-        Ok(found)
-    }
-
-    pub fn integral(&self) -> f64 {
-        self.measure.weights.iter().sum()
-    }
-}
-
-/// The polynomial through values at the nodes of [`PANEL`], by the barycentric formula.
-fn interpolate(values: &[f64], t: f64) -> f64 {
-    static WEIGHTS: LazyLock<Vec<f64>> = LazyLock::new(|| {
-        let signs = [1.0, -1.0].into_iter().cycle();
-        PANEL.iter().zip(signs).map(|((x, weight), sign)| sign * ((1.0 - x * x) * weight).sqrt()).collect()
-    });
-    let (mut above, mut below) = (0.0, 0.0);
-    for ((node, weight), value) in PANEL.nodes.iter().zip(WEIGHTS.iter()).zip(values) {
-        let term = weight / (t - node);
-        (above, below) = (above + term * value, below + term);
-    }
-    above / below
-}
-
-/// The unresolved fraction of a mass, which is large only if the density has no finite integral.
-pub fn uncertainty(unresolved: f64, mass: f64) -> Result<f64, Error> {
-    require(
-        unresolved < 1e-2 * mass,
-        "the density is too singular to integrate: its integral is infinite, or nearly so",
-    )?;
-    Ok(unresolved / mass)
-}
-
-/// A density on an interval, with its panels.
-pub struct Line<'a> {
-    density: &'a Density<'a>,
-    pub partition: Partition,
-    /// The fraction of the mass that the panels do not resolve.
-    pub uncertainty: f64,
-}
-
-impl<'a> Line<'a> {
-    pub fn new(density: &'a Density<'a>) -> Result<Self, Error> {
-        let partition = Partition::new(
-            |x| density.at([x, 0.0]),
-            density.operator.sides[0],
-            &density.survey(0, SURVEY[0]),
-        )?;
-        Ok(Self { density, uncertainty: uncertainty(partition.unresolved, partition.integral())?, partition })
-    }
-
-    /// The probability measure as a composite rule on finer panels.
-    pub fn measure(&self, edges: &[f64]) -> Result<Rule, Error> {
-        let mut rule = PANEL.on_panels(edges);
-        for (weight, &x) in rule.weights.iter_mut().zip(&rule.nodes) {
-            *weight *= self.density.at([x, 0.0])?;
-        }
-        let mass: f64 = rule.weights.iter().sum();
-        rule.weights.iter_mut().for_each(|weight| *weight /= mass);
-        Ok(rule)
     }
 }

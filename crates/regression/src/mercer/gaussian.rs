@@ -14,9 +14,10 @@ use rflab_core::require;
 use rflab_core::simd::dot;
 use rflab_core::{Threads, Wide};
 
-use super::density::Line;
+use super::line::Line;
+use super::partition::Partition;
 use super::polynomials::{SLIVER, split, with_chebyshev_edges};
-use super::{Confirmed, confirmed};
+use super::{Confirmed, Operator, confirmed};
 use crate::Error;
 
 /// Nodes for each length scale of the side. The kernel's spectrum reaches rounding at the frequency 8.6/L,
@@ -120,21 +121,21 @@ fn nystrom(rule: &[(f64, f64)], precision: Precision, threads: Threads) -> Singu
 }
 
 pub fn eigenvalues(
+    operator: Operator,
     line: &Line,
-    length: f64,
     level: usize,
     count: usize,
     threads: Threads,
 ) -> Result<Vec<Confirmed>, Error> {
-    let edges = &line.partition.edges;
-    let whole = edges[edges.len() - 1] - edges[0];
+    let (length, whole) = (operator.length, operator.sides[0].1 - operator.sides[0].0);
     let size =
         count + ((8.0 + NODES_PER_LENGTH * whole / length) * libm::pow(1.3, level as f64)).ceil() as usize;
     // A panel's rule integrates the density times the square of a polynomial with 5 zeros in it.
-    let edges = with_chebyshev_edges(edges, size.div_ceil(5));
-    let edges =
-        split(&edges, |place| if edges[place + 1] - edges[place] > SLIVER * whole { 1 << level } else { 1 });
-    let mut measure = line.measure(&edges)?;
+    let refine = |partition: &Partition| {
+        let edges = with_chebyshev_edges(&partition.edges, size.div_ceil(5));
+        split(&edges, |place| if edges[place + 1] - edges[place] > SLIVER * whole { 1 << level } else { 1 })
+    };
+    let mut measure = line.mesh(refine)?.measure;
     let centre = measure.integrate(|x| x);
     measure.nodes.iter_mut().for_each(|x| *x = (*x - centre) / length);
 

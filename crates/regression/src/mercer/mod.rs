@@ -18,7 +18,9 @@
 
 mod density;
 mod gaussian;
+mod line;
 mod matern;
+mod partition;
 mod polynomials;
 mod rectangle;
 mod sample;
@@ -90,10 +92,10 @@ impl Operator<'_> {
             };
             return refine(&rectangle::degrees(count), count, digits, moments.uncertainty, solve);
         }
-        let line = density::Line::new(&density)?;
+        let line = line::Line::new(&density)?;
         refine(&[0, 1, 2, 3, 4], count, digits, line.uncertainty, |&level, before, pending| match is_markov {
             true => matern::eigenvalues(self, &line, level, before, pending, threads),
-            false => gaussian::eigenvalues(&line, length, level, count, threads),
+            false => gaussian::eigenvalues(self, &line, level, count, threads),
         })
     }
 }

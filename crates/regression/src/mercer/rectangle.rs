@@ -9,11 +9,13 @@ mod graded;
 
 use rflab_core::Threads;
 use rflab_core::dense::{Cholesky, Mat, MatRef, apply, eigenvalues, product};
+use rflab_core::progress::Stage;
 use rflab_core::quadrature::Rule;
 use rflab_core::statistics::largest;
 
-use super::density::{Density, Partition, uncertainty};
-use super::polynomials::{PANEL, legendre, with_chebyshev_edges};
+use super::density::Density;
+use super::partition::{Partition, uncertainty};
+use super::polynomials::{legendre, with_chebyshev_edges};
 use super::{Confirmed, Operator, confirmed};
 use crate::Error;
 use crate::learn::Profile;
@@ -40,7 +42,7 @@ pub struct Moments {
 
 /// A rule that integrates a resolved function times any polynomial of the moments.
 fn fine_rule(partition: &Partition) -> Rule {
-    PANEL.on_panels(&with_chebyshev_edges(&partition.edges, MOST_DEGREE / 4))
+    partition.rule(&with_chebyshev_edges(&partition.edges, MOST_DEGREE / 4))
 }
 
 fn on_unit_side(nodes: &[f64], (low, high): (f64, f64)) -> Vec<f64> {
@@ -50,6 +52,7 @@ fn on_unit_side(nodes: &[f64], (low, high): (f64, f64)) -> Vec<f64> {
 impl Moments {
     /// Integrates along y and then along x, on panels of its own for each slice, so a kink may be curved.
     pub fn new(density: &Density, threads: Threads) -> Result<Self, Error> {
+        let _stage = Stage::new("integrating the density", 0);
         let (across, along) = (density.operator.sides[0], density.operator.sides[1]);
         let height = along.1 - along.0;
         let [survey, fine_survey] = [SURVEY[0], 4 * SURVEY[0]].map(|count| density.survey(1, count));

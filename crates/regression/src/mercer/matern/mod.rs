@@ -23,7 +23,8 @@ use rflab_core::dense::{Cholesky, Eigen, Mat, MatRef, add_product, gram, product
 use rflab_core::double_double::DoubleDouble;
 use sweep::{Element, LANES, LEAST, bisect};
 
-use super::density::Line;
+use super::line::{Line, Mesh};
+use super::partition::Partition;
 use super::polynomials::{PANEL, SLIVER, legendre, split};
 use super::{Confirmed, Operator, confirmed};
 use crate::Error;
@@ -139,21 +140,26 @@ pub fn eigenvalues(
     let (order, rate) = ((nu + 0.5) as usize, (2.0 * nu).sqrt() / operator.length);
     // By Weyl's law the last eigenfunction has as many half waves as its index, at a frequency
     // proportional to w^(1/2m).
-    let (edges, root) = (&line.partition.edges, |w: f64| libm::pow(w, 0.5 / order as f64));
-    let (measure, panel) = (&line.partition.measure, PANEL.on_panels(edges));
-    let integral: f64 = measure.weights.iter().zip(&panel.weights).map(|(mass, g)| g * root(mass / g)).sum();
-    let pieces = |place: usize| {
-        let width = edges[place + 1] - edges[place];
-        let frequency = PI * (before.len() + order) as f64 * root(line.partition.peaks[place]) / integral;
-        let least = if width > SLIVER * (edges[edges.len() - 1] - edges[0]) { LEAST_PIECES } else { 0.0 };
-        (libm::pow(1.4, level as f64) * least.max(width * frequency.max(rate) / RADIANS)).ceil() as usize
+    let root = |w: f64| libm::pow(w, 0.5 / order as f64);
+    let phase = |partition: &Partition| -> f64 {
+        let plain = PANEL.on_panels(&partition.edges).weights;
+        partition.measure.weights.iter().zip(plain).map(|(mass, g)| g * root(mass / g)).sum()
     };
-    let edges = split(edges, pieces);
+    let (integral, whole): (f64, _) =
+        (line.partitions().map(phase).sum(), operator.sides[0].1 - operator.sides[0].0);
+    let refine = |Partition { edges, peaks, .. }: &Partition| {
+        split(edges, |place| {
+            let width = edges[place + 1] - edges[place];
+            let frequency = PI * (before.len() + order) as f64 * root(peaks[place]) / integral;
+            let least = if width > SLIVER * whole { LEAST_PIECES } else { 0.0 };
+            (libm::pow(1.4, level as f64) * least.max(width * frequency.max(rate) / RADIANS)).ceil() as usize
+        })
+    };
+    let Mesh { widths, measure } = line.mesh(refine)?;
 
-    let (basis, masses) = (Basis::new(order, 9 + level), line.measure(&edges)?.weights);
-    let nodes = PANEL.nodes.len();
-    let element = |i: usize| basis.element(rate * (edges[i + 1] - edges[i]), &masses[i * nodes..][..nodes]);
-    let elements = threads.map(edges.len() - 1, element).into_iter().collect::<Result<Vec<_>, _>>()?;
+    let (basis, nodes) = (Basis::new(order, 9 + level), PANEL.nodes.len());
+    let element = |i: usize| basis.element(rate * widths[i], &measure.weights[i * nodes..][..nodes]);
+    let elements = threads.map(widths.len(), element).into_iter().collect::<Result<Vec<_>, _>>()?;
     let bisect = if level < PRECISE_LEVEL { bisect::<f64> } else { bisect::<DoubleDouble> };
     let batches: Vec<&[usize]> = pending.chunks(LANES).collect();
     let found =
