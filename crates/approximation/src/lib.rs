@@ -23,6 +23,7 @@ mod exact;
 mod kinks;
 mod law;
 mod norms;
+mod pool;
 mod refinement;
 mod rule;
 mod sampling;

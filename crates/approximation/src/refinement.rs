@@ -73,9 +73,9 @@ impl Approximation {
         [self.error_l2, self.error_h1, self.error_max, self.coefficient_norm, self.condition]
     }
 
-    /// Whether the error in L² is that of the whole span, to two digits, and so can follow a law.
-    pub fn is_best(&self) -> bool {
-        self.rank == self.distinct && self.error_l2.digits >= 2 && self.error_l2.value > self.noise * 100.0
+    /// Whether the error in L² is known to two digits, and is not set by rounding, and so can follow a law.
+    pub fn is_resolved(&self) -> bool {
+        self.error_l2.digits >= 2 && self.error_l2.value > self.noise * 100.0
     }
 }
 

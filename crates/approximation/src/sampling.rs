@@ -1,19 +1,23 @@
 //! Features drawn from a kernel's measure, on a grid of frequencies that is chosen to suit their number.
 
+use rflab_core::dense::Mat;
 use rflab_core::random::Stream;
 use rflab_core::require;
 use rflab_features::rates::{total_degree, weyl_frequency};
-use rflab_features::{Features, Form, Sampler};
+use rflab_features::{Features, Form, Sample, Sampler};
 use rflab_spectra::operator::{KernelOperator, Resolution};
 use rflab_spectra::{Kernel, Measure, Penalty};
 
-use crate::Result;
+use crate::pool::Pool;
+use crate::{MAX_COLUMNS, Result};
 
 /// For each dimension, the largest coordinate of a frequency, times the radius. A heavy tail is cut there,
 /// since one fast feature would set the number of nodes for all.
 const MAX_REACH: [f64; 3] = [1000.0, 60.0, 16.0];
 /// Doubles resolve the eigenvalues down to this share of the largest.
 const RESOLVED: f64 = 1e-26;
+/// Plain features are drawn this many at a time, so that a larger count begins with the same ones.
+const CHUNK: usize = 32;
 /// Plain sampling leaves out a tail of about this mass.
 const TAIL: f64 = 1e-6;
 
@@ -22,7 +26,9 @@ const TAIL: f64 = 1e-6;
 pub enum Sampling {
     /// The kernel's measure τ.
     Plain,
-    /// The leverage density (2.6) of RFM, for θ = 0 and an effective dimension of 2N.
+    /// The leverage density (2.6) of RFM, for θ = 0 and an effective dimension of half the number of
+    /// functions: N for Fourier features, and N/2 for tanh. With no functions to spare, random gaps between
+    /// the frequencies would set the error.
     Leverage,
 }
 
@@ -31,6 +37,8 @@ pub enum Sampling {
 pub struct Source {
     operator: KernelOperator,
     penalty: Option<Penalty>,
+    /// What tanh features are picked from, by their leverage.
+    pool: Option<Pool>,
     form: Form,
     count: usize,
 }
@@ -40,7 +48,9 @@ impl Source {
     pub fn new(kernel: Kernel, sampling: Sampling, form: Form, count: usize) -> Result<Self> {
         let (dim, radius) = (kernel.dim(), kernel.radius());
         require(dim <= 3, format_args!("the dimension must be 1, 2 or 3, and is {dim}"))?;
-        let (limit, size) = (MAX_REACH[dim - 1] / radius, 2.0 * count as f64);
+        require((1..=MAX_COLUMNS).contains(&count), format_args!("a count is from 1 to {MAX_COLUMNS}"))?;
+        require(form != Form::Phase, "Fourier features must be pairs with no phase")?;
+        let (limit, size) = (MAX_REACH[dim - 1] / radius, wanted_dimension(form, count));
         let too_fast =
             format!("in d = {dim} the frequencies times the radius may reach {}", MAX_REACH[dim - 1]);
         let band = if let Measure::Uniform { band } = kernel.measure() { Some(band) } else { None };
@@ -54,7 +64,6 @@ impl Source {
             let edges = [0.0].into_iter().chain(halvings.map(|k| top / f64::from(k).exp2())).collect();
             Resolution { edges, order: [16, 8, 4][dim - 1], degree: 3 }
         } else {
-            require(form != Form::Tanh, "tanh features have no leverage density: sample them plainly")?;
             // The leverage is spread up to Weyl's frequency, and falls like τ beyond it.
             let beyond = [4.0, 2.0, 1.5][dim - 1] * weyl_frequency(size, dim) / radius;
             let top = band.unwrap_or_else(|| extent(RESOLVED).min(beyond.max(extent(0.1))));
@@ -70,13 +79,15 @@ impl Source {
             resolution
         };
         let operator = KernelOperator::new(kernel, &resolution)?;
-        let mut source = Self { operator, penalty: None, form, count };
+        let mut source = Self { operator, penalty: None, pool: None, form, count };
         require(source.mass() >= 0.5, format_args!("{too_fast}, and most of this measure lies beyond"))?;
         if sampling == Sampling::Leverage {
-            let eigenvalues = source.operator.eigenvalues();
-            let least = RESOLVED * eigenvalues.iter().copied().fold(0.0, f64::max);
-            let resolved = eigenvalues.iter().filter(|&&value| value > least).count() as f64;
-            source.penalty = Some(Penalty::for_dimension(eigenvalues, size.min(resolved - 0.5), 0.0, 1.0)?);
+            source.penalty = Some(penalty(source.operator.eigenvalues(), size)?);
+            if form == Form::Tanh {
+                let mut stream = Stream::new(0, &["approximate", "pool"]);
+                let candidates = source.sample(&source.sampler()?, Pool::size(count), &mut stream)?;
+                source.pool = Some(Pool::new(candidates, radius, size)?);
+            }
         }
         Ok(source)
     }
@@ -87,30 +98,59 @@ impl Source {
         self.operator.kernel().density(&zero) / self.operator.density(&zero)
     }
 
-    /// The effective dimension of leverage sampling. It is under 2N if doubles resolve fewer eigenvalues.
-    pub fn effective_dimension(&self) -> Option<f64> {
-        self.penalty.map(|penalty| self.operator.effective_dimension(penalty))
+    /// The effective dimension of leverage sampling, where doubles or a limit keep it under the one that is wanted.
+    pub fn saturated_dimension(&self) -> Option<f64> {
+        let size = match &self.pool {
+            Some(pool) => pool.effective_dimension,
+            None => self.operator.effective_dimension(self.penalty?),
+        };
+        (size + 0.25 < wanted_dimension(self.form, self.count)).then_some(size)
     }
 
-    /// The features of each seed. The bias of a tanh feature is R times a coordinate of another frequency.
+    /// The features of each seed. Plain ones begin with those that the seed gives for any smaller count.
     pub fn draw(&self, seeds: impl Iterator<Item = u64>) -> Result<Vec<Features>> {
-        let sampler = match self.penalty {
+        let streams = seeds.map(|seed| Stream::new(seed, &["approximate"]));
+        if let Some(pool) = &self.pool {
+            return Ok(streams.map(|mut stream| pool.draw(self.count, &mut stream)).collect());
+        }
+        let sampler = self.sampler()?;
+        streams.map(|mut stream| Ok(self.sample(&sampler, self.count, &mut stream)?.features)).collect()
+    }
+
+    fn sampler(&self) -> Result<Sampler<'_>> {
+        Ok(match self.penalty {
             Some(penalty) => Sampler::leverage(&self.operator, penalty),
             None => Sampler::plain(&self.operator, Penalty::new(1.0, 0.0, 1.0)?),
-        };
-        let draw = |seed: u64| {
-            let mut stream = Stream::new(seed, &["approximate", &self.count.to_string()]);
-            let pairs = sampler.draw(Form::CosSin, self.count, &mut stream)?.features;
-            if self.form != Form::Tanh {
-                return Ok(pairs);
-            }
-            let others = sampler.draw(Form::CosSin, self.count, &mut stream)?.features;
-            let biases =
-                others.frequencies().col(0).iter().map(|w| w * self.operator.kernel().radius()).collect();
-            Ok(Features::new(Form::Tanh, pairs.frequencies().to_owned(), biases))
-        };
-        seeds.map(draw).collect()
+        })
     }
+
+    /// The bias of a tanh feature is R times a coordinate of another frequency.
+    fn sample(&self, sampler: &Sampler, count: usize, stream: &mut Stream) -> Result<Sample> {
+        let (kernel, is_tanh) = (self.operator.kernel(), self.form == Form::Tanh);
+        let each = if is_tanh { 2 } else { 1 };
+        let chunks = (0..(each * count).div_ceil(CHUNK)).map(|_| sampler.draw(Form::CosSin, CHUNK, stream));
+        let chunks = chunks.collect::<rflab_features::Result<Vec<_>>>()?;
+        let frequency = |i: usize, axis: usize| chunks[i / CHUNK].features.frequencies()[(i % CHUNK, axis)];
+        let bias = |j: usize| if is_tanh { kernel.radius() * frequency(2 * j + 1, 0) } else { 0.0 };
+        let density =
+            |j: usize| (each * j..each * (j + 1)).map(|i| chunks[i / CHUNK].densities[i % CHUNK]).product();
+        let frequencies = Mat::from_fn(count, kernel.dim(), |j, axis| frequency(each * j, axis));
+        Ok(Sample {
+            features: Features::new(self.form, frequencies, (0..count).map(bias).collect()),
+            densities: (0..count).map(density).collect(),
+        })
+    }
+}
+
+fn wanted_dimension(form: Form, count: usize) -> f64 {
+    count as f64 * if form == Form::Tanh { 0.5 } else { 1.0 }
+}
+
+/// The penalty with this effective dimension, or with as large a one as doubles resolve.
+pub(crate) fn penalty(eigenvalues: &[f64], dimension: f64) -> Result<Penalty> {
+    let least = RESOLVED * eigenvalues.iter().copied().fold(0.0, f64::max);
+    let resolved = eigenvalues.iter().filter(|&&value| value > least).count() as f64;
+    Ok(Penalty::for_dimension(eigenvalues, dimension.min(resolved - 0.5), 0.0, 1.0)?)
 }
 
 /// The |w|, up to `limit`, beyond which the density of ln |w| is under `tail` times its peak.

@@ -52,7 +52,12 @@ fn the_reference_cases_are_met() {
         {
             assert_is(found, right);
         }
-        assert!(found.is_best() && found.numbers().iter().all(|number| !number.falls_short), "{found:?}");
+        assert!(
+            found.rank == found.distinct
+                && found.is_resolved()
+                && found.numbers().iter().all(|number| !number.falls_short),
+            "{found:?}"
+        );
         if case[0] == "kink" {
             // From python-flint at 500 bits: the error on a grid, and the norms of the Gram matrix and its inverse.
             assert_is(found.error_max, 1.169_105_178e-2);
@@ -117,7 +122,7 @@ fn doubles_agree_with_the_exact_fit_until_they_drop_columns() {
     }
     let many = Features::uniform(Form::CosSin, 1, 4.0, 30, &mut Stream::new(1, &[]));
     let found = fit("1/(2 + x)", 1, &many, Arithmetic::Doubles);
-    assert!(found.rank < 30 && !found.is_best() && found.error_l2.value.log10() < -8.0, "{found:?}");
+    assert!(found.rank < 30 && found.error_l2.value.log10() < -8.0, "{found:?}");
     assert!(found.numbers().iter().all(|number| !number.falls_short), "{found:?}");
 }
 
@@ -162,14 +167,52 @@ fn plain_draws_have_the_variance_of_the_measure_and_leverage_draws_more() {
 }
 
 #[test]
-fn each_law_is_named_and_a_short_range_names_none() {
-    let counts = [4, 8, 12, 16, 24, 32];
+fn plain_draws_begin_with_those_of_a_smaller_count() {
+    let kernel = Kernel::new(Measure::Sobolev { s: 2.0 }, 2, 1.0).unwrap();
+    for form in [Form::CosSin, Form::Tanh] {
+        let [few, many] = [5, 70].map(|count| {
+            Source::new(kernel, Sampling::Plain, form, count).unwrap().draw(3..4).unwrap().remove(0)
+        });
+        assert!(few.frequencies() == many.frequencies().subrows(0, 5) && few.biases() == &many.biases()[..5]);
+    }
+}
+
+#[test]
+fn leverage_finds_the_rare_fast_features_that_a_kink_needs() {
+    let kernel = Kernel::new(Measure::Sobolev { s: 2.0 }, 1, 1.0).unwrap();
+    for form in [Form::CosSin, Form::Tanh] {
+        let error = |sampling| -> f64 {
+            let drawn = Source::new(kernel, sampling, form, 64).unwrap().draw(1..=4).unwrap();
+            drawn.iter().map(|own| fit("abs(x)", 1, own, Arithmetic::Doubles).error_l2.value.ln() / 4.0).sum()
+        };
+        let (plain, leverage) = (error(Sampling::Plain), error(Sampling::Leverage));
+        assert!(leverage < plain - 1.5, "{form}: {plain}, {leverage}");
+    }
+}
+
+#[test]
+fn scattered_errors_seldom_get_a_wrong_law() {
+    let (counts, mut stream) = ([4.0, 8.0, 16.0, 32.0, 48.0], Stream::new(1, &["laws"]));
     for law in Law::Algebraic.with_rivals() {
-        let errors = [counts.map(|count| 1.0 - 2.0 * law.scale(count as f64, 1)).to_vec()];
+        let fall = law.scale(48.0, 1) - law.scale(4.0, 1);
+        for (scatter, least) in [(0.003, 18), (0.1, 0)] {
+            let mut seed = |_| counts.map(|n| scatter * stream.normal() - law.scale(n, 1) / fall).to_vec();
+            let trends = (0..20).map(|_| Trend::new(&counts, &(0..5).map(&mut seed).collect::<Vec<_>>(), 1));
+            let (right, wrong): (Vec<_>, Vec<_>) =
+                trends.flatten().partition(|own| own.law.name() == law.name());
+            assert!(right.len() >= least && wrong.len() <= 1, "{law:?}: {}, {}", right.len(), wrong.len());
+        }
+    }
+}
+
+#[test]
+fn each_law_is_named_and_a_short_range_names_none() {
+    let counts = [4.0, 8.0, 12.0, 16.0, 24.0, 32.0];
+    for law in Law::Algebraic.with_rivals() {
+        let errors = [counts.map(|count| 1.0 - 2.0 * law.scale(count, 1)).to_vec()];
         assert_eq!(Trend::new(&counts, &errors, 1).unwrap().law.name(), law.name());
         assert_eq!(Trend::new(&counts, &errors, 2).unwrap_err(), Undecided::Range(9.0));
     }
-    let rivals =
-        [Law::Algebraic, Law::Exponential].map(|law| counts.map(|n| -law.scale(n as f64, 1)).to_vec());
-    assert!(matches!(Trend::new(&counts, &rivals, 1), Err(Undecided::Exponent(..))));
+    let rivals = [Law::Algebraic, Law::Exponential].map(|law| counts.map(|n| -law.scale(n, 1)).to_vec());
+    assert!(matches!(Trend::new(&counts, &rivals, 1), Err(Undecided::Exponent { .. })));
 }

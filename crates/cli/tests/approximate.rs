@@ -21,6 +21,9 @@ fn the_law_is_named_only_where_the_range_tells() {
     run("-1/(1+25*x^2) --counts 4,8,12,16,24 --exact --plot a.svg").ends(0, &["law: exponential"]);
     assert!(scratch.read("a.svg").contains("exponential law"));
     run("sin(10*x) --counts 4,8,12,16,24 --exact").ends(0, &["law: super-exponential"]);
+    run("exp(x) --counts 4,8,12,16,24 --exact").ends(0, &["law: super-exponential"]);
+    let kink = "approximate abs(x) --measure sobolev --s 2 --sampling leverage --counts 4,8,16,32,64";
+    scratch.run(kink).ends(0, &["law: algebraic", "share of the features that doubles keep"]);
     run("abs(x) --counts 4,8,12,16,24 --exact").ends(0, &["law: algebraic"]);
     let rounded = run("1/(2+x) --counts 4,8,12,16,24").ends(0, &["cannot tell", "--exact keeps all"]);
     assert_eq!(rounded.column::<u32>("seed"), [1, 2].repeat(5));
@@ -35,7 +38,6 @@ fn bad_input_is_refused_with_its_cause() {
         ("x --counts 4 --dim 4", "1, 2 or 3"),
         ("x --counts 0", "from 1 to 4000"),
         ("x --counts 2001", "2000 Fourier features"),
-        ("x --counts 4 --activation tanh --sampling leverage", "no leverage"),
         ("x --features f.csv", "cannot be used with"),
     ] {
         scratch.run(&format!("approximate {arguments} --measure uniform --band 2")).ends(2, &[cause]);

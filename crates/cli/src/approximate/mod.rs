@@ -39,7 +39,7 @@ pub enum Command {
 enum Sampling {
     /// From the measure itself
     Plain,
-    /// From the measure times the leverage, for an effective dimension of 2N
+    /// From the measure times the leverage, for an effective dimension of half the functions
     Leverage,
 }
 
@@ -117,7 +117,8 @@ impl Command {
             return Ok(Status::Inaccurate);
         }
         let is_confirmed = summary::say_remarks(&rows, arguments.activation.into());
-        let trend = arguments.features.is_none().then(|| summary::say_law(&rows, dim)).flatten();
+        let trend =
+            arguments.features.is_none().then(|| summary::say_law(&rows, dim, arguments.exact)).flatten();
         arguments.plot.write(|| Ok(summary::figure(&arguments, &rows, trend.as_ref())))?;
         Ok(if is_whole && is_confirmed { Status::Done } else { Status::Inaccurate })
     }

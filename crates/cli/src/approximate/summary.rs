@@ -1,7 +1,7 @@
 //! What `approximate` says and draws beside its table.
 
 use itertools::Itertools;
-use rflab_approximation::{Approximation, Source, Trend};
+use rflab_approximation::{Approximation, Source, Trend, Undecided};
 use rflab_core::Wide;
 use rflab_core::statistics::{largest, mean, smallest};
 use rflab_features::{Form, Law};
@@ -12,6 +12,9 @@ use super::{Arguments, HEADER, Row};
 
 /// A cut tail of the measure is mentioned from this mass on.
 const NOTABLE_TAIL: f64 = 1e-3;
+/// A count serves the law if doubles keep this share of the features that it adds. Beyond, the span has all
+/// but stopped growing.
+const LEAST_KEPT: f64 = 0.4;
 
 /// Says once each way in which the draws differ from the ideal ones.
 #[derive(Default)]
@@ -29,12 +32,12 @@ impl Draws {
                 100.0 * tail
             ));
         }
-        if let Some(size) = source.effective_dimension().filter(|size| size + 0.25 < 2.0 * count as f64)
+        if let Some(size) = source.saturated_dimension()
             && !std::mem::replace(&mut self.is_saturated, true)
         {
             say(format_args!(
-                "from N = {count} the leverage is that of an effective dimension of about {size:.0}, and not \
-                 2N: doubles resolve no more eigenvalues"
+                "from N = {count} the leverage is that of an effective dimension of about {size:.0}, as no more \
+                 eigenvalues are resolved"
             ));
         }
     }
@@ -81,22 +84,42 @@ fn by_count(rows: &[Row]) -> impl Iterator<Item = &[Row]> {
     rows.chunk_by(|a, b| a.count == b.count)
 }
 
-/// The law of the errors in L², with the counts that it was fitted on. Those are the first counts, as long
-/// as every seed's fit is the best one of its span.
-pub fn say_law(rows: &[Row], dim: usize) -> Option<(Trend, Vec<usize>)> {
+/// A law, and each count that it was fitted on, with the part of it that doubles keep.
+pub struct Named {
+    trend: Trend,
+    counts: Vec<(usize, f64)>,
+}
+
+/// The law of the errors in L², on the first counts: as long as more features give a larger span.
+pub fn say_law(rows: &[Row], dim: usize, is_exact: bool) -> Option<Named> {
     let seeds = by_count(rows).map(<[Row]>::len).max()?;
-    let is_usable = |rows: &&[Row]| rows.len() == seeds && rows.iter().all(|row| row.found.is_best());
-    let usable = by_count(rows).take_while(is_usable).collect_vec();
-    let counts = usable.iter().map(|rows| rows[0].count).collect_vec();
-    let errors = |seed: usize| usable.iter().map(|rows| rows[seed].found.error_l2.value.ln()).collect();
-    if let Some(rows) = by_count(rows).nth(usable.len()) {
-        say(format_args!(
-            "the law leaves out N = {} and above, where rounding or a limit sets the error",
-            rows[0].count
-        ));
+    let mut counts: Vec<(usize, f64)> = Vec::new();
+    for rows in by_count(rows) {
+        let shares = rows.iter().map(|row| row.found.rank as f64 / row.found.distinct as f64).collect_vec();
+        let (count, before) = (rows[0].count, counts.last().copied().unwrap_or_default());
+        let kept = count as f64 * mean(&shares);
+        if rows.len() < seeds
+            || !rows.iter().all(|row| row.found.is_resolved())
+            || kept - before.1 < LEAST_KEPT * (count - before.0) as f64
+        {
+            let advice = if is_exact { "" } else { "; --exact goes further" };
+            say(format_args!(
+                "the law leaves out N = {count} and above, where rounding or a limit sets the error{advice}"
+            ));
+            break;
+        }
+        counts.push((count, kept));
     }
-    let trend = Trend::new(&counts, &(0..seeds).map(errors).collect_vec(), dim)
-        .inspect_err(|reason| say(format_args!("law: this range cannot tell: {reason}")))
+    let errors = |seed: usize| {
+        by_count(rows).take(counts.len()).map(|rows| rows[seed].found.error_l2.value.ln()).collect()
+    };
+    let kept = counts.iter().map(|count| count.1).collect_vec();
+    let trend = Trend::new(&kept, &(0..seeds).map(errors).collect_vec(), dim)
+        .inspect_err(|reason| {
+            let is_wide = matches!(reason, Undecided::Exponent { laws, .. } if laws.len() > 1);
+            let advice = if is_wide { "; more seeds or larger counts may tell" } else { "" };
+            say(format_args!("law: this range cannot tell: {reason}{advice}"));
+        })
         .ok()?;
     let (rate, root) =
         (trend.fit.coefficients[1], if dim == 1 { "N".into() } else { format!("N^(1/{dim})") });
@@ -110,12 +133,15 @@ pub fn say_law(rows: &[Row], dim: usize) -> Option<(Trend, Vec<usize>)> {
         "law: {}, as for {class} functions in RFM's Table 1. From N = {} to {}, error_l2 falls like {form}; a \
          free exponent of {root} lies between {:.2} and {:.2}",
         trend.law.name(),
-        counts[0],
-        counts[counts.len() - 1],
+        counts[0].0,
+        counts[counts.len() - 1].0,
         trend.exponent.low,
         trend.exponent.high
     ));
-    Some((trend, counts))
+    if counts.iter().any(|&(count, kept)| kept < count as f64) {
+        say("in that law, N counts only the share of the features that doubles keep");
+    }
+    Some(Named { trend, counts })
 }
 
 /// The geometric mean over the seeds of one of the table's numbers, with their range as a band.
@@ -133,10 +159,10 @@ fn series(label: &str, rows: &[Row], index: usize) -> Option<Series> {
     })
 }
 
-pub fn figure(arguments: &Arguments, rows: &[Row], trend: Option<&(Trend, Vec<usize>)>) -> Figure {
+pub fn figure(arguments: &Arguments, rows: &[Row], named: Option<&Named>) -> Figure {
     let (dim, label) = (arguments.kernel.dim_and_radius().0, "features $N$");
     // The axis on which the law is straight, or nearly so.
-    let across = || match trend.map(|own| own.0.law) {
+    let across = || match named.map(|own| own.trend.law) {
         Some(Law::Algebraic) | None => Axis::log(label),
         Some(Law::Stretched(a)) => Axis::power(label, a / dim as f64),
         Some(_) => Axis::power(label, 1.0 / dim as f64),
@@ -146,14 +172,17 @@ pub fn figure(arguments: &Arguments, rows: &[Row], trend: Option<&(Trend, Vec<us
         all.fold(Panel::new(title, across(), Axis::log10(up)), Panel::series)
     };
     let mut errors = panel("Errors", "error", &[(0, "$L^2$"), (1, "$H^1$"), (2, "maximum")]);
-    if let Some((Trend { law, fit, .. }, counts)) = trend {
-        let at = |count: usize| {
-            (count as f64, fit.at(&[1.0, -law.scale(count as f64, dim)]) / std::f64::consts::LN_10)
+    if let Some(Named { trend: Trend { law, fit, .. }, counts }) = named {
+        let at = |(count, kept): (f64, f64)| {
+            (count, fit.at(&[1.0, -law.scale(kept, dim)]) / std::f64::consts::LN_10)
         };
-        errors = errors.series(Series::law(
-            format!("{} law", law.name()),
-            (counts[0]..=counts[counts.len() - 1]).map(at),
-        ));
+        let between = |pair: &[(usize, f64)]| {
+            let [(first, low), (last, high)] = [pair[0], pair[1]];
+            let slope = (high - low) / (last - first) as f64;
+            (first..=last).map(move |count| (count as f64, low + slope * (count - first) as f64))
+        };
+        errors = errors
+            .series(Series::law(format!("{} law", law.name()), counts.windows(2).flat_map(between).map(at)));
     }
     let sizes = panel(
         "Coefficients and conditioning",
