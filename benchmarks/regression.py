@@ -26,6 +26,11 @@ def write_friedman(path: Path, rows: int, columns: int, noise: float) -> Path:
     return regression_tables.simulate(path, regression_tables.friedman, rows, columns, noise)
 
 
+def rough(x: Array) -> Array:
+    """A kink, a fast wave and a jump, which no low-rank fit follows."""
+    return np.asarray(10 * abs(x[:, 0] - 0.5) + np.sin(40 * x[:, 0] * x[:, 1]) + 3 * (x[:, 2] > 0.6))
+
+
 def read(path: Path) -> tuple[Array, Array]:
     table = np.loadtxt(path, delimiter=",", skiprows=1)
     return table[:, :-1], table[:, -1]
@@ -105,6 +110,11 @@ def cases(scratch: Path) -> Iterator[Case]:
     work = "`predict` with that exact model, 50000 rows"
     yield Case(work, ["rflab", "predict", model, new], "scikit-learn", predicting, check, goal=2)
     yield Case("`fit` with no options, n = 300, d = 6", fit(write_friedman(scratch / "small.csv", 300, 6, 0.3)))
+    # Time must not jump at the 8000 rows where a fit with given options stops being exact.
+    for kind, function in ("smooth", regression_tables.friedman), ("rough", rough):
+        for rows in 8000, 8001:
+            table = regression_tables.simulate(scratch / f"{kind}-{rows}.csv", function, rows, 8, 0.1)
+            yield Case(f"`fit` with no options, {kind}, n = {rows}, d = 8", fit(table))
     yield Case("`fit` with no options, n = 1000000, d = 8", fit(write_friedman(scratch / "large.csv", 10**6, 8, 1)))
 
     for count in (512, 5000):

@@ -133,6 +133,40 @@ fn a_narrow_peak_a_step_and_rare_events_are_no_outliers() {
 }
 
 #[test]
+fn a_long_tail_whose_noise_grows_is_fitted_by_its_root_and_covered_at_both_ends() {
+    let root = |x: &[f64]| 1.0 + (3.0 * x[0] * x[1]).exp();
+    let squared = |seed, rows, point: fn(usize, &mut [f64])| {
+        let mut table = Table::draw(seed, rows, 2, point, root, 0.4);
+        table.observed.iter_mut().for_each(|y| *y *= *y);
+        table.truth.iter_mut().for_each(|y| *y = *y * *y + 0.16);
+        table
+    };
+    let fitted = squared(1, 400, |_, _| ()).fit();
+    assert!(fitted.model.root.is_some_and(|root| (0.13..0.21).contains(&root.variance)));
+    let low = squared(2, 2000, |_, x| x[0] *= 0.1).test(&fitted);
+    let high = squared(3, 2000, |_, x| x.iter_mut().for_each(|x| *x = 0.7 + 0.2 * *x)).test(&fitted);
+    assert!(low.0 < 0.5 && high.0 < 3.0, "{low:?}, {high:?}");
+    assert!([low.1, high.1].iter().all(|within| (0.92..0.99).contains(within)), "{low:?}, {high:?}");
+
+    // With the same noise everywhere, a linear function of a skewed input is better fitted as it stands.
+    let linear = Table::draw(4, 200, 2, |_, x| x[0] = x[0].powi(6), |x| 0.1 + 10.0 * x[0], 0.01);
+    assert!(linear.fit().model.root.is_none());
+}
+
+#[test]
+fn few_rows_with_heavy_tails_are_covered_on_average() {
+    let noisy = |seed: u64, rows| {
+        let (mut table, mut stream) =
+            (Table::uniform(seed, rows, 5, friedman, 0.0), Stream::new(seed, &["noise"]));
+        table.observed.iter_mut().for_each(|y| *y += 2.0 * stream.sign() * stream.uniform().ln());
+        table
+    };
+    let test = noisy(100, 1000);
+    let within: f64 = (0..20).map(|seed| test.test(&noisy(seed, 60).fit()).1 / 20.0).sum();
+    assert!((0.92..0.98).contains(&within), "{within}");
+}
+
+#[test]
 fn noise_has_no_skill() {
     for seed in 0..4 {
         assert!(!Table::uniform(seed, 150, 4, |_| 1.0, 1.0).fit().tuning.unwrap().has_skill, "seed {seed}");

@@ -1,10 +1,10 @@
 //! What a fit tells the user: of each column, of what it set aside, and of how to repeat it.
 
-use rflab_core::Wide;
 use rflab_input::table::Table;
 use rflab_input::values::Kind as Cells;
 use rflab_lab::files::shortest;
 use rflab_lab::process::say;
+use rflab_lab::rounded;
 use rflab_regression::learn::{Column, Counters, Fitted, Frame, Kind, Map, Role, Tuning, Values};
 
 use super::inputs::{Prepared, Use};
@@ -15,11 +15,6 @@ const LISTED: usize = 30;
 const NAMED: usize = 6;
 /// Rows in one `--skip-rows`: systems limit the length of an argument.
 const ROWS_AN_ARGUMENT: usize = 5000;
-
-/// A number to some digits, in its shortest form.
-pub fn rounded(value: f64, digits: usize) -> String {
-    Wide::from(value).to_digits(digits).parse().map_or(String::new(), shortest)
-}
 
 /// "1 row", "2 rows".
 pub fn counted(count: usize, noun: &str) -> String {
@@ -83,6 +78,11 @@ pub fn tell(prepared: &Prepared, frame: &Frame, fitted: &Fitted) {
             "note: set aside {} with no target: {}",
             counted(unlabelled.len(), "row"),
             lines(table, &unlabelled)
+        ));
+    }
+    if fitted.model.root.is_some() {
+        say(format_args!(
+            "note: the kernel fits the square root of {target:?}; predictions and errors are in the target's own unit"
         ));
     }
     if let Some(tuning) = &fitted.tuning {
@@ -178,6 +178,7 @@ pub fn repeating_options(prepared: &Prepared, fitted: &Fitted) -> String {
     add("kernel", model.kernel.name().into());
     add("length-scale", lengths(&options.length_scale));
     add("lambda", format!("{:e}", model.lambda));
+    add("transform", if model.root.is_some() { "sqrt" } else { "" }.into());
     for derived in &options.derived {
         let length = derived.length.map_or(String::new(), |length| format!("={}", shortest(length)));
         add("derive", format!("{}({}){length}", derived.map.name(), derived.column));

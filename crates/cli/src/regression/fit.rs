@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 use rflab_lab::files;
 use rflab_lab::process::say;
-use rflab_regression::learn::{Fitted, Tuning};
+use rflab_lab::significant;
+use rflab_regression::learn::{Fitted, Frame, Tuning};
 
-use super::account::{self, rounded};
+use super::account;
 use super::figure;
-use super::inputs::Inputs;
+use super::inputs::{Inputs, Prepared};
 use crate::output::Output;
 use crate::plot::Plot;
 
@@ -40,25 +41,25 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Result<()> {
-        let table = self.inputs.table()?;
-        let prepared = self.inputs.prepare(&table)?;
-        let frame = prepared.frame();
-        let fitted = prepared.fit(&frame)?;
+        self.inputs.fit(|prepared, frame, fitted| self.save(prepared, frame, fitted))
+    }
+
+    fn save(&self, prepared: &Prepared, frame: &Frame, fitted: &Fitted) -> Result<()> {
         let mut json = serde_json::to_vec(&fitted.model)?;
         json.push(b'\n');
         files::replace(&self.model, &json)?;
 
-        account::tell(&prepared, &frame, &fitted);
-        remark(&fitted);
-        let options = account::repeating_options(&prepared, &fitted);
+        account::tell(prepared, frame, fitted);
+        remark(fitted);
+        let options = account::repeating_options(prepared, fitted);
         if fitted.tuning.is_some() {
             let shown = if options.len() > SHOWN_OPTIONS { "see the column \"options\"" } else { &options };
             say(format_args!("to repeat this fit: {shown}"));
         }
-        let summary = summary(&fitted, fitted.options.rows(&frame).len(), options);
+        let summary = summary(fitted, fitted.options.rows(frame).len(), options);
         let (header, row): (Vec<&str>, Vec<String>) = summary.into_iter().unzip();
         self.output.write(&header, [row])?;
-        self.plot.write(|| figure::of(&fitted, &frame))
+        self.plot.write(|| figure::of(fitted, frame))
     }
 }
 
@@ -93,12 +94,12 @@ fn summary(fitted: &Fitted, rows: usize, options: String) -> [(&'static str, Str
         ("rows", rows.to_string()),
         ("solver", if fitted.omitted_dimension.is_some() { "low-rank" } else { "exact" }.to_owned()),
         ("centres", model.centres.len().to_string()),
-        ("validation_rmse", tuned(&|tuning| Some(rounded(tuning.error?, 4)))),
+        ("validation_rmse", tuned(&|tuning| Some(significant(tuning.error?, 4)))),
         ("validated_rows", tuned(&|tuning| Some(tuning.validated_rows.to_string()))),
-        ("effective_dimension", tuned(&|tuning| Some(rounded(tuning.effective_dimension, 4)))),
+        ("effective_dimension", tuned(&|tuning| Some(significant(tuning.effective_dimension, 4)))),
         ("spectrum_size", tuned(&|tuning| Some(tuning.spectrum.eigenvalues.len().to_string()))),
-        ("spectrum_decay", tuned(&|tuning| Some(rounded(tuning.spectrum.decay()?.0, 2)))),
-        ("target_std", tuned(&|tuning| Some(rounded(tuning.spread, 4)))),
+        ("spectrum_decay", tuned(&|tuning| Some(significant(tuning.spectrum.decay()?.0, 2)))),
+        ("target_std", tuned(&|tuning| Some(significant(tuning.spread, 4)))),
         ("options", options),
     ]
 }

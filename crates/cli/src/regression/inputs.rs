@@ -50,6 +50,9 @@ pub struct Inputs {
     /// Neither standardise the columns nor centre the target
     #[arg(long)]
     raw: bool,
+    /// Fit the target's square root, or the target itself [default: what validates better for a long upper tail]
+    #[arg(long, value_name = "MAP", ignore_case = true)]
+    transform: Option<Transform>,
     /// Decides the subsamples and the centres
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -83,6 +86,12 @@ pub struct DateOrder {
 enum Order {
     Dmy,
     Mdy,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, PartialEq)]
+enum Transform {
+    Sqrt,
+    None,
 }
 
 impl DateOrder {
@@ -130,15 +139,18 @@ pub struct Prepared<'a> {
 }
 
 impl Inputs {
-    pub fn table(&self) -> Result<Table> {
+    /// Reads the table, fits it, and hands both to `then`.
+    pub fn fit(&self, then: impl FnOnce(&Prepared, &Frame, &Fitted) -> Result<()>) -> Result<()> {
         let sure = self.columns.iter().filter(|name| !name.contains(','));
         let required: Vec<&str> = sure.chain([&self.target]).map(String::as_str).collect();
         let table = Table::read(&self.data, &required, MAX_ROWS)?;
         table.notes().iter().for_each(say);
-        Ok(table)
+        let prepared = self.prepare(&table)?;
+        let frame = prepared.frame();
+        then(&prepared, &frame, &prepared.fit(&frame)?)
     }
 
-    pub fn prepare<'a>(&self, table: &'a Table) -> Result<Prepared<'a>> {
+    fn prepare<'a>(&self, table: &'a Table) -> Result<Prepared<'a>> {
         let (file, target) = (self.data.display(), table.spelling(&self.target)?);
         let [chosen, excluded, text] =
             [&self.columns, &self.exclude, &self.text].map(|lists| names(table, lists));
@@ -218,6 +230,7 @@ impl Inputs {
             length_scale: self.length_scale.clone(),
             lambda: self.lambda,
             raw: self.raw,
+            root: self.transform.map(|transform| transform == Transform::Sqrt),
             seed: self.seed,
             derived: self.derive.iter().map(|entry| derived(table, entry)).collect::<Result<_>>()?,
             missing: self.missing.iter().map(missing).collect::<Result<_>>()?,
@@ -231,7 +244,7 @@ impl Inputs {
 }
 
 impl Prepared<'_> {
-    pub fn frame(&self) -> Frame<'_> {
+    fn frame(&self) -> Frame<'_> {
         let lent = self.columns.iter().map(|(name, values)| match values {
             Values::Numbers(numbers) => (*name, Values::Numbers(Cow::Borrowed(numbers))),
             other => (*name, other.clone()),
@@ -239,11 +252,13 @@ impl Prepared<'_> {
         Frame { columns: lent.collect(), target: (self.target.0, &self.target.1) }
     }
 
-    pub fn fit(&self, frame: &Frame) -> Result<Fitted> {
+    fn fit(&self, frame: &Frame) -> Result<Fitted> {
         let stage = Stage::new("fitting", 0);
         let fitted = learn::fit_frame(frame, &self.options, Threads::All, &|step| stage.describe(step));
         fitted.map_err(|error| match &error {
-            learn::Error::Value { column, row, .. } => anyhow!(self.table.cell_error(*row, column, &error)),
+            learn::Error::Value { column, row, .. } | learn::Error::Root { column, row, .. } => {
+                anyhow!(self.table.cell_error(*row, column, &error))
+            }
             _ => error.into(),
         })
     }

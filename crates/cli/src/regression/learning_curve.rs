@@ -4,10 +4,12 @@ use anyhow::Result;
 use rflab_core::Threads;
 use rflab_figures::{Axis, Figure, Panel, Series, verbatim};
 use rflab_lab::process::say;
+use rflab_lab::{rounded, significant};
 use rflab_regression::learn::curve::{Curve, Size, learning_curve};
+use rflab_regression::learn::{Fitted, Frame};
 
-use super::account::{self, rounded};
-use super::inputs::Inputs;
+use super::account;
+use super::inputs::{Inputs, Prepared};
 use crate::output::Output;
 use crate::plot::Plot;
 
@@ -32,22 +34,23 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Result<()> {
-        let table = self.inputs.table()?;
-        let prepared = self.inputs.prepare(&table)?;
-        let frame = prepared.frame();
-        let fitted = prepared.fit(&frame)?;
+        self.inputs.fit(|prepared, frame, fitted| self.measure(prepared, frame, fitted))
+    }
+
+    fn measure(&self, prepared: &Prepared, frame: &Frame, fitted: &Fitted) -> Result<()> {
         let keeps_penalty = prepared.options.lambda.is_some();
-        let curve = learning_curve(&frame, &fitted, keeps_penalty, Threads::All)?;
-        account::tell(&prepared, &frame, &fitted);
+        let curve = learning_curve(frame, fitted, keeps_penalty, Threads::All)?;
+        account::tell(prepared, frame, fitted);
         say(format_args!(
             "the fit of all rows has the options {}",
-            account::repeating_options(&prepared, &fitted)
+            account::repeating_options(prepared, fitted)
         ));
         remark(&curve);
         let cells = |size: &Size| {
-            let [error, low, high] =
-                size.measured.map_or([const { String::new() }; 3], |all| all.map(|value| rounded(value, 4)));
-            [size.rows.to_string(), error, low, high, rounded(size.predicted, 4)]
+            let [error, low, high] = size
+                .measured
+                .map_or([const { String::new() }; 3], |all| all.map(|value| significant(value, 4)));
+            [size.rows.to_string(), error, low, high, significant(size.predicted, 4)]
         };
         self.output
             .write(&["rows", "rmse", "rmse_low", "rmse_high", "predicted"], curve.sizes.iter().map(cells))?;

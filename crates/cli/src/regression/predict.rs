@@ -8,9 +8,10 @@ use rflab_input::table::Table;
 use rflab_input::values::{self, Dates};
 use rflab_lab::files;
 use rflab_lab::process::{ending_at_time_limit, say};
+use rflab_lab::{rounded, significant};
 use rflab_regression::learn::{Column, Kind, Model, Predictions, Values};
 
-use super::account::{counted, lines, rounded};
+use super::account::{counted, lines};
 use super::inputs::DateOrder;
 use super::{MAX_ROWS, figure};
 use crate::output::Output;
@@ -68,7 +69,7 @@ impl Arguments {
         let (found, is_outside) = (&predictions, &is_outside);
         let cell = |row: usize, column: usize| match column {
             0 => files::shortest(found.values[row]),
-            1 => found.deviations.as_ref().map_or(String::new(), |all| rounded(all[row], 4)),
+            1 => found.deviations.as_ref().map_or(String::new(), |all| significant(all[row], 4)),
             _ => u8::from(is_outside[row]).to_string(),
         };
         let cells = |row: Option<usize>| {
@@ -109,7 +110,7 @@ fn warn(table: &Table, model: &Model, predictions: &Predictions) -> Vec<bool> {
     let counters = model.fallback.as_ref().map_or(&[][..], |fallback| &fallback.counters);
     for (place, (column, rows)) in model.columns.iter().zip(&predictions.outside).enumerate() {
         rows.iter().for_each(|&row| is_outside[row] = true);
-        let [low, high] = column.range.map(|end| rounded(end, 6));
+        let [low, high] = column.range.map(files::shortest);
         let cause = match column.kind {
             _ if rows.is_empty() => continue,
             _ if counters.iter().any(|counter| counter.0 == place) => {

@@ -4,10 +4,11 @@
 //!
 //! std(x)² = s² (1 + g − k(x)ᵀA⁻¹k(x)),   A = K + g.
 //!
-//! The amplitude s gives the leave-one-out errors, each over its own deviation, a mean square of 1.
-//! Those errors are hopeful, since the lengths were chosen on the same rows: for p parameters and n
-//! observations, s² grows by Akaike's factor 1 + 2p/n. In a Nyström fit each of the m centres stands
-//! for n/m rows.
+//! The amplitude s² is the mean square of the leave-one-out errors, each over its own deviation, with two
+//! allowances. That mean is uncertain, most of all for few rows and heavy tails, and too small an s loses more
+//! coverage than too large a one gains: so it is raised by its standard error. And the errors are hopeful,
+//! since the lengths were chosen on the same rows: for p parameters and n observations, s² grows by the
+//! factor 1 + 3p/n. In a Nyström fit each of the m centres stands for n/m rows.
 
 use rflab_core::Threads;
 use rflab_core::dense::{Mat, solve_lower};
@@ -17,10 +18,14 @@ use super::column::{self, Column};
 use super::kernel::Kernel;
 use super::sample::{Sample, root_mean_square};
 use super::triangle::Triangle;
-use super::{EXACT_ROWS, Error, Model};
+use super::{Error, MOST_CENTRES, Model};
 
 /// The observations on which a Nyström fit's amplitude is measured, to about 2%.
 const CALIBRATED: usize = 2048;
+
+/// Akaike's value is 2, for parameters that the data determine well. On 180 splits of 18 public tables, 95.1%
+/// of new errors were then within two deviations, and under 90% in 12 splits; with 3, 95.5% and 8 splits.
+const OPTIMISM: f64 = 3.0;
 
 /// What a model keeps for its standard deviations.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,7 +48,14 @@ pub(super) fn optimism(columns: &[Column], observations: usize) -> f64 {
     if lengths.iter().all(|&length| length == lengths[0]) {
         lengths.truncate(1);
     }
-    (1.0 + 2.0 * (lengths.len() + 1) as f64 / observations as f64).sqrt()
+    (1.0 + OPTIMISM * (lengths.len() + 1) as f64 / observations as f64).sqrt()
+}
+
+/// s before the allowance for tuning, from the leave-one-out errors over their deviations for s = 1.
+fn cautious_amplitude(ratios: &[f64], weights: &[f64]) -> f64 {
+    let size = root_mean_square(ratios, weights).max(f64::MIN_POSITIVE);
+    let excesses: Vec<f64> = ratios.iter().map(|ratio| (ratio / size).powi(2) - 1.0).collect();
+    size * (1.0 + root_mean_square(&excesses, weights) / (ratios.len() as f64).sqrt()).sqrt()
 }
 
 impl Posterior {
@@ -65,13 +77,13 @@ impl Posterior {
         let ratios: Vec<f64> =
             errors.iter().zip(deviations).map(|(error, deviation)| error / deviation).collect();
         posterior.amplitude =
-            Some(root_mean_square(&ratios, &head.weights) * optimism(&model.columns, sample.len()));
+            Some(cautious_amplitude(&ratios, &head.weights) * optimism(&model.columns, sample.len()));
         Ok(posterior)
     }
 
     pub(super) fn suits(&self, model: &Model) -> bool {
         self.weights.len() == model.centres.len()
-            && (1..=EXACT_ROWS).contains(&self.weights.len())
+            && (1..=MOST_CENTRES).contains(&self.weights.len())
             && self.weights.iter().chain([&self.noise]).all(|&value| value > 0.0)
     }
 }
@@ -97,7 +109,7 @@ impl Deviation {
             // The error αᵢ / (A⁻¹)ᵢᵢ has the variance s² / (A⁻¹)ᵢᵢ.
             let pairs = model.coefficients.iter().zip(factor.inverse_diagonal(threads));
             let ratios: Vec<f64> = pairs.map(|(alpha, inverse)| alpha / inverse.sqrt()).collect();
-            root_mean_square(&ratios, &vec![1.0; ratios.len()]) * optimism(&model.columns, ratios.len())
+            cautious_amplitude(&ratios, &vec![1.0; ratios.len()]) * optimism(&model.columns, ratios.len())
         });
         Ok(Self { kernel, centres, factor, noise: *noise, amplitude })
     }

@@ -14,6 +14,7 @@ mod kernel;
 mod model;
 mod nystrom;
 mod options;
+mod root;
 mod sample;
 mod solve;
 mod spectrum;
@@ -30,13 +31,16 @@ pub use frame::{Data, Frame, Values};
 pub use kernel::Profile;
 pub use model::{Fallback, Model, Predictions};
 pub use options::{Derived, Options};
-use sample::Encoded;
+pub use root::Root;
+use sample::{Encoded, root_mean_square};
 use solve::{Freedom, Solution};
 pub use spectrum::Spectrum;
 pub use tune::{Counters, Role, validation_curves};
 
-/// Up to this many distinct rows the fit can be exact. With given lengths and penalty, it is.
+/// Up to this many distinct rows, a fit with given lengths and penalty is exact.
 pub const EXACT_ROWS: usize = 8000;
+/// The most centres of a model. Up to here, an exact fit costs less than the largest Nyström fit.
+const MOST_CENTRES: usize = 12_000;
 /// No value may be larger: sums of squares would overflow.
 pub const LARGEST_VALUE: f64 = 1e150;
 /// The observations that tuning sees, that centres are drawn from, and that a Nyström fit is validated on.
@@ -62,6 +66,16 @@ pub enum Error {
     #[error("{value:e} is past the limit of {LARGEST_VALUE:e} on the size of a value")]
     Value {
         /// The column's name.
+        column: String,
+        /// The row, from 0.
+        row: usize,
+        /// What stands there.
+        value: f64,
+    },
+    /// The target's square root was asked for, and a target is negative.
+    #[error("{value:?} is negative, and has no square root")]
+    Root {
+        /// The target's name.
         column: String,
         /// The row, from 0.
         row: usize,
@@ -152,11 +166,12 @@ pub fn fit_frame(
 
 /// Solves with the options that tuning made of the `given` ones.
 fn fit_tuned(frame: &Frame, given: &Options, tuned: tune::Tuned, threads: Threads) -> Result<Fitted, Error> {
-    let tune::Tuned { mut options, local_error, outliers, counters } = tuned;
+    let tune::Tuned { mut options, local_error, outliers, counters, .. } = tuned;
     let Encoded { mut columns, sample, .. } = Encoded::new(frame, &options);
     let (profile, lambda) = (options.kernel.unwrap_or_default(), options.lambda.unwrap_or_default());
     let free = Freedom {
         is_tuned: !given.is_complete(),
+        validates: !given.is_complete() || sample.has_roots,
         lengths: given.length_scale.is_empty(),
         lambda: given.lambda.is_none(),
         centres: given.centres,
@@ -169,7 +184,7 @@ fn fit_tuned(frame: &Frame, given: &Options, tuned: tune::Tuned, threads: Thread
     columns.iter_mut().flat_map(|column| &mut column.coordinates).for_each(|own| own.length *= stretch);
     if free.is_tuned {
         options.set(profile, &columns, lambda);
-        options.centres = omitted.map(|_| centres.len());
+        options.centres = (omitted.is_some() || centres.len() > EXACT_ROWS).then_some(centres.len());
     }
     let mut model = Model {
         version: Model::VERSION,
@@ -180,6 +195,7 @@ fn fit_tuned(frame: &Frame, given: &Options, tuned: tune::Tuned, threads: Thread
         columns,
         coefficients,
         centres,
+        root: left_out.as_ref().and_then(|left_out| Root::of(&sample, &left_out.errors)),
         posterior: None,
         fallback: None,
     };
@@ -189,14 +205,15 @@ fn fit_tuned(frame: &Frame, given: &Options, tuned: tune::Tuned, threads: Thread
         return Ok(Fitted { model, options, omitted_dimension: omitted, tuning: None });
     };
 
-    let error = left_out.error(&sample);
+    let errors = root::target_errors(model.root, &sample, &left_out.errors);
+    let error = root_mean_square(&errors, &sample.weights);
     let spread =
         sample::moments(&options.rows(frame).iter().map(|&row| frame.target.1[row]).collect::<Vec<_>>()).1;
     let tuning = Tuning {
         error: (sample.len() > 1).then_some(error),
         spread,
         has_skill: error * deviation::optimism(&model.columns, sample.len()) < SKILL * spread,
-        validated_rows: sample.weights[..left_out.errors.len()].iter().sum::<f64>() as usize,
+        validated_rows: sample.weights[..errors.len()].iter().sum::<f64>() as usize,
         effective_dimension: mean(&left_out.leverages) * sample.len() as f64,
         spectrum: Spectrum::measure(
             &sample.head(POOL),
@@ -205,7 +222,7 @@ fn fit_tuned(frame: &Frame, given: &Options, tuned: tune::Tuned, threads: Thread
             threads,
         )?,
         misses_detail: omitted.is_some() && error > COARSE * local_error,
-        errors: sample.origins.iter().copied().zip(left_out.errors).collect(),
+        errors: sample.origins.iter().copied().zip(errors).collect(),
         outliers,
         counters,
     };

@@ -7,12 +7,14 @@ use serde::{Deserialize, Serialize};
 use super::column::{self, Column, Map, encode};
 use super::deviation::{Deviation, Posterior};
 use super::kernel::Profile;
-use super::{Error, Values, check_positive};
+use super::{Error, Root, Values, check_positive};
 
 /// Rows that are evaluated together, few enough to stay in the first cache.
 const BLOCK: usize = 256;
 
 /// f(x) = intercept + Σ coefficients\[j\] · K(coordinates of x, centres\[j\]).
+///
+/// It predicts f(x), or with a [`Root`] max(f(x), 0)² + variance.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Model {
@@ -24,7 +26,7 @@ pub struct Model {
     pub kernel: Profile,
     /// The penalty that it was fitted with.
     pub lambda: f64,
-    /// The target's mean, or 0 for raw data.
+    /// The mean of what was fitted, or 0 for raw data.
     pub intercept: f64,
     /// The inputs, with their lengths.
     pub columns: Vec<Column>,
@@ -32,6 +34,8 @@ pub struct Model {
     pub coefficients: Vec<f64>,
     /// Points in the columns' coordinates.
     pub centres: Vec<Vec<f64>>,
+    /// `None` if the target was fitted as it stands.
+    pub root: Option<Root>,
     /// What standard deviations need. Models of version 1 lack it, and so may a Nyström fit whose
     /// penalty is lost in rounding errors.
     pub posterior: Option<Posterior>,
@@ -121,6 +125,12 @@ impl Model {
             blocks.iter().flat_map(|block| &block.0).map(|sum| sum + self.intercept).collect();
         let mut deviations =
             deviation.map(|_| blocks.into_iter().flat_map(|block| block.1).collect::<Vec<_>>());
+        if let Some(root) = self.root {
+            for (deviation, &value) in deviations.iter_mut().flatten().zip(&values) {
+                *deviation = Root::deviation(value, *deviation);
+            }
+            values.iter_mut().for_each(|value| *value = root.mean(*value));
+        }
         let outside = |(column, values): (&Column, &Vec<f64>)| {
             rows.iter().copied().filter(|&place| column.is_outside(values[place])).collect()
         };

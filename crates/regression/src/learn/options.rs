@@ -13,6 +13,9 @@ pub struct Options {
     pub lambda: Option<f64>,
     /// Neither scales the columns nor centres the target.
     pub raw: bool,
+    /// Whether the square root of the target is fitted. If `None` it is not where lengths are given, and
+    /// otherwise that is chosen.
+    pub root: Option<bool>,
     /// Decides the subsamples and the centres.
     pub seed: u64,
     /// Coordinates beyond the columns' own values.
@@ -103,6 +106,12 @@ impl Options {
             let count = self.length_scale.len();
             return refuse(format!("{count} lengths are given; give one, or one for each of {names:?}"));
         }
+        let (name, target) = frame.target;
+        if self.root == Some(true)
+            && let Some(&row) = self.rows(frame).iter().find(|&&row| target[row] < 0.0)
+        {
+            return Err(Error::Root { column: name.to_owned(), row, value: target[row] });
+        }
         let input = |name: &str| inputs.iter().find(|input| input.0 == name).map(|input| &input.1);
         for Derived { column, map, .. } in &self.derived {
             if !input(column).is_some_and(|values| map.suits(values)) {
@@ -117,8 +126,8 @@ impl Options {
         if self.without(&self.counters).inputs(frame).is_empty() {
             return refuse("there must be an input that is neither left out nor a counter".into());
         }
-        if self.centres.is_some_and(|centres| !(1..=super::EXACT_ROWS).contains(&centres)) {
-            return refuse(format!("there must be from 1 to {} centres", super::EXACT_ROWS));
+        if self.centres.is_some_and(|centres| !(1..=super::MOST_CENTRES).contains(&centres)) {
+            return refuse(format!("there must be from 1 to {} centres", super::MOST_CENTRES));
         }
         Ok(())
     }

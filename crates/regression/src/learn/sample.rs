@@ -45,8 +45,9 @@ pub(super) struct Encoded {
 #[derive(Clone)]
 pub(super) struct Sample {
     pub points: Mat<f64>,
-    /// The targets y.
+    /// The targets y, or their square roots.
     pub observed: Vec<f64>,
+    pub has_roots: bool,
     /// The number of rows behind each observation.
     pub weights: Vec<f64>,
     /// Each observation's row in the frame.
@@ -66,7 +67,9 @@ impl Encoded {
         let inputs = columns.iter().zip(options.inputs(frame));
         let values: Vec<_> =
             inputs.map(|(column, place)| column.read(&frame.columns[place].1, &rows)).collect();
-        let y: Vec<f64> = rows.iter().map(|&row| frame.target.1[row]).collect();
+        let has_roots = options.root == Some(true);
+        let y = rows.iter().map(|&row| frame.target.1[row]);
+        let y: Vec<f64> = y.map(|y| if has_roots { y.sqrt() } else { y }).collect();
         let varying = columns.iter().zip(&values).filter(|(column, _)| !column.is_constant());
         let (mut distinct, copies) = distinct_rows(&varying.map(|(_, x)| &x[..]).collect::<Vec<_>>(), &y);
         Stream::new(options.seed, &["rows"]).shuffle(&mut distinct);
@@ -74,6 +77,7 @@ impl Encoded {
         let mut sample = Sample {
             points: encode(&columns, &values, &places),
             observed: places.iter().map(|&place| y[place]).collect(),
+            has_roots,
             weights,
             origins: places.iter().map(|&place| rows[place]).collect(),
             mean: (!options.raw).then(|| moments(&y).0),

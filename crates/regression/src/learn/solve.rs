@@ -9,7 +9,7 @@ use super::kernel::{Kernel, points};
 use super::nystrom::Nystrom;
 use super::sample::Sample;
 use super::tune::{LEAST_LAMBDA, rounded};
-use super::{EXACT_ROWS, Error, POOL};
+use super::{EXACT_ROWS, Error, MOST_CENTRES, POOL};
 
 /// Up to this many observations, an exact fit costs less than the tuning before it.
 const ALWAYS_EXACT: usize = 2000;
@@ -18,7 +18,7 @@ const BREAK_EVEN: f64 = 0.4;
 /// Drawing ends when a centre adds less than this many degrees of freedom.
 const USEFUL_DIMENSION: f64 = 0.05;
 /// The most centres where the penalty was given, and where it was tuned.
-const MOST_CENTRES: [usize; 2] = [2048, 4096];
+const MOST_DRAWN: [usize; 2] = [2048, 4096];
 /// With a given penalty, drawing ends when this many degrees of freedom are left out.
 const OMITTED_DIMENSION: f64 = 1e-3;
 /// The factor between the penalties that a walk tries.
@@ -27,8 +27,10 @@ const PENALTY_STEP: f64 = 3.0;
 /// What a solve may still choose.
 #[derive(Clone, Copy)]
 pub(super) struct Freedom {
-    /// Whether anything was tuned. Then the solver is chosen too, and the fit is validated.
+    /// Whether anything was tuned. Then the solver is chosen too.
     pub is_tuned: bool,
+    /// Whether an exact fit gives its leave-one-out errors, which doubles its cost.
+    pub validates: bool,
     pub lengths: bool,
     pub lambda: bool,
     pub centres: Option<usize>,
@@ -44,7 +46,7 @@ pub(super) struct Solution {
     pub stretch: f64,
     /// For a Nyström fit, a bound on the degrees of freedom that it lacks.
     pub omitted: Option<f64>,
-    /// `None` for an exact fit that was not tuned.
+    /// `None` for an exact fit that was not validated.
     pub left_out: Option<LeftOut>,
 }
 
@@ -61,14 +63,14 @@ pub(super) fn solve(
     let exact = || {
         let fit = Exact::new(sample, kernel, lambda * rows, threads)?;
         let (centres, coefficients) = (points(&sample.points), in_unit(fit.coefficients()));
-        let left_out = free.is_tuned.then(|| fit.leave_one_out(threads));
+        let left_out = free.validates.then(|| fit.leave_one_out(threads));
         Ok(Solution { centres, coefficients, lambda, stretch: 1.0, omitted: None, left_out })
     };
     let Some(budget) = budget(size, lambda, free) else { return exact() };
     let pool = sample.head(POOL);
     let draw = |stretch: f64| Centres::draw(&pool, &kernel.stretched(stretch), budget, seed, threads);
     let drawn = draw(1.0);
-    if drawn.0.is_starved && size <= EXACT_ROWS && free.centres.is_none() && !time_is_up() {
+    if drawn.0.is_starved && size <= MOST_CENTRES && free.centres.is_none() && !time_is_up() {
         drop(drawn);
         return exact();
     }
@@ -110,12 +112,12 @@ fn budget(size: usize, lambda: f64, free: Freedom) -> Option<Budget> {
         Some(centres) => (centres < size).then(|| Budget::rank(centres)),
         None if free.is_tuned => (size > ALWAYS_EXACT).then(|| Budget {
             gain: USEFUL_DIMENSION * lambda,
-            ..Budget::rank(affordable.min(MOST_CENTRES[1]).min((BREAK_EVEN * size as f64) as usize))
+            ..Budget::rank(affordable.min(MOST_DRAWN[1]).min((BREAK_EVEN * size as f64) as usize))
         }),
         // The omitted degrees of freedom are at most the residual over λ.
         None => (size > EXACT_ROWS).then(|| Budget {
             residual: OMITTED_DIMENSION * lambda,
-            ..Budget::rank(affordable.min(MOST_CENTRES[0]))
+            ..Budget::rank(affordable.min(MOST_DRAWN[0]))
         }),
     }
 }

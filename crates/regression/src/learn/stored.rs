@@ -70,7 +70,7 @@ impl From<Version1> for Model {
             column
         };
         let columns = old.columns.into_iter().enumerate().map(column).collect();
-        let (version, posterior, fallback) = (Self::VERSION, None, None);
+        let (version, root, posterior, fallback) = (Self::VERSION, None, None, None);
         Self {
             version,
             target,
@@ -80,6 +80,7 @@ impl From<Version1> for Model {
             columns,
             coefficients,
             centres,
+            root,
             posterior,
             fallback,
         }

@@ -15,6 +15,7 @@ use theory::Theory;
 
 use super::exact::Exact;
 use super::kernel::{Kernel, points};
+use super::root::{Root, target_errors};
 use super::sample::{Encoded, Sample, root_mean_square};
 use super::solve::{Freedom, solve, walk};
 use super::{Error, Fitted, Frame, column};
@@ -85,7 +86,16 @@ pub fn learning_curve(
     let pilot = sample.head(SPECTRUM_ROWS).centred();
     let theory = Theory::new(&pilot, &kernel, threads)?;
     let fixed = keeps_penalty.then_some(model.lambda);
-    let trial = Trial { sample: &sample, kernel: &kernel, noise: model.lambda * count as f64, fixed, seed };
+    let noise = model.lambda * count as f64;
+    let trial = Trial { sample: &sample, kernel: &kernel, noise, fixed, seed };
+    // The theory is of what the kernel fits. The target's errors are taken to be in proportion to its root's.
+    let mut ratio = 1.0;
+    if pilot.has_roots {
+        let left_out = Exact::new(&pilot, &kernel, noise, threads)?.leave_one_out(threads);
+        let errors = target_errors(Root::of(&pilot, &left_out.errors), &pilot, &left_out.errors);
+        ratio = root_mean_square(&errors, &pilot.weights) / left_out.error(&pilot);
+    }
+    let predicted = |rows: usize| ratio * theory.error(rows as f64);
 
     let most = ((TRAINED * count as f64) as usize).min(MOST_MEASURED);
     let halved = (0..=HALVINGS).rev().map(|halvings| most >> halvings).filter(|&rows| rows >= SMALLEST);
@@ -93,15 +103,15 @@ pub fn learning_curve(
     let mut sizes = Vec::new();
     for rows in halved {
         let measured = if time_is_up() { None } else { Some(trial.measure(rows, threads)?) };
-        sizes.push(Size { rows, measured, predicted: theory.error(rows as f64) });
+        sizes.push(Size { rows, measured, predicted: predicted(rows) });
         stage.advance(1);
     }
     let beyond = (0..=DOUBLINGS).map(|doublings| count << doublings);
-    sizes.extend(beyond.map(|rows| Size { rows, measured: None, predicted: theory.error(rows as f64) }));
+    sizes.extend(beyond.map(|rows| Size { rows, measured: None, predicted: predicted(rows) }));
     Ok(Curve {
         sizes,
         spectrum_rows: pilot.len(),
-        exponents: theory.exponents,
+        exponents: theory.exponents.map(|found| Exponents { noise: ratio * found.noise, ..found }),
         is_unsafe: theory.is_near_interpolation(),
     })
 }
@@ -136,21 +146,24 @@ impl Trial<'_> {
         let train = self.sample.select(&order[..rows]).centred();
         let test = self.sample.select(&order[rows..order.len().min(rows + HELD_OUT)]);
         let lambda = self.fixed.unwrap_or(self.noise / rows as f64);
-        let (centres, coefficients) = if rows <= TUNED_ROWS && self.fixed.is_none() {
-            let (_, fit) = walk(lambda, |lambda| {
+        let (centres, coefficients, left_out) = if rows <= TUNED_ROWS && self.fixed.is_none() {
+            let (_, (fit, left_out)) = walk(lambda, |lambda| {
                 let fit = Exact::new(&train, self.kernel, lambda * rows as f64, threads)?;
-                Ok((fit.leave_one_out(threads).error(&train), fit))
+                let left_out = fit.leave_one_out(threads);
+                Ok((left_out.error(&train), (fit, left_out)))
             })?;
-            (points(&train.points), fit.coefficients().iter().map(|alpha| alpha * train.unit).collect())
+            let coefficients = fit.coefficients().iter().map(|alpha| alpha * train.unit).collect();
+            (points(&train.points), coefficients, Some(left_out))
         } else {
-            let free =
-                Freedom { is_tuned: true, lengths: false, lambda: self.fixed.is_none(), centres: None };
+            let (validates, is_free) = (train.has_roots, self.fixed.is_none());
+            let free = Freedom { is_tuned: true, validates, lengths: false, lambda: is_free, centres: None };
             let solution = solve(&train, self.kernel, lambda, free, self.seed, threads)?;
-            (solution.centres, solution.coefficients)
+            (solution.centres, solution.coefficients, solution.left_out)
         };
         let sums = self.kernel.sum(&test.points, &centres, &coefficients);
         let errors: Vec<f64> =
             test.observed.iter().zip(sums).map(|(y, sum)| y - train.intercept() - sum).collect();
-        Ok(root_mean_square(&errors, &test.weights))
+        let root = left_out.and_then(|left_out| Root::of(&train, &left_out.errors));
+        Ok(root_mean_square(&target_errors(root, &test, &errors), &test.weights))
     }
 }

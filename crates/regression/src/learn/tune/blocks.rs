@@ -1,6 +1,6 @@
 //! Neighbourhoods: small exact fits that stand in for the fit of all rows.
 //!
-//! The observations are halved at the median of their widest axis until each part is small. Unlike a
+//! The observations are cut in two along their widest axis until each part is small. Unlike a
 //! random subsample, such a block keeps the spacing of the data, and so shows short scales.
 
 use rflab_core::Threads;
@@ -25,20 +25,23 @@ pub fn widths(sample: &Sample, kernel: &Kernel, part: &[usize]) -> Vec<f64> {
     (0..kernel.axes.len()).map(width).collect()
 }
 
-/// Parts of at most `most` observations, of about one size.
+/// As few parts of at most `most` observations as there can be, all of about one size.
 pub fn partition(sample: &Sample, kernel: &Kernel, most: usize) -> Vec<Vec<usize>> {
-    let mut parts = vec![(0..sample.len()).collect::<Vec<_>>()];
-    while parts.iter().any(|part| part.len() > most) {
-        let halve = |part: &Vec<usize>| {
-            let widths = widths(sample, kernel, part);
-            let widest = (0..widths.len()).max_by(|&a, &b| widths[a].total_cmp(&widths[b])).unwrap_or(0);
-            let x = sample.points.col_as_slice(widest);
-            let order = |a: &usize, b: &usize| x[*a].total_cmp(&x[*b]).then(a.cmp(b));
-            let median = *part.clone().select_nth_unstable_by(part.len() / 2, order).1;
-            let (low, high) = part.iter().partition(|i| order(i, &median).is_lt());
-            [low, high]
-        };
-        parts = parts.iter().flat_map(halve).collect();
+    let (mut parts, mut pending) = (Vec::new(), vec![(0..sample.len()).collect::<Vec<_>>()]);
+    while let Some(part) = pending.pop() {
+        let count = part.len().div_ceil(most);
+        if count <= 1 {
+            parts.push(part);
+            continue;
+        }
+        let widths = widths(sample, kernel, &part);
+        let widest = (0..widths.len()).max_by(|&a, &b| widths[a].total_cmp(&widths[b])).unwrap_or(0);
+        let x = sample.points.col_as_slice(widest);
+        let order = |a: &usize, b: &usize| x[*a].total_cmp(&x[*b]).then(a.cmp(b));
+        // Plain halving would make the blocks half as large, and eight times as cheap, at one more row.
+        let cut = *part.clone().select_nth_unstable_by(part.len() * (count / 2) / count, order).1;
+        let (low, high) = part.iter().partition(|i| order(i, &cut).is_lt());
+        pending.extend([high, low]);
     }
     parts
 }

@@ -1,4 +1,4 @@
-//! What the cells alone suggest: numbers that stand for missing cells, and further coordinates.
+//! What the cells alone suggest: numbers that stand for missing cells, and further coordinates, and a root.
 
 use std::f64::consts::TAU;
 
@@ -11,7 +11,7 @@ use crate::learn::{Derived, Frame, Map, Options, Values};
 const FEWEST_VALUES: usize = 10;
 /// A value this many times the others' range away from them is a sentinel, whatever its digits.
 const FAR: f64 = 5.0;
-/// A column whose skewness exceeds this also enters by its logarithm.
+/// A column whose skewness exceeds this also enters by its logarithm, and such a target may be fitted by its root.
 const SKEWED: f64 = 1.0;
 /// From this many missing cells on, being missing is a coordinate.
 const FLAGGED: usize = 3;
@@ -55,6 +55,12 @@ pub fn add_sentinels(frame: &Frame, options: &mut Options) {
             }
         }
     }
+}
+
+/// Whether the target has a long upper tail, and no negative value.
+pub fn has_long_tail(frame: &Frame, options: &Options) -> bool {
+    let target = known(frame.target.1, &options.rows(frame), &[]);
+    target.iter().all(|&y| y >= 0.0) && skewness(&target) > SKEWED
 }
 
 /// Adds logarithms of skewed numbers, the cycles that dates cover twice, and flags for missing cells.

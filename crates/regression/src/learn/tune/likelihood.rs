@@ -2,10 +2,12 @@
 //!
 //! With A = K + g, and the amplitude profiled out, the loss of n observations is
 //!
-//! (n/2) ln(yᵀA⁻¹y) + ½ ln det A + (3/2) Σⱼ ln(1 + (θⱼ − θ̄)²/2),   θⱼ = −ln Lⱼ.
+//! (n/2) ln(yᵀA⁻¹y) + ½ ln det A + (3/2) Σⱼ ln(1 + (θⱼ − θ̄)²/2) + ½ ln(1 + 1/g),   θⱼ = −ln Lⱼ.
 //!
 //! Blocks count as independent, so their quadratic forms add, and so do their log determinants. The
-//! last term is a Student prior, which draws the lengths together unless the data part them.
+//! sum is a Student prior, which draws the lengths together unless the data part them. The last term is the
+//! prior of Chung, Rabe-Hesketh, Dorie, Gelman and Liu (2013) against a variance of zero: where the data
+//! cannot tell a little noise from none, a fit with none would claim to be exact at its own points.
 //!
 //! Let α = A⁻¹y, s² = yᵀα/n, and vⱼ = (∂A/∂θⱼ) α. The gradient is ½ tr(A⁻¹ ∂A/∂θⱼ) − αᵀvⱼ/(2s²).
 //! Newton's method takes vᵢᵀA⁻¹vⱼ/(2s²) for the Hessian, less the part along the amplitude. That is the
@@ -63,7 +65,8 @@ impl<'a> Likelihood<'a> {
         let form: f64 = fits.iter().map(Exact::quadratic_form).sum();
         let log_det: f64 = fits.iter().map(Exact::log_determinant).sum();
         let prior: f64 = offsets(&choice).map(|offset| 1.5 * libm::log1p(offset * offset / 2.0)).sum();
-        let loss = (self.count() * libm::log(form) + log_det) / 2.0 + prior;
+        let noise_prior = libm::log1p(1.0 / self.space.noise(&choice)) / 2.0;
+        let loss = (self.count() * libm::log(form) + log_det) / 2.0 + prior + noise_prior;
         choice.loss = if loss.is_finite() { loss } else { f64::INFINITY };
         (choice, fits)
     }
@@ -145,6 +148,9 @@ impl<'a> Likelihood<'a> {
             (j..weights.len())
                 .for_each(|i| hessian[(i, j)] += (mean_weight - weights[i] - weights[j]) / count);
         }
+        let noise = self.space.noise(choice);
+        gradient[size - 1] -= 0.5 / (1.0 + noise);
+        hessian[(size - 1, size - 1)] += 0.5 * noise / (1.0 + noise).powi(2);
         (gradient, hessian)
     }
 

@@ -2,7 +2,7 @@
 //!
 //! `cells` suggests sentinels and derived coordinates. `search` then maximises a Gaussian process's
 //! `likelihood` on a few `blocks` of neighbouring rows. Leave-one-out errors within such blocks decide
-//! on `outliers` and `counters`. No step costs more than a constant times the number of rows.
+//! on `outliers`, the target's root and `counters`. No step costs more than a constant times the number of rows.
 
 mod blocks;
 mod cells;
@@ -16,6 +16,8 @@ mod space;
 use std::collections::HashSet;
 
 use rflab_core::Threads;
+use rflab_core::progress::time_is_up;
+use rflab_core::statistics::mean;
 
 pub(super) use counters::counter_ranges;
 pub use counters::{Counters, Role};
@@ -23,6 +25,7 @@ use search::Search;
 use space::Space;
 
 use super::exact::Exact;
+use super::root::{Root, target_errors};
 use super::sample::{Encoded, root_mean_square};
 use super::{Column, Derived, Error, Fitted, Frame, Options, POOL, Progress, column};
 
@@ -36,6 +39,8 @@ pub(super) struct Tuned {
     pub options: Options,
     /// The root mean square of the leave-one-out errors within neighbourhoods. NaN if nothing was tuned.
     pub local_error: f64,
+    /// The mean of their moduli, with those of the outliers.
+    absolute_error: f64,
     pub outliers: Vec<usize>,
     pub counters: Option<Counters>,
 }
@@ -48,18 +53,29 @@ pub(super) fn complete(
 ) -> Result<Tuned, Error> {
     let mut options = given.clone();
     if given.is_complete() {
-        return Ok(Tuned { options, local_error: f64::NAN, outliers: Vec::new(), counters: None });
+        let (local_error, absolute_error) = (f64::NAN, f64::NAN);
+        return Ok(Tuned { options, local_error, absolute_error, outliers: Vec::new(), counters: None });
     }
     let has_lengths = !given.length_scale.is_empty();
     cells::add_sentinels(frame, &mut options);
-    if !has_lengths && !given.raw {
+    let is_free = !has_lengths && !given.raw;
+    if is_free {
         cells::add_coordinates(frame, &mut options);
     }
     progress("tuning");
     let mut tuned = tune(frame, &options, true, threads)?;
+    if is_free && given.root.is_none() && cells::has_long_tail(frame, &options) && !time_is_up() {
+        progress("tuning for the target's square root");
+        let rooted = Options { root: Some(true), ..options.clone() };
+        let rival = tune(frame, &rooted, true, threads)?;
+        // Under a long tail, a few rows would decide the mean square.
+        if rival.absolute_error < tuned.absolute_error {
+            (tuned, options) = (rival, rooted);
+        }
+    }
     let is_settled = has_lengths || given.trusts_counters || !given.counters.is_empty();
     let names = if is_settled { Vec::new() } else { counters::find(frame, &options) };
-    if names.is_empty() || rflab_core::progress::time_is_up() {
+    if names.is_empty() || time_is_up() {
         return Ok(tuned);
     }
     progress("tuning without the counter");
@@ -101,6 +117,13 @@ fn tune(frame: &Frame, given: &Options, screens: bool, threads: Threads) -> Resu
     let (found, outliers) =
         if screens { outliers::screen(&search, &sample, &pool, found)? } else { (found, Vec::new()) };
 
+    let cleared = |errors: &[f64]| -> Vec<f64> {
+        (0..errors.len()).map(|i| if outliers.binary_search(&i).is_ok() { 0.0 } else { errors[i] }).collect()
+    };
+    let errors = target_errors(Root::of(&pool, &cleared(&found.errors)), &pool, &found.errors);
+    let local_error = root_mean_square(&cleared(&errors), &pool.weights);
+    let absolute_error = mean(&errors.iter().map(|error| error.abs()).collect::<Vec<_>>());
+
     let lambda = given
         .lambda
         .unwrap_or_else(|| rounded(space.noise(&found.choice) / (sample.len() - outliers.len()) as f64));
@@ -124,12 +147,7 @@ fn tune(frame: &Frame, given: &Options, screens: bool, threads: Threads) -> Resu
         }
     }
     options.set(found.choice.profile, &scaled, lambda);
-    Ok(Tuned {
-        options,
-        local_error: root_mean_square(&found.errors, &pool.weights),
-        outliers,
-        counters: None,
-    })
+    Ok(Tuned { options, local_error, absolute_error, outliers, counters: None })
 }
 
 /// To three digits, so that the choice can be typed back in as options.
@@ -146,7 +164,8 @@ pub fn validation_curves(frame: &Frame, fitted: &Fitted, threads: Threads) -> ([
         let fit =
             Exact::new(&sample, &kernel.stretched(stretch), factor * model.lambda * whole.rows(), threads)
                 .ok()?;
-        Some(fit.leave_one_out(threads).error(&sample))
+        let errors = fit.leave_one_out(threads).errors;
+        Some(root_mean_square(&target_errors(Root::of(&sample, &errors), &sample, &errors), &sample.weights))
     };
     let factors = |base: f64| (-6..=6).map(move |step| libm::pow(base, f64::from(step) / 2.0));
     let by_length = factors(2.0).filter_map(|stretch| Some((stretch, error(stretch, 1.0)?))).collect();

@@ -54,14 +54,13 @@ pub fn screen(
         }
         (best, outliers) = (Some(Found { choice, errors }), suspects);
     }
-    let Some(mut best) = best else { return Ok((first, outliers)) };
+    let Some(best) = best else { return Ok((first, outliers)) };
     if whole.len() > pool.len() {
         // The first pass sees the outliers' neighbours err too, and the second clears them.
         for _ in 0..2 {
             outliers = suspects(&search.errors(&ignoring(whole, &outliers), &best.choice)?, range);
         }
     }
-    outliers.iter().filter(|&&i| i < pool.len()).for_each(|&i| best.errors[i] = 0.0);
     Ok((best, outliers))
 }
 
