@@ -42,16 +42,16 @@ pub enum Undecided {
     NoFall,
     /// The exponent's interval lies in no single law's range.
     #[error(
-        "in exp(-c n^g), with n = N^(1/d), the errors allow g from {low:.2} to {high:.2}, which leaves {}",
-        if laws.is_empty() { "no law".into() } else { laws.join(" or ") }
+        "in exp(-c n^g), with n = N^(1/d), the errors allow g from {low:.2} to {high:.2}, which leaves open: {}",
+        open.join(", ")
     )]
     Exponent {
         /// The least g.
         low: f64,
         /// The largest g.
         high: f64,
-        /// The names of the laws that are not ruled out.
-        laws: Vec<&'static str>,
+        /// The names of the laws that are not ruled out, and of a fall that is slower than them all.
+        open: Vec<&'static str>,
     },
 }
 
@@ -94,7 +94,11 @@ impl Trend {
             laws.filter(|(_, ends)| ends[0] <= high && low < ends[1]).map(|own| own.0).collect();
         match possible[..] {
             [law] if low >= BOUNDS[0] => Ok(Self { law, fit: law.fit(points, dim), exponent }),
-            _ => Err(Undecided::Exponent { low, high, laws: possible.into_iter().map(Law::name).collect() }),
+            _ => {
+                let stall = (low < BOUNDS[0]).then_some("a stall");
+                let open = stall.into_iter().chain(possible.into_iter().map(Law::name)).collect();
+                Err(Undecided::Exponent { low, high, open })
+            }
         }
     }
 }

@@ -75,7 +75,7 @@ impl Approximation {
 
     /// Whether the error in L² is known to two digits, and is not set by rounding, and so can follow a law.
     pub fn is_resolved(&self) -> bool {
-        self.error_l2.digits >= 2 && self.error_l2.value > self.noise * 100.0
+        self.error_l2.digits >= 2 && self.error_l2.value > self.noise * 2.0
     }
 }
 

@@ -14,8 +14,10 @@ fn a_density_gives_confirmed_digits() {
     assert!(scratch.read("m.svg").contains("density x^2"));
     let outcome = scratch.run(&format!("{LAPLACE} --box -2/2:0 --density -x*-x --count 1 --digits 3")).done();
     assert_eq!(outcome.stdout, "i,eigenvalue,digits\n1,6.98e-1,3\n");
+    scratch.run(&format!("{LAPLACE} --box -1:1 --density 1/sqrt(1-x^2) --count 3")).done();
+    // Doubles are too sparse out here to place the jump.
     scratch
-        .run(&format!("{LAPLACE} --box -1:1 --density 1/sqrt(1-x^2) --count 3"))
+        .run(&format!("{LAPLACE} --box 1e6:1000001 --density x>1000000.3 --count 3"))
         .ends(3, &["confirmed digits"]);
 }
 

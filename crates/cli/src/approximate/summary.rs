@@ -116,7 +116,7 @@ pub fn say_law(rows: &[Row], dim: usize, is_exact: bool) -> Option<Named> {
     let kept = counts.iter().map(|count| count.1).collect_vec();
     let trend = Trend::new(&kept, &(0..seeds).map(errors).collect_vec(), dim)
         .inspect_err(|reason| {
-            let is_wide = matches!(reason, Undecided::Exponent { laws, .. } if laws.len() > 1);
+            let is_wide = matches!(reason, Undecided::Exponent { open, .. } if open.len() > 1);
             let advice = if is_wide { "; more seeds or larger counts may tell" } else { "" };
             say(format_args!("law: this range cannot tell: {reason}{advice}"));
         })
