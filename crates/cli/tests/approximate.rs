@@ -17,7 +17,7 @@ fn a_file_of_features_gives_the_reference() {
 #[test]
 fn the_law_is_named_only_where_the_range_tells() {
     let scratch = Scratch::new();
-    let run = |rest: &str| scratch.run(&format!("approximate {rest} --measure uniform --band 4"));
+    let run = |rest: &str| scratch.run(&format!("approximate {rest} --measure uniform --band 4 --seeds 5"));
     run("-1/(1+25*x^2) --counts 4,8,12,16,24 --exact --plot a.svg").ends(0, &["law: exponential"]);
     assert!(scratch.read("a.svg").contains("exponential law"));
     run("sin(10*x) --counts 4,8,12,16,24 --exact").ends(0, &["law: super-exponential"]);

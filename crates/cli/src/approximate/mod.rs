@@ -61,7 +61,7 @@ pub struct Arguments {
     #[arg(long, value_parser = crate::matrix::activation(), ignore_case = true, default_value = "fourier")]
     activation: Activation,
     /// Draw with each of the seeds 1 to K
-    #[arg(long, value_name = "K", default_value_t = 5, value_parser = clap::value_parser!(u64).range(1..=1000))]
+    #[arg(long, value_name = "K", default_value_t = 10, value_parser = clap::value_parser!(u64).range(1..=1000))]
     seeds: u64,
     /// In place of draws: a table with the columns k1, k2, k3 (one for each dimension) and bias
     #[arg(long, value_name = "F.csv", conflicts_with_all = ["measure", "s", "kappa", "a", "band", "counts", "sampling", "seeds"])]
