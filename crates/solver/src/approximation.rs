@@ -83,9 +83,12 @@ impl Approximation {
         Accuracy { estimate, shortfall, features, patches: self.locals.len(), is_sampled: self.is_sampled }
     }
 
-    /// The centre of each patch, in the user's coordinates.
+    /// The centre of each patch and of each peak, in the user's coordinates.
     pub fn centres(&self) -> Vec<Point> {
-        self.locals.iter().map(|local| self.equation.global(local.region.bounds.center())).collect()
+        let peaks =
+            self.locals.iter().flat_map(|local| &local.space.radial).map(|functions| functions.peak.center);
+        let centres = self.locals.iter().map(|local| local.region.bounds.center());
+        centres.chain(peaks).map(|x| self.equation.global(x)).collect()
     }
 
     /// The values of each function at these points.

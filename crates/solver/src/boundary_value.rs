@@ -1,5 +1,6 @@
 //! The solution for a problem's own data.
 
+use rflab_core::progress::time_is_up;
 use rflab_problem::Problem;
 use rflab_problem::geometry::{Point, distance};
 
@@ -31,8 +32,8 @@ const PROBE_FLOOR: f64 = 0.3;
 /// With failed probes, an error and a stability constant above these mean that the data excite a mode which doubles
 /// cannot resolve, as when a flow enters where nothing fixes u.
 const HOPELESS: [f64; 2] = [1e3, 3e7];
-/// After a size limit, the tolerances of further tries lie this factor apart.
-const RETRY_STEP: f64 = 100.0;
+/// The tolerances of further tries lie this factor apart: after a stall, and after a size limit, where each takes long.
+const RETRY_STEPS: [f64; 2] = [3.0, 10.0];
 /// A point within this many rounding units of a jump is at it.
 const AT_JUMP: f64 = 16.0;
 /// No quadrature is asked for a smaller relative error.
@@ -160,8 +161,8 @@ pub fn solve(problem: &Problem, options: &Options) -> Result<Solution, Error> {
     })
 }
 
-/// A tight tolerance spends the features on high degrees, and may meet a limit before it has the digits that a
-/// looser one would give. Looser ones are then tried, from the loosest on, for as long as they are reached.
+/// A tight tolerance spends the features on high degrees and thin patches, and may meet a limit, or rounding, before it
+/// has the digits that a looser one would give. Looser ones are then tried for as long as they are reached.
 fn best_outcome(
     setup: Setup,
     quantities: &Quantities,
@@ -170,14 +171,21 @@ fn best_outcome(
     let run =
         |tolerance: f64| method::run(setup, options, &mut BoundaryValue::new(setup, quantities, tolerance));
     let mut best = run(options.tolerance)?;
-    if let reason @ Some(Shortfall::SizeLimit { limit: Limit::Features | Limit::Work, .. }) = best.shortfall {
-        let mut tolerance = LOOSEST.min(best.level.estimate / RETRY_STEP);
-        while tolerance > options.tolerance {
-            let looser = run(tolerance)?;
-            tolerance = if looser.shortfall.is_none() { looser.level.estimate / RETRY_STEP } else { 0.0 };
-            if looser.level.estimate < best.level.estimate {
-                best = Outcome { shortfall: reason, ..looser };
-            }
+    let step = match best.shortfall {
+        Some(Shortfall::SizeLimit { limit: Limit::Features | Limit::Work | Limit::Memory, .. }) => {
+            RETRY_STEPS[1]
+        }
+        Some(Shortfall::Rounding | Shortfall::Stalled { .. } | Shortfall::IllConditioned { .. })
+        | Some(Shortfall::SizeLimit { limit: Limit::Thinnest | Limit::Levels, .. }) => RETRY_STEPS[0],
+        _ => return Ok(best),
+    };
+    let total = |outcome: &Outcome<Findings>| outcome.level.estimate + outcome.level.found.doubt;
+    let mut tolerance = LOOSEST.min(total(&best) / step);
+    while tolerance > options.tolerance && best.level.outlook != Outlook::Final && !time_is_up() {
+        let looser = run(tolerance)?;
+        tolerance = if total(&looser) <= tolerance { total(&looser) / step } else { 0.0 };
+        if total(&looser) < total(&best) {
+            best = Outcome { shortfall: best.shortfall, ..looser };
         }
     }
     Ok(best)

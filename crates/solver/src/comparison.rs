@@ -14,6 +14,9 @@ const ON_BOUNDARY: [usize; 3] = [2, 24, 8];
 /// The points along each axis of a cell of the known solution's cover, and the most such cells.
 const IN_CELL: usize = 4;
 const MOST_CELLS: usize = 1000;
+/// By dimension, that cover neglects a feature whose relative width times its height is under this. Following a jump
+/// in the plane down to rounding takes longer than most solves, and the patches crowd at the solution's own needles.
+const NEGLIGIBLE: [f64; 3] = [1e-13, 1e-2, 1e-2];
 /// A point is passed over if this many units of its rounding change the known solution by `AMBIGUOUS` of the
 /// error, as at a jump of the boundary values.
 const ROUNDING: f64 = 8.0 * f64::EPSILON;
@@ -30,26 +33,29 @@ impl Solution {
         let mut own = [self.centres(), test_points(domain, exact)].concat();
         own.retain(|&x| domain.contains(x));
         let points = [points, &own].concat();
-        let (mut errors, mut size) = (Vec::new(), f64::MIN_POSITIVE);
-        for (&x, u) in points.iter().zip(self.evaluate(&points)?) {
-            let (right, step) = (exact.at(x), ROUNDING * domain.bounds().reach());
+        let values = points.iter().zip(self.evaluate(&points)?).map(|(&x, u)| (x, u, exact.at(x)));
+        let mut values: Vec<_> = values.filter(|(.., right)| right.is_finite()).collect();
+        let sizes = values.iter().map(|&(_, u, right)| if self.has_free_constant { u } else { right }.abs());
+        let size = sizes.fold(f64::MIN_POSITIVE, f64::max);
+        let [low, high] = [f64::min, f64::max]
+            .map(|pick| values.iter().map(|own| own.1 - own.2).reduce(pick).unwrap_or(0.0));
+        let constant = if self.has_free_constant { (low + high) / 2.0 } else { 0.0 };
+        let error = |&(_, u, right): &(Point, f64, f64)| (u - right - constant).abs() / size;
+        let is_clear = |&&(x, u, right): &&(Point, f64, f64)| {
+            let step = ROUNDING * domain.bounds().reach();
             let moved = |(axis, step): (usize, f64)| {
                 exact.at(std::array::from_fn(|i| x[i] + if i == axis { step } else { 0.0 }))
             };
             let mut beside = (0..domain.dim()).flat_map(|axis| [(axis, -step), (axis, step)]).map(moved);
-            let is_ambiguous = beside.any(|other| {
-                (other - right).abs() > (HARMLESS * right.abs()).max(AMBIGUOUS * (u - right).abs())
-            });
-            if right.is_finite() && (self.has_free_constant || !is_ambiguous) {
-                errors.push((u - right, x));
-                size = size.max(if self.has_free_constant { u } else { right }.abs());
-            }
-        }
-        let [low, high] =
-            [f64::min, f64::max].map(|pick| errors.iter().map(|own| own.0).reduce(pick).unwrap_or(0.0));
-        let constant = if self.has_free_constant { (low + high) / 2.0 } else { 0.0 };
-        let errors = errors.into_iter().map(|(error, x)| ((error - constant).abs() / size, x));
-        let Some((error, x)) = errors.max_by(|a, b| a.0.total_cmp(&b.0)) else { return Ok(0.0) };
+            self.has_free_constant
+                || !beside.any(|other| {
+                    (other - right).abs() > (HARMLESS * right.abs()).max(AMBIGUOUS * (u - right).abs())
+                })
+        };
+        values.sort_by(|a, b| error(b).total_cmp(&error(a)));
+        let Some((error, x)) = values.iter().find(is_clear).map(|own| (error(own), own.0)) else {
+            return Ok(0.0);
+        };
         // The known solution has a rounding error of its own.
         let noise = exact.range(&Bounds { min: x, max: x }).map_or(0.0, |range| range.width() / size);
         if error - noise > self.accuracy.estimate {
@@ -68,7 +74,11 @@ fn test_points(domain: &Domain, function: &Field) -> Vec<Point> {
         chebyshev_grid(bounds, std::array::from_fn(|axis| if axis < dim { count } else { 1 }))
     };
     let boundary = grid(domain.bounds(), ON_BOUNDARY[dim - 1]).map(|x| domain.nearest(x).x);
-    let cover = Cover::new(function, &Chart::Interior(domain), &Rule { order: 0, ..Rule::default() });
+    let cover = Cover::new(
+        function,
+        &Chart::Interior(domain),
+        &Rule { order: 1, negligible: NEGLIGIBLE[dim - 1], ..Rule::default() },
+    );
     let cells = cover.unwrap_or_default().cells.into_iter().filter(|cell| cell.is_rough.contains(&true));
     let in_cells = cells.take(MOST_CELLS).flat_map(|cell| grid(cell.bounds, IN_CELL));
     grid(domain.bounds(), INSIDE[dim - 1]).chain(boundary).chain(in_cells).collect()

@@ -3,13 +3,16 @@
 //! The cuts that made the patches are a nested dissection. A leaf eliminates its patch's coefficients, and each
 //! node above it the unknowns of the interfaces on its cut. Only the nodes above a change are factored again.
 
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
 use rflab_core::Threads;
 use rflab_core::dense::Mat;
 use rflab_core::multifrontal::{self, Below, Block, Front, RightSides, Solved, Tree};
 
 use crate::assemble::{Interface, Patch, Rows, Setup, Site};
 use crate::norms::norm;
-use crate::outcome::Error;
+use crate::outcome::{Error, MAX_MEMORY};
 use crate::region::Cut;
 
 /// Tikhonov's penalty on each coefficient, relative to its column. It takes the place of a rank decision. With a
@@ -167,13 +170,33 @@ impl Node {
             .collect()
     }
 
-    /// Brings the factors up to date, and gives the operations that this took.
+    /// Brings the factors up to date, and gives the operations that this took. If they pass the limit on memory, the
+    /// tree is of no further use.
     pub fn factor(&mut self, setup: Setup) -> Result<f64, Error> {
-        Ok(self.factor_within(setup, &[])?.unwrap_or(0.0))
+        let blocks = self.leaves().iter().map(|leaf| leaf.block.entries()).sum();
+        Ok(self.factor_within(setup, &[], &AtomicUsize::new(blocks))?.unwrap_or(0.0))
     }
 
     /// `above` has the interfaces of the nodes above, the nearest first. Gives `None` if nothing changed.
-    fn factor_within(&mut self, setup: Setup, above: &[Interface]) -> Result<Option<f64>, Error> {
+    /// `entries` counts the numbers that the factors store.
+    fn factor_within(
+        &mut self,
+        setup: Setup,
+        above: &[Interface],
+        entries: &AtomicUsize,
+    ) -> Result<Option<f64>, Error> {
+        let work = self.update(setup, above, entries)?;
+        let own = self.front().entries();
+        let bytes = (entries.fetch_add(own, Relaxed) + own) * size_of::<f64>();
+        if bytes as f64 > MAX_MEMORY { Err(Error::TooLarge) } else { Ok(work) }
+    }
+
+    fn update(
+        &mut self,
+        setup: Setup,
+        above: &[Interface],
+        entries: &AtomicUsize,
+    ) -> Result<Option<f64>, Error> {
         let ids: Vec<_> = self.patches().iter().map(|patch| patch.id).collect();
         let touches = |interface: &&Interface| interface.patches.iter().any(|id| ids.contains(id));
         let outer: Vec<_> = above.iter().filter(touches).copied().collect();
@@ -188,7 +211,7 @@ impl Node {
                 let columns = [&interfaces[..], &outer].concat();
                 let mut outcomes = halves.each_mut().map(|half| (half, Ok(None)));
                 setup.threads.for_each(&mut outcomes, |_, (half, outcome)| {
-                    *outcome = half.factor_within(setup, &columns)
+                    *outcome = half.factor_within(setup, &columns, entries)
                 });
                 let [first, second] = outcomes.map(|(_, outcome)| outcome);
                 let below = match (first?, second?) {

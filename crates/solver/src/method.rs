@@ -25,16 +25,20 @@ pub fn run<S: Study>(setup: Setup, options: &Options, study: &mut S) -> Result<O
     let usage = Usage::default();
     let refiner = Refiner { setup, target: study.target(), usage: &usage };
     let start = joined(setup, &|setup| Refiner { setup, ..refiner }.start());
-    match (start.and_then(|tree| usage.recount(&tree).map(|()| tree)), survey.jump_off_planes) {
-        (Ok(tree), None) => refiner.adapt(tree, study),
-        (Ok(tree), Some(x)) => untrusted(setup, tree, study, jumps(x)),
-        (Err(Error::TooLarge), _) => untrusted(
+    let outcome = start.and_then(|tree| usage.recount(&tree).map(|()| tree)).and_then(|tree| {
+        match survey.jump_off_planes {
+            None => refiner.adapt(tree, study),
+            Some(x) => untrusted(setup, tree, study, jumps(x)),
+        }
+    });
+    match outcome {
+        Err(Error::TooLarge) => untrusted(
             setup,
             joined(setup, &|setup| Refiner { setup, ..refiner }.rough_start())?,
             study,
             Shortfall::SizeLimit { limit: Limit::Features, place: None },
         ),
-        (Err(error), _) => Err(error),
+        other => other,
     }
 }
 

@@ -9,6 +9,11 @@ use crate::options::InvalidOption;
 
 /// The most trial functions, over all patches.
 pub const MAX_FEATURES: usize = 80_000;
+/// Likewise where the data break along a curve that no subdomain follows. The error then falls only like the square of their
+/// number, and these take about five seconds.
+pub const MAX_FEATURES_AT_BREAK: usize = 25_000;
+/// The most bytes of the factors. With the rest, a solve stays under 2 GB.
+pub const MAX_MEMORY: f64 = 1.6e9;
 /// The most eigenvalues of one call.
 pub const MAX_EIGENVALUES: usize = 200;
 /// Above this, an estimate says only that no digit is known to be right.
@@ -62,6 +67,10 @@ fn largest_residual(place: &Option<Place>) -> String {
 pub enum Limit {
     #[error("{MAX_FEATURES} features")]
     Features,
+    #[error("{MAX_FEATURES_AT_BREAK} features for data that jump or kink along a curve")]
+    CurvedBreak,
+    #[error("{} GB of factors", MAX_MEMORY / 1e9)]
+    Memory,
     #[error("{MAX_WORK:e} operations")]
     Work,
     #[error("{MAX_LEVELS} refinements")]
@@ -128,7 +137,7 @@ pub enum Shortfall {
     DiffusionJumps { x: Point, dim: usize },
     #[error("an independent count has {counted} eigenvalues under {level:.6e}, and {found} were found")]
     Miscounted { found: usize, counted: usize, level: f64 },
-    #[error("no grid within the size limit could count the eigenvalues, so one may have been skipped")]
+    #[error("the eigenvalues could not be counted within the size limits, so one may have been skipped")]
     Uncounted,
 }
 

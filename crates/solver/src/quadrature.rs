@@ -10,9 +10,13 @@ use crate::approximation::{Approximation, BATCH, Local};
 use crate::assemble::Setup;
 use crate::equation::Equation;
 use crate::functional::Functional;
+use crate::norms::norm;
 use crate::region::Region;
 use crate::space::degree_of;
+use crate::survey::Peak;
 
+/// The ratio of the intervals towards a peak. With a larger one each needs more nodes than it saves.
+const PEAK_GRADING: f64 = 3.0;
 /// The nodes along an axis for each degree, in the rules that are tried in turn. Closer rules would agree by
 /// chance, and wider steps overshoot.
 pub const DENSITIES: [f64; 7] = [0.8, 1.1, 1.5, 2.0, 3.0, 4.5, 7.0];
@@ -90,7 +94,13 @@ impl Plan<'_> {
     pub fn nodes(self, equation: &Equation, local: &Local) -> Vec<(Point, f64)> {
         let (equation, region) = (equation.on(local.region.subdomain), &local.region);
         let extra = EXTRA_DEGREES[usize::from(equation.dim() == 2 && !region.facets.is_empty())];
-        rule(equation, self, region, (self.density * (degree_of_patch(equation, local) + extra)) as usize)
+        let peaks: Vec<_> = local.space.radial.iter().map(|functions| &functions.peak).collect();
+        rule(
+            equation,
+            (self, &peaks),
+            region,
+            (self.density * (degree_of_patch(equation, local) + extra)) as usize,
+        )
     }
 }
 
@@ -144,7 +154,12 @@ fn marked_levels(
 }
 
 /// Nodes and weights on a region, with `count` on each smooth interval. Lengths are in units of the domain's radius.
-fn rule(equation: &Equation, plan: Plan, region: &Region, count: usize) -> Vec<(Point, f64)> {
+fn rule(
+    equation: &Equation,
+    (plan, peaks): (Plan, &[&Peak]),
+    region: &Region,
+    count: usize,
+) -> Vec<(Point, f64)> {
     let (tips, whole) = (plan.tips, crowded(count, plan.crowding));
     let short = crowded(count.min((SHORT_NODES * plan.density) as usize), plan.crowding);
     let mut nodes: Vec<(Point, f64)> = vec![([0.0; 3], 1.0)];
@@ -157,6 +172,7 @@ fn rule(equation: &Equation, plan: Plan, region: &Region, count: usize) -> Vec<(
                 [turns.clone(), slice_levels(equation, axis, x)].concat()
             };
             levels.extend(marked_levels(equation, plan.marks, region, axis, x));
+            levels.extend(peaks.iter().flat_map(|peak| peak_levels(peak, region, axis, x)));
             levels.sort_by(f64::total_cmp);
             let spans = if axis == 0 {
                 region.chords(equation, 0, x)
@@ -175,7 +191,8 @@ fn rule(equation: &Equation, plan: Plan, region: &Region, count: usize) -> Vec<(
             spans.into_iter().flat_map(divide).collect()
         };
         let rule_on = |[low, high]: [f64; 2]| {
-            let is_short = !plan.marks.is_empty() && high - low < NARROW * region.bounds.half_widths()[axis];
+            let is_short =
+                plan.marks.len() + peaks.len() > 0 && high - low < NARROW * region.bounds.half_widths()[axis];
             if is_short { &short } else { &whole }
         };
         let mut finer = Vec::new();
@@ -190,6 +207,15 @@ fn rule(equation: &Equation, plan: Plan, region: &Region, count: usize) -> Vec<(
         nodes = finer;
     }
     nodes
+}
+
+/// Likewise for a peak: at distances that grow from that of its nearest point.
+fn peak_levels(peak: &Peak, region: &Region, axis: usize, through: Point) -> impl Iterator<Item = f64> {
+    let nearest = norm((axis + 1..3).map(|i| through[i] - peak.center[i]));
+
+    let graded = std::iter::successors(Some(nearest.max(peak.width)), |offset| Some(PEAK_GRADING * offset));
+    let offsets = graded.take_while(move |offset| *offset < region.bounds.half_widths()[axis]);
+    offsets.flat_map(move |offset| [-offset, offset].map(|own| peak.center[axis] + own))
 }
 
 /// The x of the corners that a chord passes most closely.
@@ -247,7 +273,7 @@ mod tests {
             };
             for regions in [vec![whole], halves].into_iter().filter(|regions| !regions.is_empty()) {
                 let nodes: Vec<_> =
-                    regions.iter().flat_map(|region| rule(&equation, plan, region, 30)).collect();
+                    regions.iter().flat_map(|region| rule(&equation, (plan, &[]), region, 30)).collect();
                 for (power, right) in [0, 2].into_iter().zip(right) {
                     let sum: f64 = nodes.iter().map(|(x, weight)| weight * x[0].powi(power)).sum();
                     let integral = sum * equation.radius().powi(dim as i32);

@@ -26,6 +26,9 @@ const CLOSURE_STEPS: usize = 200;
 /// A field is rough in a cell if its high Chebyshev coefficients are this fraction of its range there.
 /// A sinusoid reaches it with a third of a period in the cell.
 const ROUGH: f64 = 2e-3;
+/// A diffusion is rough too where its logarithm changes by more than this, as in the algebraic tail of a film. The slope
+/// of u is its inverse. Patches that are too wide there block the flux, and yet show no larger residual than the others.
+const STEEP_LOGARITHM: f64 = 1.0;
 /// A closure is resolved once its last coefficients are this many times what is negligible, or this fraction of its size.
 const RESOLVED: [f64; 2] = [100.0, 1e-11];
 /// Below this relative width, a box is tested for being lost in the formula's own rounding. A double root
@@ -255,7 +258,10 @@ impl Bisection<'_> {
     fn rough_axes(&self, samples: &Samples, weight: f64, noise: f64) -> Axes {
         let range = samples.range().map_or(0.0, Interval::width);
         let least = (ROUGH * range).max(self.function.rule.significant * self.mass / weight).max(noise);
-        std::array::from_fn(|axis| samples.high_coefficients(axis) > least)
+        let is_steep = self.function.rule.is_logarithmic && range > STEEP_LOGARITHM;
+        let coefficients = [0, 1, 2].map(|axis| samples.high_coefficients(axis));
+        let most = coefficients.into_iter().fold(noise, f64::max);
+        coefficients.map(|own| own > least || is_steep && own >= most)
     }
 
     /// Takes the slab between two levels out of the box, and queues the rest.

@@ -121,6 +121,11 @@ impl Draw<'_> {
     fn facet_points(&self, facet: &Facet, stream: &mut Stream) -> Vec<BoundaryPoint> {
         let (Setup { equation, survey, .. }, Facet { piece, span: [low, high], .. }) = (self.setup, *facet);
         let powers = self.space.corners.iter().map(CornerFunctions::powers).max().unwrap_or(0);
+        let powers = if self.space.radial.len() + self.space.tails.len() == 0 {
+            powers
+        } else {
+            powers.max(self.degree / 2)
+        };
         let [_, density] = self.density();
         let (degree, extra) = (density * self.degree as f64, density * BOUNDARY_OVERSAMPLING * powers as f64);
         let mut points = self.region.facet_points(equation, facet, degree, extra, stream);
@@ -192,9 +197,23 @@ impl Draw<'_> {
                 (taper, reach) =
                     (taper * (CORNER_TAPER * gap / half[*axis]).min(1.0).powi(2), reach.min(gap));
             }
-            Inner { x, root_fraction: even * taper, reach, influence: 0.0 }
+            // Near a peak its own points count.
+            let gap = space.radial.iter().map(|own| own.peak.length_at(x)).fold(radius, f64::min);
+            let taper = taper * (CORNER_TAPER * gap / radius).min(1.0).powi(2);
+            Inner { x, root_fraction: even * taper, reach: reach.min(gap), influence: 0.0 }
         };
         let mut points: Vec<_> = points.into_iter().map(inner).collect();
+        for point in space.radial.iter().flat_map(|functions| self.polar_points(functions, density, stream)) {
+            // It may lie near a corner, or near another peak.
+            let reach = point.reach.min(inner(point.x).reach);
+            let taper = (CORNER_TAPER * reach / point.reach).min(1.0).powi(2);
+            points.push(Inner {
+                x: point.x,
+                root_fraction: taper * point.root_fraction,
+                reach,
+                influence: taper * point.influence,
+            });
+        }
         if self.purpose == Purpose::Check {
             points.extend(
                 self.cell_points(own)

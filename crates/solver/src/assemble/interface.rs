@@ -85,12 +85,11 @@ impl Interface {
                         let fraction =
                             ((high - low) / 2.0 / patch.region.bounds.half_widths()[other]).min(1.0);
                         // Near the end of a side, a polynomial's oscillations crowd like the root of the distance.
-                        let density =
-                            if patch.space.corners.is_empty() && patch.space.fundamental.count() == 0 {
-                                DENSITY * fraction.sqrt()
-                            } else {
-                                SINGULAR_DENSITY * fraction.max(SINGULAR_FRACTION).sqrt()
-                            };
+                        let density = if !patch.space.has_singular_functions() {
+                            DENSITY * fraction.sqrt()
+                        } else {
+                            SINGULAR_DENSITY * fraction.max(SINGULAR_FRACTION).sqrt()
+                        };
                         (density * patch.resolution.degree as f64) as usize + LEAST_POINTS
                     };
                     let points = if is_line { 1 } else { needed(below).max(needed(above)) };

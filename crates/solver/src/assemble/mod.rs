@@ -10,6 +10,7 @@ mod collocation;
 mod interface;
 mod joint;
 mod patch;
+mod polar;
 mod rows;
 
 use rflab_core::Threads;

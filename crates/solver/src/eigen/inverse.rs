@@ -72,7 +72,9 @@ impl<'a> Inverse<'a> {
                 .root_fractions
                 .iter()
                 .zip(masses)
-                .map(|(root, mass)| root * (volume * mass).sqrt())
+                .zip(&patch.interior.influences)
+                // Near a peak a row weighs far less than the root of its volume, and its influence is about that volume.
+                .map(|((root, mass), influence)| root.max(influence.sqrt()) * (volume * mass).sqrt())
                 .collect()
         });
         Ok(Self { setup, tree, weights: weights.collect(), patches, masses, bases: Bases(bases) })

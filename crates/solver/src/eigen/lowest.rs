@@ -4,7 +4,7 @@ use rflab_core::progress::{Stage, time_is_up};
 use rflab_core::random::Stream;
 use rflab_problem::geometry::dot;
 
-use super::count::{Comparison, Counter, List, least_reaction, tails};
+use super::count::{Comparison, Counter, List, confinement, least_reaction, tails};
 use super::search::{Mode, Modes, Quest, Search};
 use super::select::{Parabola, Rule};
 use super::slices::{Slice, Slicer, unit};
@@ -12,6 +12,7 @@ use super::symmetrise::symmetric_part;
 use crate::approximation::Approximation;
 use crate::assemble::Setup;
 use crate::equation::{Class, Equation};
+use crate::estimate::Doubtful;
 use crate::method;
 use crate::options::Options;
 use crate::outcome::{Error, MAX_EIGENVALUES, Shortfall};
@@ -25,9 +26,14 @@ const RESHIFT: f64 = 0.96;
 const MOST_RETRIES: usize = 2;
 /// The count is taken at this fraction of the gap. A grid's eigenvalues are mostly too low.
 const WITHIN_GAP: f64 = 0.35;
-/// The operations of one count after which no finer grid follows. The first is for constant coefficients, where
-/// nothing can bind a mode that the trial space lacks, and an undecided count is no reason to fail.
-const COUNT_BUDGET: [f64; 2] = [3e7, 1e9];
+/// The operations of one count after which no finer grid follows. They take a few tenths of a second, about as long as
+/// a second search, which is the other way to count.
+const COUNT_BUDGET: f64 = 1e9;
+/// A second search moves the shift this fraction of the way to the first eigenvalue, and holds waves up to this many
+/// times the last one.
+const RECOUNT: (f64, f64) = (0.25, 1.3);
+/// Its tolerance is this fraction of the relative gap above the list, and at most the second number.
+const RECOUNT_TOLERANCE: (f64, f64) = (0.1, 1e-4);
 /// A grid's eigenvalues may lie this fraction of the slice too low.
 const SLACK: f64 = 0.1;
 /// The points at which the advection's size is taken, and the margin on what they show.
@@ -42,8 +48,20 @@ pub struct Found {
     pub shortfall: Option<Shortfall>,
     /// The least estimate that any eigenvalue may be given.
     pub doubt: f64,
+    /// The largest part of what unresolved coefficients add to the errors.
+    pub doubtful: Option<Doubtful>,
     /// Whether a count agrees with the list.
     pub is_counted: bool,
+}
+
+/// The eigenvalues of one slice, which are to be counted again.
+struct Listed<'a> {
+    modes: &'a [Mode],
+    /// The number of those in earlier slices.
+    before: usize,
+    /// No other should lie under this level, which is in a gap of this relative width.
+    ceiling: f64,
+    gap: f64,
 }
 
 pub struct Lowest<'a> {
@@ -92,7 +110,7 @@ impl Lowest<'_> {
         let (wanted, scales) = (slice.end - before, counter.scales(slice.top).unwrap_or_default());
         let (mut least, mut retries) = (wanted, 0);
         loop {
-            let quest = |shift: f64| Quest {
+            let sought = |wanted: usize, least: usize, shift: f64| Quest {
                 wanted,
                 rule: Rule::UpToGap {
                     floor: floor - shift,
@@ -105,33 +123,32 @@ impl Lowest<'_> {
                 unit: found.modes.iter().map(|mode| mode.value.norm()).find(|unit| *unit != 0.0),
                 block: if retries > 0 { least - wanted + 2 } else { 0 },
             };
+            let quest = |shift: f64| sought(wanted, least, shift);
             let wells = scales.iter().filter_map(|scale| scale.well(retries > 0)).collect();
             // The grid's eigenvalues may be too low by a good part of the slice.
             let tails =
                 tails(equation, &scales, slice.top + (slice.top - slice.shift) / 2.0, self.options.tolerance);
-            let guided = Equation { wells, tails, ..equation.clone() };
+            let guided = Equation { wells, tails, confinement: confinement(equation), ..equation.clone() };
             let (Outcome { level, approximation, shortfall }, shift) =
-                self.seek(guided, slice.shift, quest)?;
-            let Modes { list, next } = level.found;
+                self.seek(guided.clone(), slice.shift, quest)?;
+            let Modes { list, next, .. } = &level.found;
             let (last, total) = (list[list.len() - 1].value.re, before + list.len());
             let ceiling = last + (WITHIN_GAP * (next - last)).min((last - shift).abs());
             let gap = (next - last) / (next - shift.min(bottom));
-            let comparison = match shortfall {
-                None | Some(Shortfall::Rounding | Shortfall::IllConditioned { .. }) => {
-                    let values: Vec<_> = found.modes.iter().chain(&list).map(|mode| mode.value.re).collect();
-                    let slack = SLACK * (ceiling - slice.shift.min(bottom));
-                    counter.compare(
-                        &List { values: &values, ceiling, gap, slack },
-                        COUNT_BUDGET[usize::from(!is_constant)],
-                    )?
-                }
-                Some(_) => Comparison::Undecided(None),
+            let is_usable =
+                matches!(shortfall, None | Some(Shortfall::Rounding | Shortfall::IllConditioned { .. }));
+            let comparison = if is_usable {
+                let values: Vec<_> = found.modes.iter().chain(list).map(|mode| mode.value.re).collect();
+                let slack = SLACK * (ceiling - slice.shift.min(bottom));
+                counter.compare(&List { values: &values, ceiling, gap, slack }, COUNT_BUDGET)?
+            } else {
+                Comparison::Undecided(None)
             };
-            let (counted, is_sure) = match comparison {
-                Comparison::Agrees | Comparison::Consistent => (None, true),
-                Comparison::Undecided(_) if is_constant => (None, false),
-                Comparison::Undecided(count) => (count, false),
-                Comparison::Differs(count) => (Some(count), true),
+            // With constant coefficients nothing can bind a mode that only the grid would see.
+            let counted = match comparison {
+                Comparison::Differs(count) => Some(count),
+                Comparison::Undecided(count) if !is_constant => count,
+                _ => None,
             };
             let may_retry = retries < MOST_RETRIES && self.options.plain.is_none() && !time_is_up();
             if let Some(count) =
@@ -140,21 +157,17 @@ impl Lowest<'_> {
                 (least, retries) = (count - before, retries + 1);
                 continue;
             }
-            if comparison != Comparison::Agrees
-                && shortfall.is_none()
-                && may_retry
-                && total == slice.end
-                && least == wanted
-            {
-                // With no count, one more eigenvalue is the guard.
-                least += 1;
-                continue;
-            }
-            let incomplete = match counted {
-                Some(counted) if is_sure => {
+            let incomplete = match comparison {
+                Comparison::Agrees => None,
+                Comparison::Differs(counted) => {
                     Some(Shortfall::Miscounted { found: total, counted, level: ceiling })
                 }
-                _ => (!is_sure && !is_constant).then_some(Shortfall::Uncounted),
+                Comparison::Undecided(_) if !is_constant => Some(Shortfall::Uncounted),
+                _ if shortfall.is_some() => Some(Shortfall::Uncounted),
+                _ => {
+                    let whole = |shift: f64| sought(list.len(), list.len() + 1, shift);
+                    self.recount(guided, shift, whole, Listed { modes: list, before, ceiling, gap })?
+                }
             };
             if shortfall.is_some() {
                 found.doubt = found.doubt.max(level.estimate);
@@ -163,11 +176,51 @@ impl Lowest<'_> {
                 found.doubt = f64::INFINITY;
             }
             found.shortfall = found.shortfall.or(shortfall).or(incomplete);
-            found.is_counted &= comparison == Comparison::Agrees;
+            found.is_counted &= incomplete.is_none();
+            found.doubtful = found.doubtful.or(level.found.doubtful);
             found.modes.extend(list);
             found.approximations.push(approximation);
             return Ok(ceiling);
         }
+    }
+
+    /// Where no grid can decide: counts by a second search, with another shift, other features and another start.
+    /// Gives the reason if it has an eigenvalue under its place in the list, or cannot tell.
+    fn recount(
+        &self,
+        equation: Equation,
+        shift: f64,
+        quest: impl Fn(f64) -> Quest,
+        listed: Listed,
+    ) -> Result<Option<Shortfall>, Error> {
+        let Listed { modes, before, ceiling, gap } = listed;
+        let options = Options {
+            tolerance: (RECOUNT_TOLERANCE.0 * gap).min(RECOUNT_TOLERANCE.1).max(self.options.tolerance),
+            seed: !self.options.seed,
+            plain: None,
+            ..*self.options
+        };
+        let richer =
+            |shift: f64| Quest { top: quest(shift).top.max(RECOUNT.1 * (ceiling - shift)), ..quest(shift) };
+        let shift = shift + RECOUNT.0 * (modes[0].value.re - shift);
+        let Outcome { level, shortfall, .. } =
+            Lowest { options: &options, ..*self }.seek(equation, shift, richer)?.0;
+        if shortfall.is_some() || !level.found.has_waves {
+            return Ok(Some(
+                shortfall.filter(|own| *own == Shortfall::TimeLimit).unwrap_or(Shortfall::Uncounted),
+            ));
+        }
+        let floors = modes
+            .iter()
+            .map(|mode| mode.value.re - mode.error)
+            .chain([ceiling - modes[modes.len() - 1].error]);
+        let seconds = level.found.list.iter().map(|mode| mode.value.re + mode.error);
+        let skipped = floors.zip(seconds).enumerate().find(|(_, (floor, second))| second < floor);
+        Ok(skipped.map(|(k, (level, _))| Shortfall::Miscounted {
+            found: before + k,
+            counted: before + k + 1,
+            level,
+        }))
     }
 
     /// For an operator that may have complex eigenvalues. Its symmetric part bounds them, and shows the wells.
@@ -202,20 +255,27 @@ impl Lowest<'_> {
             unit: None,
             block: 0,
         };
-        let (Outcome { level, approximation, shortfall }, _) =
-            self.seek(Equation { wells, ..equation.clone() }, shift, quest)?;
-        let doubt = match (&slicer, shortfall) {
-            (None, _) => f64::INFINITY,
-            (_, Some(_)) => level.estimate,
-            _ => 0.0,
+        let guided = Equation { wells, ..equation.clone() };
+        let (Outcome { level, approximation, shortfall }, shift) = self.seek(guided.clone(), shift, quest)?;
+        let Modes { list, doubtful, .. } = level.found;
+        let incomplete = if slicer.is_none() || shortfall.is_some() {
+            Some(Shortfall::Uncounted)
+        } else {
+            let (modes, last) = (&list[..self.wanted], list[self.wanted - 1]);
+            self.recount(guided, shift, quest, Listed { modes, before: 0, ceiling: last.value.re, gap: 1.0 })?
         };
-        let shortfall = shortfall.or(slicer.is_none().then_some(Shortfall::Uncounted));
+        let doubt = match (incomplete, shortfall) {
+            (None, _) => 0.0,
+            (_, Some(_)) if slicer.is_some() => level.estimate,
+            _ => f64::INFINITY,
+        };
         Ok(Found {
-            modes: level.found.list,
+            modes: list,
             approximations: vec![approximation],
-            shortfall,
+            shortfall: shortfall.or(incomplete),
             doubt,
-            is_counted: false,
+            doubtful,
+            is_counted: incomplete.is_none(),
         })
     }
 

@@ -30,7 +30,8 @@ use crate::boundary_value::solve;
 use crate::equation::Equation;
 use crate::norms::relative;
 use crate::options::Options;
-use crate::outcome::{Accuracy, Error, MAX_EIGENVALUES};
+use crate::outcome::{Accuracy, Error, MAX_EIGENVALUES, Shortfall};
+use crate::refine::Target;
 use crate::survey::Survey;
 use functions::{Functions, Group, Potential};
 use lowest::{Found, Lowest};
@@ -68,8 +69,7 @@ pub struct Spectrum {
     pub eigenvalues: Vec<Eigenvalue>,
     /// Its estimate is the largest of theirs.
     pub accuracy: Accuracy,
-    /// Whether an independent count shows that none was skipped. There is none for an operator that may have complex
-    /// eigenvalues, nor for constant coefficients if the eigenvalues lie too close together for a grid.
+    /// Whether an independent count shows that none was skipped. It always does if there is no shortfall.
     pub is_counted: bool,
     /// The problem as it was stated, and its corners.
     equation: Equation,
@@ -202,7 +202,7 @@ fn spectrum(
         own.problem.advection[..dim].iter().all(Field::is_zero) && has_symmetric_diffusion(own)
     };
     let is_real = dim == 1 && !equation.periodic[0] || equation.parts().iter().all(is_self_adjoint);
-    let Found { modes, approximations, shortfall, doubt, is_counted } =
+    let Found { modes, approximations, shortfall, doubt, doubtful, is_counted } =
         if is_real { lowest.real()? } else { lowest.complex()? };
 
     let eigenvalue = |mode: &search::Mode| {
@@ -211,6 +211,9 @@ fn spectrum(
     };
     let eigenvalues: Vec<_> = modes[..wanted].iter().map(eigenvalue).collect();
     let estimate = eigenvalues.iter().map(|own| own.estimate).fold(doubt, f64::max);
+    let unresolved = doubtful.filter(|_| estimate > Target::new(options.tolerance).accepted);
+    let shortfall =
+        shortfall.or(unresolved.map(|(datum, x)| Shortfall::Unresolved { datum, place: equation.place(x) }));
     let largest =
         approximations.iter().map(|own| own.accuracy(estimate, shortfall)).max_by_key(|own| own.features);
     Ok(Spectrum {

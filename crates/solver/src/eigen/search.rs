@@ -9,6 +9,7 @@ use rflab_core::random::Stream;
 use super::inverse::{Bases, Inverse, Misfits};
 use super::select::Rule;
 use crate::assemble::Setup;
+use crate::estimate::{self, Doubtful};
 use crate::factor::Node;
 use crate::norms::relative;
 use crate::outcome::Error;
@@ -42,6 +43,8 @@ const BELIEVED: f64 = 0.1;
 /// At a corner with a larger angle, an eigenfunction gains only about a digit in three degrees. The first patch
 /// gets those, up to the second number.
 const REENTRANT: (f64, usize) = (4.0, 30);
+/// Waves converge once the degree exceeds their frequency.
+const WAVES_PER_DEGREE: f64 = 0.9;
 /// The most patches on a line. Their work is in iterating, which the limit on factoring does not see.
 const MOST_LINE_PATCHES: usize = 600;
 
@@ -61,6 +64,9 @@ pub struct Modes {
     pub list: Vec<Mode>,
     /// Roughly the next real part.
     pub next: f64,
+    pub doubtful: Option<Doubtful>,
+    /// Whether every patch has the degree for the waves that such modes may have in it.
+    pub has_waves: bool,
 }
 
 /// What is sought from one shift.
@@ -87,6 +93,8 @@ struct Pairs {
     matrix: Mat<f64>,
     coefficients: Vec<Mat<f64>>,
     misfits: Misfits,
+    /// The most by which a residual, over the peak of its function, changes a shifted eigenvalue, over itself.
+    sensitivity: f64,
     converged: bool,
 }
 
@@ -164,7 +172,24 @@ impl<'a> Search<'a> {
         let wanted = order.iter().zip(&found.list).take(self.quest.wanted);
         self.last_error = wanted.clone().map(|(&k, _)| own(k)).fold(0.0, f64::max);
         self.least_unit = wanted.map(|(&k, mode)| mode.unit / shifted[k].norm()).fold(1.0, f64::min);
-        Ok(Pairs { found, order, matrix, coefficients, misfits, converged })
+        let sensitivity =
+            norms.iter().enumerate().map(|(k, norm)| norm * misfits.peak(k).abs()).fold(0.0, f64::max);
+        Ok(Pairs { found, order, matrix, coefficients, misfits, sensitivity, converged })
+    }
+
+    /// Adds to each error what the coefficients may do where the cover did not resolve them, and gives the most that
+    /// this adds to an estimate. The functions have the peak 1, so their relative errors are those of the shifted eigenvalues.
+    fn add_doubts(&self, tree: &Node, coefficients: &[Mat<f64>], stability: f64, found: &mut Modes) -> f64 {
+        let shifted = |mode: &Mode| (mode.value + self.setup.equation.shift).norm();
+        let highest = found.list.iter().map(|mode| mode.value.norm()).fold(0.0, f64::max);
+        let (doubt, doubtful) = estimate::doubt(self.setup, tree, coefficients, stability, highest);
+        found.doubtful = doubtful;
+        let add = |mode: &mut Mode| {
+            let more = relative(doubt * shifted(mode), 1.0);
+            mode.error += more;
+            relative(more, mode.unit)
+        };
+        found.list.iter_mut().map(add).fold(0.0, f64::max)
     }
 
     /// The problem's eigenvalues, from the shifted ones and their errors, with their order.
@@ -204,7 +229,7 @@ impl<'a> Search<'a> {
             };
             mode.unit = mode.unit.max(APART * distance / self.target.tolerance);
         }
-        (Modes { list, next: next - shift }, order)
+        (Modes { list, next: next - shift, doubtful: None, has_waves: true }, order)
     }
 }
 
@@ -227,7 +252,7 @@ impl Study for Search<'_> {
         if residual > last && self.last_error < ITERATION_SHOWS * residual {
             pairs = self.pairs(&inverse, last)?;
         }
-        let Pairs { found, order, matrix, coefficients, misfits, converged } = pairs;
+        let Pairs { mut found, order, matrix, coefficients, misfits, sensitivity, converged } = pairs;
         self.failures = if converged { 0 } else { self.failures + 1 };
         self.bases = inverse.into_bases();
 
@@ -241,8 +266,15 @@ impl Study for Search<'_> {
         let factors = normalisation(&found.list, &order, matrix.as_ref(), &misfits);
         let scaled =
             |own: &Mat<f64>| Mat::from_fn(own.nrows(), order.len(), |i, j| own[(i, order[j])] * factors[j]);
+        let coefficients: Vec<_> = coefficients.iter().map(scaled).collect();
+        let doubt = self.add_doubts(tree, &coefficients, sensitivity, &mut found);
+        found.has_waves = tree
+            .patches()
+            .iter()
+            .all(|patch| patch.resolution.frequency < WAVES_PER_DEGREE * patch.resolution.degree as f64);
+        let estimate = estimate + doubt.min(self.target.tolerance / 2.0);
         Ok(Level {
-            coefficients: coefficients.iter().map(scaled).collect(),
+            coefficients,
             residuals,
             scale: 1.0,
             stability,

@@ -6,7 +6,7 @@
 use rflab_core::progress::time_is_up;
 use rflab_problem::{Error, Interval};
 
-use super::count::{Counter, Grid, OFF_CENTRE, least_reaction};
+use super::count::{Counter, Grid, OFF_CENTRE, confinement, least_reaction};
 use crate::equation::Equation;
 
 /// By dimension, the cells' width over the local length. At 1 the eigenvalues are up to 8% too low.
@@ -49,6 +49,8 @@ pub struct Slicer {
     wanted: usize,
     /// A lower bound on the spectrum from the maximum principle, or −∞.
     bound: f64,
+    /// One from Poincaré's inequality, which is sharp in a box.
+    confined: f64,
     /// a/L², for a domain of radius L.
     unit: f64,
 }
@@ -105,7 +107,16 @@ impl Slicer {
             .map(|step| top.min(least.high) - step / GROWTH)
             .find(|&level| grid.count(level).0 == 0);
         let bound = if counter.robin.is_empty() { least.low } else { f64::NEG_INFINITY };
-        Ok(bottom.map(|bottom| Self { grid, counts: vec![(bottom, 0), (top, count)], wanted, bound, unit }))
+        let squares = confinement(equation).iter().sum::<f64>() * equation.radius().powi(2);
+        let confined = bound + if equation.problem.mass.constant().is_some() { unit * squares } else { 0.0 };
+        Ok(bottom.map(|bottom| Self {
+            grid,
+            counts: vec![(bottom, 0), (top, count)],
+            wanted,
+            bound,
+            confined,
+            unit,
+        }))
     }
 
     /// The slice that follows `found` eigenvalues, which lie under `floor`.
@@ -113,17 +124,26 @@ impl Slicer {
         let first = self.locate(found + 1, |own, top| ACCURACY * (top - own.high));
         let width = ACCURACY * (self.top() - first.low);
         let beyond = self.locate(self.wanted + 1, |_, _| width).high;
-        let mut shift = first.low - MARGIN * (beyond - first.low);
+        // In a long strip the grid's eigenvalues are all too low, by far more than they are apart.
+        let (margin, lowest) = (MARGIN * (beyond - first.low), self.locate(1, |_, _| width).low);
+        let bias = Some(self.confined - lowest).filter(|bias| *bias > margin).unwrap_or(0.0);
+        let mut shift = first.low + bias - margin;
         // The bound itself may be an eigenvalue, as that of the constants is.
         shift = shift
             .max(floor)
             .max(self.bound - if first.low - self.bound > self.unit { 0.0 } else { self.unit });
         let last = self.locate(self.wanted, |_, _| width).high;
-        if self.count(last + JUST_ABOVE * (last - shift)) <= self.wanted + CROWD + (self.wanted - found) / 2 {
-            return Slice { shift, top: ((last + beyond) / 2.0).min(2.0 * last - shift), end: self.wanted };
+        if self.count(last + JUST_ABOVE * (last + bias - shift))
+            <= self.wanted + CROWD + (self.wanted - found) / 2
+        {
+            return Slice {
+                shift,
+                top: ((last + beyond) / 2.0).min(2.0 * last + bias - shift) + bias,
+                end: self.wanted,
+            };
         }
         let end = self.count(first.low + CUT * (beyond - first.low)).clamp(found + 1, self.wanted);
-        Slice { shift, top: self.locate(end, |_, _| width).high, end }
+        Slice { shift, top: self.locate(end, |_, _| width).high + bias, end }
     }
 
     /// A level above all the eigenvalues wanted.

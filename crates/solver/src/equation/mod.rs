@@ -50,6 +50,8 @@ pub struct Equation {
     pub wells: Vec<Well>,
     /// Where the negligible tails of the functions sought begin: an axis and a level each. Patches are cut there first.
     pub tails: Vec<(usize, f64)>,
+    /// For each axis, the least squared wavenumber that the boundary leaves them along it.
+    pub confinement: Point,
     /// A point at which u is also asked to be zero.
     pub pin: Option<Point>,
     /// For each axis, whether the sides across it are joined.
@@ -98,6 +100,7 @@ impl Equation {
             shift: 0.0,
             wells: Vec::new(),
             tails: Vec::new(),
+            confinement: [0.0; 3],
             pin: None,
             periodic: [false; 3],
             subdomains: Vec::new(),

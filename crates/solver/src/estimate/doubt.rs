@@ -29,12 +29,14 @@ const ORDINARY_STABILITY: f64 = 100.0;
 /// The datum and the place of the largest doubt.
 pub type Doubtful = (Datum, Point);
 
-/// The sum of all doubts, with the largest.
+/// The sum of all doubts, with the largest, for the worst of some functions. A doubt of the mass counts as one of the
+/// reaction, times `eigenvalue`.
 pub fn error(
     setup: Setup,
     tree: &Node,
     coefficients: &[Mat<f64>],
     stability: f64,
+    eigenvalue: f64,
 ) -> (f64, Option<Doubtful>) {
     let patches = tree.patches();
     let of_doubt = |&(setup, doubt): &(Setup, &Doubt)| {
@@ -42,7 +44,7 @@ pub fn error(
         let parts = patches.iter().zip(coefficients).filter_map(|(patch, coefficients)| {
             let bounds = overlap(&doubt.bounds, &patch.region.bounds)
                 .filter(|_| patch.region.subdomain == equation.number())?;
-            Some(Part { setup, patch, coefficients, doubt, bounds }.error(stability))
+            Some(Part { setup, patch, coefficients, doubt, bounds }.error(stability, eigenvalue))
         });
         match doubt.datum {
             Datum::BoundaryValue(piece) if equation.is_dirichlet(piece) => doubt.range.width(),
@@ -72,7 +74,7 @@ struct Part<'a> {
 }
 
 impl Part<'_> {
-    fn error(&self, stability: f64) -> f64 {
+    fn error(&self, stability: f64, eigenvalue: f64) -> f64 {
         let (equation, Patch { region, scales, .. }) = (self.setup.equation, self.patch);
         let (width, magnified) = (self.doubt.range.width(), (stability / ORDINARY_STABILITY).max(1.0));
         if width == 0.0 {
@@ -89,7 +91,8 @@ impl Part<'_> {
                 * self.shells(gap)
         };
         match self.doubt.datum {
-            Datum::Mass => 0.0,
+            Datum::Mass if eigenvalue == 0.0 => 0.0,
+            Datum::Mass => as_residual(eigenvalue * width * self.largest(|[u, ..], _| u.abs())),
             Datum::Source => as_residual(width),
             Datum::Reaction => as_residual(width * self.largest(|[u, ..], _| u.abs())),
             Datum::Advection => as_residual(width * self.largest(|[_, gradient @ ..], _| norm(gradient))),
@@ -168,12 +171,8 @@ impl Part<'_> {
             .flat_map(|&x| [Functional::value(x), slope(x, 0), slope(x, 1), slope(x, 2)])
             .collect();
         let values = self.patch.space.apply(&functionals, self.coefficients.as_ref(), Threads::One);
-        values
-            .col_as_slice(0)
-            .as_chunks()
-            .0
-            .iter()
-            .zip(points)
+        (0..values.ncols())
+            .flat_map(|j| values.col_as_slice(j).as_chunks().0.iter().zip(points.iter().copied()))
             .map(|(&jet, x)| function(jet, x))
             .fold(0.0, f64::max)
     }

@@ -18,7 +18,7 @@ mod stability;
 
 use rflab_core::dense::Mat;
 
-pub use doubt::Doubtful;
+pub use doubt::{Doubtful, error as doubt};
 pub use probes::Probes;
 
 use crate::assemble::{Setup, Site};
@@ -31,9 +31,9 @@ use residuals::{FreshRows, Residuals};
 
 /// The relative rounding error of a sum of trial functions, and of the data, that no residual need show.
 const ROUNDING: f64 = 16.0 * f64::EPSILON;
-/// The barrier takes a second solve, which is spared while the stability constant's estimate is above this
-/// many tolerances. The barrier is never that much sharper.
-const BARRIER_RANGE: f64 = 1e3;
+/// By dimension: the barrier takes a second solve, which is spared while the stability constant's estimate is above
+/// this many tolerances. With less, a level that the barrier would pass is refined; with more, most levels pay for it.
+const BARRIER_RANGE: [f64; 3] = [1e3, 10.0, 1e3];
 /// Data are incompatible if their imbalance leaves this many times the residual, and this fraction of the data.
 const INCOMPATIBLE: [f64; 2] = [100.0, 1e-11];
 
@@ -73,13 +73,13 @@ pub fn estimate(setup: Setup, probes: &Probes, tree: &Node, tolerance: f64) -> R
     let norms = residuals.column(0).norms(stability / factor);
     let residual = norm(norms.iter().copied());
     let mut error = stability * norm([residual, imbalance.residual, ROUNDING * scale]);
-    if has_maximum_principle && error <= BARRIER_RANGE * tolerance * scale {
+    if has_maximum_principle && error <= BARRIER_RANGE[setup.equation.dim() - 1] * tolerance * scale {
         let bound = barrier::bound(setup, tree, &residuals, stability, error)?;
         error = bound + stability * ROUNDING * scale;
     }
 
     let coefficients: Vec<_> = solutions.iter().map(|own| own.subcols(0, 1).to_owned()).collect();
-    let (doubt, doubtful) = doubt::error(setup, tree, &coefficients, stability);
+    let (doubt, doubtful) = doubt::error(setup, tree, &coefficients, stability, 0.0);
     let load = norm(tree.leaves().iter().map(|leaf| leaf.load));
     let is_incompatible = imbalance.residual > INCOMPATIBLE[0] * (residual + doubt) + INCOMPATIBLE[1] * load;
     Ok(Estimate {

@@ -6,11 +6,14 @@
 
 use std::f64::consts::PI;
 
+use rflab_core::Threads;
+use rflab_core::dense::{Mat, product};
 use rflab_core::random::Stream;
 use rflab_problem::Row;
-use rflab_problem::geometry::{Bounds, Point};
+use rflab_problem::geometry::{Bounds, Point, distance};
 
 use crate::assemble::{Patch, Rows, Setup};
+use crate::functional::Functional;
 use crate::norms::norm;
 
 /// The independent draws.
@@ -32,7 +35,7 @@ pub struct Noise {
 impl Noise {
     /// `None` if the reaction and α are nowhere negative and there is no null space: the maximum principle then holds.
     pub fn new(Setup { equation, seed, .. }: Setup, patches: &[&Patch], rows: &[[Rows; 2]]) -> Option<Self> {
-        let wavenumbers: Vec<_> = rows.iter().map(wavenumber).collect();
+        let wavenumbers: Vec<_> = patches.iter().zip(rows).map(wavenumber).collect();
         let wavenumber = wavenumbers.iter().copied().fold(0.0, f64::max);
         if wavenumber == 0.0 && equation.pin.is_none() {
             return None;
@@ -59,17 +62,29 @@ impl Noise {
         })
     }
 
-    pub fn at(&self, patch: usize, x: Point, draw: usize) -> f64 {
-        self.global.at(x, draw) + self.local[patch].as_ref().map_or(0.0, |own| own.at(x, draw))
+    /// The draws at the points of some rows of a patch, in columns.
+    pub fn at(&self, patch: usize, rows: &Rows) -> Mat<f64> {
+        let points: Vec<_> = rows.functionals.iter().map(|own| own.x).collect();
+        self.local[patch].iter().fold(self.global.at(&points), |sum, own| sum + own.at(&points))
     }
 }
 
-/// The largest √(−c/a) of a patch, or −α/a on its boundary.
-fn wavenumber([interior, boundary]: &[Rows; 2]) -> f64 {
+/// The largest √(−c/a) of a patch, or −α/a on its boundary. A well with functions of its own is too weak to confine
+/// a mode, so within it that is taken as at most one over the patch's radius.
+fn wavenumber((patch, [interior, boundary]): (&&Patch, &[Rows; 2])) -> f64 {
     let squares = |row: Row| {
         (0..3).filter(move |&i| row.hessian[i][i] < 0.0).map(move |i| row.value / row.hessian[i][i])
     };
-    let inside = interior.functionals.iter().flat_map(|own| squares(own.row)).fold(0.0, f64::max).sqrt();
+    let at = |&Functional { x, row, .. }: &Functional| {
+        let own = squares(row).fold(0.0, f64::max).sqrt();
+        let mut peaks = patch.space.radial.iter().map(|functions| &functions.peak);
+        if peaks.any(|peak| peak.strength > 0.0 && distance(x, peak.center) < peak.core) {
+            own.min(1.0 / patch.region.bounds.radius())
+        } else {
+            own
+        }
+    };
+    let inside = interior.functionals.iter().map(at).fold(0.0, f64::max);
     let robin = boundary.functionals.iter().filter(|own| own.row.value < 0.0);
     robin.map(|own| -own.row.value / norm(own.row.gradient)).fold(inside, f64::max)
 }
@@ -79,8 +94,10 @@ struct Series {
     bounds: Bounds,
     counts: [usize; 3],
     has_bubble: bool,
-    /// For each pair of the last two axes' half periods: each draw's coefficients along the first axis.
-    lines: Vec<([usize; 2], [Vec<f64>; DRAWS])>,
+    /// The half periods along the last two axes, for each line of coefficients.
+    lines: Vec<[usize; 2]>,
+    /// A row for each number of half periods along the first axis, and a column for each line of each draw.
+    coefficients: Mat<f64>,
 }
 
 impl Series {
@@ -94,34 +111,39 @@ impl Series {
             (half, 0) => (2.0 * half).sqrt(),
             (half, _) => half.sqrt(),
         };
-        let line = |[m, n]: [usize; 2]| {
-            let left = 1.0 - (m as f64 / reach[1]).powi(2) - (n as f64 / reach[2]).powi(2);
-            let count = if left < 0.0 { 0 } else { 1 + (reach[0] * left.sqrt()) as usize };
-            let draw = |()| {
-                (0..count).map(|l| stream.normal() / (length(0, l) * length(1, m) * length(2, n))).collect()
-            };
-            ([m, n], [(); DRAWS].map(draw))
-        };
+        let left = |[m, n]: [usize; 2]| 1.0 - (m as f64 / reach[1]).powi(2) - (n as f64 / reach[2]).powi(2);
         let pairs = (0..counts[1]).flat_map(|m| (0..counts[2]).map(move |n| [m, n]));
-        Self { bounds, counts, has_bubble, lines: pairs.map(line).collect() }
+        let lines: Vec<_> = pairs.filter(|&line| left(line) >= 0.0).collect();
+        let coefficients = Mat::from_fn(counts[0], lines.len() * DRAWS, |l, column| {
+            let [m, n] = lines[column / DRAWS];
+            let is_within = l as f64 <= reach[0] * left([m, n]).sqrt();
+            if is_within { stream.normal() / (length(0, l) * length(1, m) * length(2, n)) } else { 0.0 }
+        });
+        Self { bounds, counts, has_bubble, lines, coefficients }
     }
 
-    fn at(&self, x: Point, draw: usize) -> f64 {
-        let (mut cosines, mut bubble, mut sums) = ([[1.0; MOST_COSINES]; 3], 1.0, [0.0; MOST_COSINES]);
-        for axis in (0..3).filter(|&axis| self.counts[axis] > 1) {
-            let fraction =
-                (x[axis] - self.bounds.min[axis]) / (self.bounds.max[axis] - self.bounds.min[axis]);
-            let own = &mut cosines[axis];
-            own[1] = (PI * fraction).cos();
-            (2..self.counts[axis]).for_each(|m| own[m] = 2.0 * own[1] * own[m - 1] - own[m - 2]);
-            bubble *= 4.0 * fraction * (1.0 - fraction);
-        }
-        for ([m, n], coefficients) in &self.lines {
-            let factor = cosines[1][*m] * cosines[2][*n];
-            sums.iter_mut().zip(&coefficients[draw]).for_each(|(sum, own)| *sum += factor * own);
-        }
-        let sum: f64 = sums[..self.counts[0]].iter().zip(&cosines[0]).map(|(sum, cosine)| sum * cosine).sum();
-        if self.has_bubble { bubble * sum } else { sum }
+    /// A row for each point, and a column for each draw.
+    fn at(&self, points: &[Point]) -> Mat<f64> {
+        let mut bubbles = vec![1.0; points.len()];
+        let cosines = [0, 1, 2].map(|axis| {
+            let mut own = Mat::<f64>::ones(points.len(), self.counts[axis]);
+            for (i, x) in points.iter().enumerate().filter(|_| self.counts[axis] > 1) {
+                let fraction =
+                    (x[axis] - self.bounds.min[axis]) / (self.bounds.max[axis] - self.bounds.min[axis]);
+                own[(i, 1)] = (PI * fraction).cos();
+                (2..self.counts[axis])
+                    .for_each(|m| own[(i, m)] = 2.0 * own[(i, 1)] * own[(i, m - 1)] - own[(i, m - 2)]);
+                bubbles[i] *= if self.has_bubble { 4.0 * fraction * (1.0 - fraction) } else { 1.0 };
+            }
+            own
+        });
+        let sums = product(cosines[0].as_ref(), self.coefficients.as_ref(), Threads::One);
+        Mat::from_fn(points.len(), DRAWS, |i, draw| {
+            let term = |(k, &[m, n]): (usize, &[usize; 2])| {
+                sums[(i, k * DRAWS + draw)] * cosines[1][(i, m)] * cosines[2][(i, n)]
+            };
+            bubbles[i] * self.lines.iter().enumerate().map(term).sum::<f64>()
+        })
     }
 }
 
@@ -136,11 +158,12 @@ mod tests {
         let mode = |[x, y, _]: Point| 2.0 * (1.5 * PI * x).sin() * (2.0 * PI * y).sin();
         let points = (0..STEPS * STEPS)
             .map(|k| bounds.at([k / STEPS, k % STEPS, 0].map(|j| (j as f64 + 0.5) / STEPS as f64)));
-        let mut squares = Vec::new();
+        let (points, mut squares) = (points.collect::<Vec<_>>(), Vec::new());
         for seed in 0..100 {
-            let series = Series::new(bounds, 20.0, false, &mut Stream::new(seed, &[]));
+            let values = Series::new(bounds, 20.0, false, &mut Stream::new(seed, &[])).at(&points);
             let product = |draw| {
-                points.clone().map(|x| series.at(x, draw) * mode(x)).sum::<f64>() / (STEPS * STEPS) as f64
+                points.iter().zip(values.col_as_slice(draw)).map(|(&x, value)| value * mode(x)).sum::<f64>()
+                    / (STEPS * STEPS) as f64
             };
             squares.extend((0..DRAWS).map(|draw| product(draw).powi(2)));
         }

@@ -8,6 +8,7 @@
 //!   of g in its rows, it is a *supersolution*, which proves that principle.
 //! - Otherwise g is white noise, with wavenumbers up to that of the operator's own waves.
 
+use rflab_core::dense::Mat;
 use rflab_core::random::Stream;
 use rflab_problem::Row;
 use rflab_problem::geometry::{Bounds, Point, along, dot};
@@ -97,7 +98,12 @@ impl Probes {
     pub(super) fn on<'a>(&'a self, setup: Setup<'a>, tree: &'a Node, fresh: &FreshRows) -> Level<'a> {
         let patches = tree.patches();
         let noise = Noise::new(setup, &patches, &fresh.0);
-        Level { probes: self, equation: setup.equation, patches, noise }
+        let draws = noise.as_ref().map_or_else(Vec::new, |noise| {
+            setup
+                .threads
+                .map(patches.len(), |i| [&patches[i].interior, &fresh.0[i][0]].map(|rows| noise.at(i, rows)))
+        });
+        Level { probes: self, equation: setup.equation, patches, noise, draws }
     }
 }
 
@@ -107,6 +113,8 @@ pub(super) struct Level<'a> {
     equation: &'a Equation,
     patches: Vec<&'a Patch>,
     noise: Option<Noise>,
+    /// For each patch, its draws on the rows of the fit and on the fresh ones.
+    draws: Vec<[Mat<f64>; 2]>,
 }
 
 /// How far the supersolution falls short on one patch.
@@ -147,7 +155,8 @@ impl Level<'_> {
             (0, Kind::Equation) => guessed().max(self.probes.least_source),
             (0, Kind::Dirichlet { .. } | Kind::Flux { .. }) => guessed().max(0.0),
             (_, Kind::Equation) => {
-                self.noise.as_ref().map_or(0.0, |noise| noise.at(site.patch, functional.x, probe - 1))
+                let is_fresh = !std::ptr::eq(site.rows, &self.patches[site.patch].interior);
+                self.draws[site.patch][usize::from(is_fresh)][(site.index, probe - 1)]
             }
             _ => 0.0,
         }

@@ -6,12 +6,13 @@ use rflab_problem::Interval;
 use crate::assemble::{Rows, Setup, Site};
 use crate::check::{Jump, residuals};
 use crate::factor::Node;
-use crate::functional::Kind;
+use crate::functional::{Functional, Kind};
 use crate::norms::norm;
 use crate::outcome::Error;
 
-/// About the most points of a patch at which a function's size is sampled.
-const SAMPLES: usize = 250;
+/// About the points at which a function's size is sampled: in all, and the least and the most of one patch's kind of
+/// rows. Fewer understate the size, and more take as long as the residuals do.
+const SAMPLES: (usize, [usize; 2]) = (1000, [50, 250]);
 /// An error that one residual shows by itself counts this many times, for the peak between the points
 /// and for its neighbours' part.
 const LOCAL_MARGIN: f64 = 2.5;
@@ -59,10 +60,16 @@ impl<'a> Residuals<'a> {
         right: impl Fn(Site, usize) -> f64 + Sync,
     ) -> Result<Self, Error> {
         let (patches, threads) = (tree.patches(), setup.threads);
+        let count = (SAMPLES.0 / patches.len()).clamp(SAMPLES.1[0], SAMPLES.1[1]);
         let of_patch = |i: usize| {
             let (rows, own) = (&fresh.0[i], coefficients[i].as_ref());
-            let samples: Vec<_> =
-                rows.iter().flat_map(|rows| rows.values().step_by(1 + rows.len() / SAMPLES)).collect();
+            let peaks =
+                patches[i].space.radial.iter().map(|functions| Functional::value(functions.peak.center));
+            let samples: Vec<_> = rows
+                .iter()
+                .flat_map(|rows| rows.values().step_by(1 + rows.len() / count))
+                .chain(peaks)
+                .collect();
             let weighted = rows.each_ref().map(|rows| residuals((i, patches[i]), rows, own, &right, threads));
             (weighted, patches[i].space.apply(&samples, own, threads))
         };

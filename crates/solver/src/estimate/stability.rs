@@ -28,6 +28,7 @@ pub fn constant(setup: Setup, tree: &Node, response: &[Mat<f64>]) -> f64 {
         let mut points = patch.region.graded_points(setup.equation, count, &mut stream);
         let boundary = patch.region.boundary_points(setup.equation, 1.0, &mut stream);
         points.extend(boundary.iter().step_by(1 + boundary.len() / count).map(|point| point.x));
+        points.extend(patch.space.radial.iter().map(|functions| functions.peak.center));
         let (first, values) = (extra.len(), points.into_iter().map(Functional::value).collect::<Vec<_>>());
         match response.get(i) {
             Some(own) => {

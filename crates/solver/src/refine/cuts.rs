@@ -10,7 +10,7 @@ use crate::assemble::Setup;
 use crate::equation::{Class, Equation};
 use crate::region::{Cut, Region};
 use crate::space::branch_cut;
-use crate::survey::narrower;
+use crate::survey::{Peak, narrower};
 
 /// The least half-width that is split, in rounding units. In a thinner patch, points would coincide.
 const THINNEST: f64 = 1e3;
@@ -41,6 +41,8 @@ const GRADING: f64 = 0.17;
 const OFFSETS: (i32, f64) = (4, 0.1);
 /// A cut this many half-widths from any corner or turn leaves no sliver, so more is no better.
 const AMPLE_CLEARANCE: f64 = 0.35;
+/// The score of a cut falls by this factor for each peak that it crosses, whose functions are then lost.
+const THROUGH_PEAK: f64 = 0.01;
 /// A cut through a gap in the region needs only this clearance.
 const LEAST_CLEARANCE: f64 = 1e-9;
 
@@ -117,10 +119,16 @@ impl Refiner<'_> {
     /// A cut towards a feature of the data that is more than this many times narrower than the region.
     pub(super) fn feature_cut(self, region: &Region, ratio: f64) -> Option<Cut> {
         let (equation, bounds) = (self.setup.equation, region.bounds);
-        let features = narrower(&self.setup.survey.features, bounds, ratio);
+        let held: Vec<_> = self.setup.survey.peaks_of(region, equation.dim()).collect();
+        let features = narrower(&self.setup.survey.features, bounds, ratio)
+            .filter(|(cell, _)| !held.iter().any(|peak| peak.explains_cell(cell)));
         let fraction =
             |(cell, axis): &(&Cell, usize)| cell.bounds.half_widths()[*axis] / bounds.half_widths()[*axis];
         if equation.dim() > 1 {
+            let is_loose = |peak: &Peak| peak.fits_in(region, 2) && !peak.is_held_by(region, 2);
+            if self.setup.survey.peaks.iter().any(is_loose) {
+                return Some(self.middle_cut(region, None));
+            }
             let (_, axis) = features.min_by(|a, b| fraction(a).total_cmp(&fraction(b)))?;
             return Some(self.middle_cut(region, Some(axis)));
         }
@@ -159,7 +167,7 @@ impl Refiner<'_> {
         is_needed.then(|| self.middle_cut(region, None))
     }
 
-    /// A cut near the middle of this axis, or of the longest. It keeps away from corners and from where the
+    /// A cut near the middle of this axis, or of the longest. It keeps away from peaks, from corners and from where the
     /// boundary turns back, which would leave slivers, and it follows a gap in the region if it can.
     pub(super) fn middle_cut(self, region: &Region, axis: Option<usize>) -> Cut {
         let (equation, center, half) =
@@ -168,11 +176,14 @@ impl Refiner<'_> {
         let a = equation.problem.diffusion.at(equation.global(center), equation.dim());
         let wanted = axis.unwrap_or(usize::from(half[1] * half[1] * a[0][0] > half[0] * half[0] * a[1][1]));
         let mut best = (f64::NEG_INFINITY, Cut { axis: wanted, level: center[wanted] });
-        if equation.dim() == 1 || region.facets.is_empty() {
+        let peaks: Vec<_> = self.setup.survey.peaks.iter().filter(|peak| peak.fits_in(region, 2)).collect();
+        if equation.dim() == 1 || region.facets.is_empty() && peaks.is_empty() {
             return best.1;
         }
         for axis in [wanted, 1 - wanted] {
-            let (turns, (steps, length)) = (region.turning_levels(equation, axis), OFFSETS);
+            let (mut turns, (steps, length)) = (region.turning_levels(equation, axis), OFFSETS);
+            turns.extend(peaks.iter().map(|peak| peak.center[axis]));
+            turns.sort_by(f64::total_cmp);
             let between = turns.windows(2).map(|pair| (pair[0] + pair[1]) / 2.0);
             for level in (-steps..=steps)
                 .map(|step| center[axis] + length * f64::from(step) * half[axis])
@@ -183,6 +194,9 @@ impl Refiner<'_> {
                     .iter()
                     .map(|turn| (turn - level).abs() / half[axis])
                     .fold(AMPLE_CLEARANCE, f64::min);
+                let spared = |peak: &&&Peak| (peak.center[axis] - level).abs() >= peak.extent();
+                let clearance =
+                    clearance * THROUGH_PEAK.powi((peaks.len() - peaks.iter().filter(spared).count()) as i32);
                 let through = if axis == 0 { [level, 0.0, 0.0] } else { [0.0, level, 0.0] };
                 // A cut through a gap makes no interface, so it beats any other.
                 let score = match region.chords(equation, 1 - axis, through).is_empty() {

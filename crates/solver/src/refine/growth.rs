@@ -17,7 +17,7 @@ use crate::equation::Class;
 use crate::factor::{Leaf, Node};
 use crate::outcome::{Error, MAX_FEATURES};
 use crate::region::{Cut, Region};
-use crate::space::{CornerFunctions, FundamentalSolutions, Resolution};
+use crate::space::{CornerFunctions, FundamentalSolutions, RadialFunctions, Resolution};
 
 /// A residual, relative to u and the data, that refinement cannot lower.
 const ROUNDING: f64 = 2e-15;
@@ -47,6 +47,8 @@ const DIGITS_PER_DEGREE: f64 = 0.6;
 const MOST_FUNDAMENTAL: usize = 250;
 /// Likewise the most corner functions, unless it has only one or two corners, which no cut could thin out.
 const MOST_CORNER_FUNCTIONS: usize = 450;
+/// Likewise the most functions of two or more peaks.
+const MOST_RADIAL_FUNCTIONS: usize = 450;
 /// On its own points a fit looks about this many times better than it is.
 const OVERFIT: f64 = 3.0;
 /// Each level aims at no more than this fraction of the worst residual, so that it changes something.
@@ -55,6 +57,8 @@ const LEAST_PROGRESS: f64 = 0.7;
 const MOST_BLIND_PROGRESS: f64 = 1e-4;
 /// The refinements of one patch in a row without a solve. Each saves a level, but may chase what the neighbours would mend.
 const BLIND_ROUNDS: usize = 6;
+/// At a curved break one counts as this many, since each doubles the patches.
+const ROUNDS_AT_BREAK: usize = 2;
 /// The residual of one patch over the tolerance, where there are dozens and their stability constant is a few hundred.
 const FEATURE_RESIDUAL: f64 = 5e-4;
 /// The digits by which a step of the degree aims past its goal.
@@ -174,12 +178,13 @@ impl Refiner<'_> {
     }
 
     fn most_degree(self, region: &Region) -> usize {
+        if self.is_at_break(region) { self.target.digits() + DEGREES_AT_BREAK } else { MOST_DEGREE }
+    }
+
+    /// Whether the data may break in a region along a curve .
+    pub(super) fn is_at_break(self, region: &Region) -> bool {
         let Setup { equation, survey, .. } = self.setup;
-        if survey.has_curved_break(equation, region.bounds) {
-            self.target.digits() + DEGREES_AT_BREAK
-        } else {
-            MOST_DEGREE
-        }
+        survey.has_curved_break(equation, region.bounds)
     }
 
     /// Grows both sides of a cut, from this degree or from the least that the tolerance calls for.
@@ -208,7 +213,7 @@ impl Refiner<'_> {
             return Err(Error::TooLarge);
         }
         let degree = degree.min(self.most_degree(&region));
-        let frequencies = Frequencies::of(equation, &region, target.highest_eigenvalue)?;
+        let frequencies = Frequencies::of(self.setup, &region, target.highest_eigenvalue)?;
         let frequency = if aim.rounds.is_none() { frequencies.expected() } else { frequencies.wavenumber };
         let layer = Layer::thinnest(equation, &region);
         let needed = if frequency > LEAST_FREQUENCY {
@@ -224,6 +229,7 @@ impl Refiner<'_> {
                 needed > MOST_NEEDED_DEGREE
                     || self.fundamental_count(&region, resolution) > MOST_FUNDAMENTAL
                     || self.has_crowded_corners(&region, resolution)
+                    || self.has_crowded_peaks(&region, resolution)
             };
             let cut = self
                 .needed_cut(&region)
@@ -235,7 +241,9 @@ impl Refiner<'_> {
         }
         let leaf = self.leaf(id, region, resolution)?;
         let misfit = OVERFIT * leaf.misfit;
-        let rounds = aim.rounds.and_then(|rounds| rounds.checked_sub(1));
+        let rounds = aim.rounds.and_then(|rounds| {
+            rounds.checked_sub(if self.is_at_break(&leaf.patch.region) { ROUNDS_AT_BREAK } else { 1 })
+        });
         if rounds.is_some() && misfit > aim.own_misfit && aim.can_lower(&leaf, misfit) && !time_is_up() {
             let better = self.improve(&leaf, misfit, leaf.own_fit.as_ref(), Aim { rounds, ..aim })?;
             return Ok(better.unwrap_or_else(|| leaf.into()));
@@ -259,6 +267,12 @@ impl Refiner<'_> {
     fn has_crowded_corners(self, region: &Region, resolution: Resolution) -> bool {
         let corners = CornerFunctions::near(self.setup.equation, self.setup.survey, region, resolution);
         corners.len() > 2 && corners.iter().map(CornerFunctions::count).sum::<usize>() > MOST_CORNER_FUNCTIONS
+    }
+
+    pub(super) fn has_crowded_peaks(self, region: &Region, resolution: Resolution) -> bool {
+        let Setup { equation, survey, .. } = self.setup;
+        let peaks = RadialFunctions::of(equation, survey, region, resolution, &mut Stream::new(0, &[]));
+        peaks.len() > 1 && peaks.iter().map(RadialFunctions::count).sum::<usize>() > MOST_RADIAL_FUNCTIONS
     }
 
     pub(super) fn fundamental_count(self, region: &Region, resolution: Resolution) -> usize {

@@ -18,7 +18,7 @@ use rflab_core::progress::{Stage, time_is_up};
 use crate::assemble::Setup;
 use crate::factor::Node;
 use crate::norms::norm;
-use crate::outcome::{Error, Limit, MAX_LEVELS, MAX_WORK, Shortfall};
+use crate::outcome::{Error, LOOSEST, Limit, MAX_FEATURES_AT_BREAK, MAX_LEVELS, MAX_WORK, Shortfall};
 use growth::Aim;
 use single::Step;
 
@@ -39,6 +39,9 @@ const STALLS: usize = 6;
 /// On a line, the loop also ends once the patches have grown by this factor and this number with no progress.
 /// Closing in on a feature adds a few on each level, but rounding noise in the data doubles them.
 const FUTILE: (usize, usize) = (4, 100);
+/// At a curved break a level aims to lower the estimate at most this many times. A tight tolerance then takes the way
+/// of the loose ones, and has their digits when it meets the limit.
+const PACE: f64 = 8.0;
 /// A stability constant above this is named as the reason. Well-posed problems stay far under it.
 const ILL_CONDITIONED: f64 = 1e5;
 
@@ -56,7 +59,17 @@ impl Refiner<'_> {
         let (mut best, mut history) = (None::<Outcome<S::Found>>, History::default());
         let stage = Stage::new("refining", 0);
         loop {
-            self.usage.spend(tree.factor(self.setup)?);
+            match (tree.factor(self.setup), best.take()) {
+                (Err(Error::TooLarge), Some(best)) => {
+                    return Ok(
+                        best.judged(self.target, Shortfall::SizeLimit { limit: Limit::Memory, place: None })
+                    );
+                }
+                (work, earlier) => {
+                    self.usage.spend(work?);
+                    best = earlier;
+                }
+            }
             let latest = Outcome::new(self.setup, &tree, study.solve(&tree)?);
             self.target = study.target();
             stage.advance(1);
@@ -136,7 +149,12 @@ impl History {
         if is_futile || self.stalls >= if at_rounding || is_thinnest { STALLS_AT_ROUNDING } else { STALLS } {
             return Ok(Next::Stop(stuck));
         }
+        let is_slow = worst.is_some_and(|region| {
+            Refiner { setup: refiner.setup.within(region), ..refiner }.is_at_break(region)
+        });
+        let features: usize = patches.iter().map(|patch| patch.columns()).sum();
         let limits = [
+            (is_slow && features > MAX_FEATURES_AT_BREAK, past(Limit::CurvedBreak)),
             (time_is_up(), Shortfall::TimeLimit),
             (patches.len() > refiner.target.most_patches, past(Limit::Patches(refiner.target.most_patches))),
             (self.levels >= MAX_LEVELS, past(Limit::Levels)),
@@ -145,7 +163,9 @@ impl History {
         if let Some((_, reason)) = limits.into_iter().find(|(is_met, _)| *is_met) {
             return Ok(Next::Stop(reason));
         }
-        match self.refine(refiner, tree, level) {
+        let pace = if is_slow { (level.estimate / PACE).min(LOOSEST) } else { 0.0 };
+        let target = Target { tolerance: refiner.target.tolerance.max(pace), ..refiner.target };
+        match self.refine(Refiner { target, ..refiner }, tree, level) {
             Ok(true) if time_is_up() => Ok(Next::Stop(Shortfall::TimeLimit)),
             Ok(true) => Ok(Next::Solve),
             Ok(false) => Ok(Next::Stop(stuck)),

@@ -1,10 +1,11 @@
 //! The degree and the frequency that a region needs.
 
 use rflab_core::random::Stream;
-use rflab_problem::geometry::Point;
+use rflab_problem::geometry::{Point, distance};
 use rflab_problem::{Error, Row};
 
-use crate::equation::Equation;
+use crate::assemble::Setup;
+use crate::equation::Well;
 use crate::norms::norm;
 use crate::region::Region;
 use crate::space::Resolution;
@@ -43,16 +44,28 @@ pub struct Frequencies {
 
 impl Frequencies {
     /// For solutions of (L − λ)u = f, with λ up to `top`.
-    pub fn of(equation: &Equation, region: &Region, top: f64) -> Result<Self, Error> {
+    pub fn of(Setup { equation, survey, .. }: Setup, region: &Region, top: f64) -> Result<Self, Error> {
         let count = if equation.varying_data().is_empty() { 1 } else { SAMPLES };
-        let points = region.even_points(equation, count, &mut Stream::new(0, &["frequencies"]));
+        let mut points = region.even_points(equation, count, &mut Stream::new(0, &["frequencies"]));
         let (half, dim) = (region.bounds.half_widths(), equation.dim());
+        // Peaks have functions of their own.
+        let peaks: Vec<_> = survey.peaks_of(region, dim).collect();
+        let is_clear = |x: &Point| peaks.iter().all(|peak| distance(*x, peak.center) > peak.core);
+        if points.iter().any(is_clear) {
+            points.retain(is_clear);
+        }
         let (mut wavenumber, mut values, mut slopes) = (0.0f64, Vec::new(), Vec::new());
-        let mut density = 0.0;
+        let (mut density, confined) = (0.0, equation.confinement.iter().sum::<f64>());
+        // What the other axes take of a squared wavenumber is lost to each one, as in a long strip.
+        let frequency = |squares: Point| {
+            let along =
+                |i: usize| (squares[i] - (confined - equation.confinement[i])).max(0.0).sqrt() * half[i];
+            (0..dim).map(along).fold(0.0, f64::max)
+        };
         for x in points {
             let Row { value, hessian, .. } = equation.operator(x)?;
-            let reach = (0..dim).map(|i| half[i] * half[i] / -hessian[i][i]).fold(0.0, f64::max);
-            let own = ((top * equation.problem.mass_at(equation.global(x))? - value).max(0.0) * reach).sqrt();
+            let energy = top * equation.problem.mass_at(equation.global(x))? - value;
+            let own = frequency(std::array::from_fn(|i| energy / -hessian[i][i]));
             (wavenumber, density) = (wavenumber.max(own), density + own.powi(dim as i32));
             let source = equation.source(x)?;
             for axis in 0..dim {
@@ -62,8 +75,12 @@ impl Frequencies {
             }
             values.push(source);
         }
-        for well in equation.wells.iter().filter(|well| well.bounds.gap(&region.bounds) == 0.0) {
-            wavenumber = wavenumber.max(well.wavenumber * region.bounds.radius());
+        let is_open = |Well { bounds, .. }: &&Well| {
+            bounds.gap(&region.bounds) == 0.0
+                && !peaks.iter().any(|peak| peak.explains(bounds, bounds.radius()))
+        };
+        for well in equation.wells.iter().filter(is_open) {
+            wavenumber = wavenumber.max(frequency([well.wavenumber.powi(2); 3]));
         }
         let mean_wavenumber = (density / values.len() as f64).powf(1.0 / dim as f64);
         let (size, mean) = (norm(values.iter().copied()), values.iter().sum::<f64>() / values.len() as f64);

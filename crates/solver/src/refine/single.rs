@@ -10,7 +10,7 @@ use super::resolution::{Frequencies, degree_for};
 use crate::assemble::{Patch, Setup};
 use crate::factor::{Leaf, Node};
 use crate::outcome::{Error, MAX_FEATURES};
-use crate::space::{Resolution, degree_of};
+use crate::space::{RadialFunctions, Resolution, degree_of};
 
 /// The highest degree, by dimension. In space, where there is no other way, it gives 2600 waves.
 const MOST_DEGREE: [usize; 3] = [128, 44, 23];
@@ -59,7 +59,7 @@ impl Refiner<'_> {
     pub fn start(self) -> Result<Node, Error> {
         let (Setup { equation, survey, .. }, target) = (self.setup, self.target);
         let (region, dim) = (survey.whole(equation), equation.dim());
-        let frequencies = Frequencies::of(equation, &region, target.highest_eigenvalue)?;
+        let frequencies = Frequencies::of(self.setup, &region, target.highest_eigenvalue)?;
         let frequency = frequencies.expected();
         let along =
             |half: &f64| (FEATURES_PER_FREQUENCY * frequencies.mean() * half / equation.radius()).max(1.0);
@@ -73,8 +73,9 @@ impl Refiner<'_> {
         let digits =
             if equation.varying_data().is_empty() { self.fundamental_digits(target.digits()) } else { 0 };
         let resolution = frequencies.resolution(degree.min(MOST_DEGREE[dim - 1]), digits);
-        let too_large =
-            degree > resolution.degree || self.fundamental_count(&region, resolution) > MOST_FUNDAMENTAL;
+        let too_large = degree > resolution.degree
+            || self.fundamental_count(&region, resolution) > MOST_FUNDAMENTAL
+            || self.has_crowded_peaks(&region, resolution);
         let cut = || {
             self.needed_cut(&region)
                 .or_else(|| self.feature_cut(&region, MOST_CELLS[dim - 1]))
@@ -120,9 +121,10 @@ impl Refiner<'_> {
         let (dim, most) = (equation.dim(), MOST_DEGREE[equation.dim() - 1]);
         let (degree, digits) = self.wanted(leaf, residual, earlier, aim);
         let fundamental = patch.space.fundamental.count();
-        let others =
-            (patch.columns() - fundamental) as f64 * (degree as f64 / now.degree as f64).powi(dim as i32);
-        let columns = others + (fundamental * digits / now.digits.max(1)) as f64;
+        let radial: usize = patch.space.radial.iter().map(RadialFunctions::count).sum();
+        let others = (patch.columns() - fundamental - radial) as f64
+            * (degree as f64 / now.degree as f64).powi(dim as i32);
+        let columns = others + (radial + fundamental * digits / now.digits.max(1)) as f64;
         let affordable =
             MOST_COLUMNS.max(if earlier.is_none() { LAST_GROWTH * patch.columns() as f64 } else { 0.0 });
         if (degree > most || columns > affordable) && self.can_split(region) {
@@ -138,7 +140,7 @@ impl Refiner<'_> {
             return Ok(None);
         }
         let resolution =
-            Frequencies::of(equation, region, self.target.highest_eigenvalue)?.resolution(degree, digits);
+            Frequencies::of(self.setup, region, self.target.highest_eigenvalue)?.resolution(degree, digits);
         Ok(Some(self.leaf(child(patch.id, 2), region.clone(), resolution)?.into()))
     }
 

@@ -3,7 +3,9 @@
 mod corners;
 mod families;
 mod fundamental;
+mod harmonics;
 mod multipoles;
+mod radial;
 #[cfg(test)]
 mod tests;
 mod waves;
@@ -22,6 +24,7 @@ use waves::Waves;
 
 pub use corners::{CornerFunctions, branch_cut};
 pub use fundamental::FundamentalSolutions;
+pub use radial::RadialFunctions;
 pub use waves::degree_of;
 
 /// Rows that are filled together, so that their columns stay in the cache.
@@ -63,6 +66,8 @@ trait Basis {
 pub struct Space {
     pub fundamental: FundamentalSolutions,
     pub corners: Vec<CornerFunctions>,
+    pub radial: Vec<RadialFunctions>,
+    pub tails: Vec<RadialFunctions>,
     multipoles: Vec<Multipoles>,
     waves: Waves,
 }
@@ -80,6 +85,8 @@ impl Space {
             fundamental: FundamentalSolutions::near(equation, survey, region, resolution.digits, stream),
             corners: CornerFunctions::near(equation, survey, region, resolution),
             multipoles: Multipoles::in_holes(equation, resolution.degree, stream),
+            radial: RadialFunctions::of(equation, survey, region, resolution, stream),
+            tails: RadialFunctions::tails(equation, survey, region, resolution, stream),
         }
     }
 
@@ -90,6 +97,8 @@ impl Space {
             fundamental: FundamentalSolutions::default(),
             corners: Vec::new(),
             multipoles: Vec::new(),
+            radial: Vec::new(),
+            tails: Vec::new(),
             waves,
         }
     }
@@ -101,6 +110,7 @@ impl Space {
         std::iter::once(&self.fundamental as &dyn Basis)
             .chain(corners)
             .chain(multipoles)
+            .chain(self.radial.iter().chain(&self.tails).map(|basis| basis as &dyn Basis))
             .chain([&self.waves as &dyn Basis])
     }
 
@@ -108,9 +118,15 @@ impl Space {
         self.bases().map(Basis::columns).sum()
     }
 
-    /// The number of functions that only the equation can pin down, apart from those at corners.
+    /// Whether it has functions that vary on scales which the patch's size does not show.
+    pub fn has_singular_functions(&self) -> bool {
+        !self.corners.is_empty() || self.radial.len() + self.tails.len() > 0 || self.fundamental.count() > 0
+    }
+
+    /// The number of functions that only the equation can pin down, apart from those at corners and peaks.
     pub fn interior_unknowns(&self) -> usize {
-        self.waves.columns() + self.multipoles.iter().map(Multipoles::inexact).sum::<usize>()
+        let tails: usize = self.tails.iter().map(Basis::columns).sum();
+        self.waves.columns() + tails + self.multipoles.iter().map(Multipoles::inexact).sum::<usize>()
     }
 
     /// Each functional's value on each function, with `spare` zero columns after them.

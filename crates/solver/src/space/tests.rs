@@ -2,6 +2,7 @@
 
 use rflab_core::random::Stream;
 use rflab_core::{Activation, Threads};
+use rflab_formula::{Formula, Variable};
 use rflab_problem::geometry::{Domain, Part, Point, Shape, along, distance, point};
 use rflab_problem::{Condition, Diffusion, Field, Problem, Row};
 
@@ -135,5 +136,18 @@ fn multipoles() {
         let (equation, space) = space_of(problem, Resolution { degree: 5, ..RESOLUTION });
         assert_eq!(space.multipoles.len(), 1);
         assert_derivatives(&equation, &space);
+    }
+}
+
+#[test]
+fn functions_of_peaks_and_of_their_images() {
+    for dim in 2..=3 {
+        let source = format!("(1 + 9*y)*exp(-200*((x - 0.1)^2 + y^2{}))", [" ", " + z^2"][dim - 2]);
+        let cube = Shape::Box { min: vec![-1.0; dim], max: vec![1.0; dim] };
+        let problem = dirichlet(Domain::of(cube).unwrap()).with_advection([0.5]).with_reaction(3.0);
+        let problem = problem.with_source(Formula::parse(&source, &Variable::COORDINATES).unwrap());
+        let (equation, space) = space_of(problem, Resolution { degree: 2, ..RESOLUTION });
+        assert!(space.radial.len() == 1 && space.radial[0].order() >= 2 && !space.tails.is_empty());
+        assert_derivatives(&equation, &Space { corners: Vec::new(), ..space });
     }
 }

@@ -12,8 +12,9 @@ use crate::region::{Cut, Region};
 /// The points whose median coefficients are the typical ones.
 const SAMPLES: usize = 15;
 /// By dimension, a feature gets patches beforehand from this many times what is negligible. On a line they are cheap,
-/// and closing in on a weak feature by its residual takes many levels.
-const SIGNIFICANT: [f64; 3] = [10.0, 1e4, 1e4];
+/// and closing in on a weak feature by its residual takes many levels. In space a peak that is
+/// passed over cannot be closed in on at all, and its estimate is a hundred times its height.
+const SIGNIFICANT: [f64; 3] = [10.0, 1e3, 1e2];
 /// Planes within this many rounding units are one, since no patch fits between them.
 const SAME_PLANE: f64 = 4e3;
 /// A smaller jump of the diffusion's logarithm is the rounding of a kink.

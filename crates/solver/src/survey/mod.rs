@@ -8,6 +8,7 @@ mod continuation;
 mod corners;
 mod interior;
 mod junctions;
+mod peaks;
 mod subdomains;
 
 use std::sync::OnceLock;
@@ -20,6 +21,7 @@ pub use boundary::image;
 pub use continuation::Continuation;
 pub use corners::{Corner, Coupling};
 pub use interior::EXPONENT_MARGIN;
+pub use peaks::{Peak, stretch};
 
 use crate::equation::Equation;
 use crate::outcome::LOOSEST;
@@ -33,7 +35,7 @@ const NEGLIGIBLE: f64 = 1e-5;
 const LEAST_NEGLIGIBLE: f64 = 1e-17;
 /// A peak's height times the area of its cell is about this many times the u that it gives.
 const SOURCE_OVERSTATES: f64 = 50.0;
-/// By dimension, the most narrow features that patches are fitted to beforehand. More would pass the size limit,
+/// By dimension, the most narrow features, apart from peaks, that patches are fitted to beforehand. More would pass the size limit,
 /// so the residuals must then choose among them.
 const MOST_FEATURES: [usize; 3] = [20_000, 2_000, 0];
 /// A rough cell within this many of its radii from a corner belongs to the corner, whose functions may suffice.
@@ -76,6 +78,9 @@ pub struct Survey {
     pub boundary_cells: Vec<Vec<Cell>>,
     /// The rough cells that patches must be fitted to, as boxes of the domain.
     pub features: Vec<Cell>,
+    pub peaks: Vec<Peak>,
+    /// Their reflections in the boundary.
+    images: Vec<Peak>,
     pub doubts: Vec<Doubt>,
     /// For each piece of the boundary, the parameters at which its data jump or kink.
     pub boundary_breaks: Vec<Vec<f64>>,
@@ -129,6 +134,13 @@ impl Survey {
         }
         survey.corners = corners::find(equation, &survey.boundary_breaks, &survey.planes)?;
         survey.features = survey.narrow_features(equation);
+        survey.find_peaks(equation, &units);
+        let is_explained = |cell: &Cell| survey.peaks.iter().any(|peak| peak.explains_cell(cell));
+        if survey.features.iter().filter(|cell| !is_explained(cell)).count()
+            > MOST_FEATURES[equation.dim() - 1]
+        {
+            survey.features.retain(is_explained);
+        }
         Ok(survey)
     }
 
@@ -160,7 +172,7 @@ impl Survey {
             !tips.iter().any(|tip| bounds.gap(tip) + bounds.radius() < reach)
                 && !singular.iter().any(|place| bounds.gap(place) < reach)
         });
-        if features.len() > MOST_FEATURES[equation.dim() - 1] { Vec::new() } else { features }
+        features
     }
 
     /// The whole domain, with facets that end where the boundary data break.

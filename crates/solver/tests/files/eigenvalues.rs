@@ -202,7 +202,7 @@ fn complex_eigenvalues_are_found_by_their_real_parts() {
     for rate in [3.0, 60.0] {
         let rotating = file(DISC, &format!("advection = ['-{rate}*y', '{rate}*x']"), ZERO, "").problem;
         let spectrum = eigen(&rotating, 4, &Options::default()).unwrap();
-        assert_eq!((spectrum.accuracy.shortfall, spectrum.is_counted), (None, false));
+        assert_eq!((spectrum.accuracy.shortfall, spectrum.is_counted), (None, true));
         for (found, (real, order)) in spectrum.eigenvalues.iter().zip(disc) {
             let error = (found.value - real).hypot(found.imaginary - order * rate);
             assert!(
@@ -222,4 +222,32 @@ fn a_vortex_with_no_curl_is_not_taken_for_a_gradient() {
     assert!(
         spectrum.accuracy.shortfall.is_none() && (0.75..3.0).contains(&spectrum.eigenvalues[1].imaginary)
     );
+}
+
+#[test]
+fn eigenvalues_too_close_for_a_grid_are_counted_again() {
+    let strip = file("box = { min = [0, 0], max = [300, 1] }", "", ZERO, "").problem;
+    let spectrum = eigen(&strip, 3, &Options::default()).unwrap();
+    assert_eq!((spectrum.accuracy.shortfall, spectrum.is_counted), (None, true));
+    for (found, k) in spectrum.eigenvalues.iter().zip([1.0, 2.0, 3.0]) {
+        let right = PI * PI * (1.0 + k * k / 9e4);
+        assert!((found.value - right).abs() <= found.estimate * right, "{found:?}");
+    }
+}
+
+/// The well is made for the mode exp(−√(1 + r²/w²)), whose eigenvalue is −1/w². A rotation about it leaves that mode alone.
+#[test]
+fn a_narrow_well_far_out_in_the_plane_binds_its_mode() {
+    let root = "sqrt(1 + 1e4*((x - 0.5)^2 + (y - 0.3)^2))";
+    let well = format!("reaction = '-1e4*(1/{root} + 1/{root}^2 + 1/{root}^3)'");
+    for flow in ["", ";advection = ['0.3 - y', 'x - 0.5']"] {
+        let spectrum =
+            eigen(&file(DISC, &format!("{well}{flow}"), ZERO, "").problem, 1, &Options::with_tolerance(1e-6))
+                .unwrap();
+        let found = spectrum.eigenvalues[0];
+        assert!(
+            spectrum.accuracy.shortfall.is_none() && (found.value + 1e4).abs() <= 1e4 * found.estimate,
+            "{found:?}"
+        );
+    }
 }

@@ -3,9 +3,9 @@
 use rflab_core::Activation;
 use rflab_problem::geometry::{Domain, Shape};
 use rflab_problem::{Condition, Datum, Diffusion, Field, Problem};
-use rflab_solver::{Limit, Options, Plain, Shortfall, Solution, solve};
+use rflab_solver::{Limit, Options, Plain, Shortfall, Solution, eigen, solve};
 
-use crate::common::{DISC, ROD, SQUARE, assert_solved, file};
+use crate::common::{BALL, DISC, ROD, SQUARE, assert_solved, error_of, file};
 
 const UNIT: &str = "box = { min = [0], max = [1] }";
 const EXACT: &str = "dirichlet = 'exact'";
@@ -147,5 +147,60 @@ fn a_closure_says_that_it_was_only_sampled() {
     {
         let found = at_middle(problem);
         assert!((found.0 - right).abs() < 1e-6 && found.1 == is_sampled, "{found:?} for {right}");
+    }
+}
+
+/// Whatever tolerance is reached, each tighter one gives at least that, though it meets rounding or a limit.
+#[test]
+fn a_tighter_tolerance_never_gives_a_worse_result() {
+    let cases = [
+        (UNIT, "", "1 + x^0.3"),
+        (UNIT, "", "abs(x - 0.3)^1.7"),
+        (UNIT, "", "x + exp(-((x - 0.37)/1e-7)^2)"),
+        (UNIT, "reaction = '-(20*pi + 1e-4)^2'", "sin((20*pi + 1e-4)*x)"),
+        (UNIT, "diffusion = 1e-6;advection = [1]", "x + exp(1e6*(x - 1))"),
+        (DISC, "", "exp(x)*sin(2*y)"),
+    ];
+    for (domain, equation, exact) in cases {
+        let (file, mut reached, mut has_failed) =
+            (file(domain, equation, EXACT, exact), f64::INFINITY, false);
+        for tolerance in (1..=8).map(|step| 0.01f64.powi(step)) {
+            let (error, accuracy) = error_of(&file, &Options::with_tolerance(tolerance));
+            assert!(
+                error <= accuracy.estimate && accuracy.estimate <= reached,
+                "{exact} at {tolerance:e}: {accuracy:?}"
+            );
+            reached = if accuracy.shortfall.is_none() { tolerance } else { reached };
+            has_failed |= accuracy.shortfall.is_some();
+        }
+        assert!(has_failed && reached <= 1e-4, "{exact}");
+    }
+}
+
+#[test]
+fn peaks_take_few_features() {
+    let cases = [
+        (SQUARE, "", "exp(-1e8*((x - 0.51)^2 + (y - 0.117)^2))", 1e-8),
+        (SQUARE, "diffusion = '1 + x*y';reaction = 9", "log(1e-8 + (x - 0.4)^2 + (y - 0.55)^2)", 1e-6),
+        (BALL, "", "1/sqrt(1 + 1e6*((x - 0.3)^2 + y^2 + z^2))", 1e-6),
+    ];
+    for (domain, equation, exact, tolerance) in cases {
+        let accuracy =
+            assert_solved(&file(domain, equation, EXACT, exact), &Options::with_tolerance(tolerance), exact);
+        assert!(accuracy.features < 1200, "{exact}: {accuracy:?}");
+    }
+}
+
+#[test]
+fn an_eigenvalue_owns_up_to_a_coefficient_that_cannot_be_resolved() {
+    let needle = "1e20*exp(-((x - 0.37)/1e-20)^2)";
+    for (equation, expected) in
+        [(format!("reaction = '{needle}'"), Datum::Reaction), (format!("mass = '1 + {needle}'"), Datum::Mass)]
+    {
+        let accuracy =
+            eigen(&file(UNIT, &equation, ZERO, "").problem, 1, &Options::default()).unwrap().accuracy;
+        let is_named =
+            matches!(accuracy.shortfall, Some(Shortfall::Unresolved { datum, .. }) if datum == expected);
+        assert!(is_named && accuracy.estimate > 0.1, "{equation}: {accuracy:?}");
     }
 }

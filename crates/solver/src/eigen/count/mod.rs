@@ -16,7 +16,7 @@ use rflab_problem::geometry::{Path, Surface};
 
 pub use grid::Grid;
 use lengths::Scale;
-pub use spread::{OFF_CENTRE, Spread, halves, least_reaction};
+pub use spread::{OFF_CENTRE, Spread, confinement, halves, least_reaction};
 
 pub use tails::tails;
 
@@ -35,6 +35,8 @@ const COARSEST: [f64; 3] = [0.25, 0.6, 0.8];
 const SQUARE_PER_GAP: f64 = 5.0;
 /// The ratio of one grid's cells to those of the one before.
 const FINER: f64 = 0.65;
+/// No finer grid is tried if one that resolves the gap would take this many budgets. A grid often agrees before that.
+const HOPELESS: f64 = 30.0;
 /// The same count on this many grids in a row is taken as the limit.
 const SETTLED: usize = 4;
 
@@ -170,7 +172,13 @@ impl<'a> Counter<'a> {
                 budget = 0.0;
             }
             finest = Some(grid);
-            if work > budget || time_is_up() {
+            // The work grows like this power of the cells along an axis.
+            let needed = work
+                * (fineness * fineness / (SQUARE_PER_GAP * gap))
+                    .powf([0.5, 1.5, 3.0][self.equation.dim() - 1]);
+            let is_hopeless =
+                needed > HOPELESS * budget && finest.as_ref().is_some_and(|grid| list.is_consistent(grid));
+            if work > budget || is_hopeless || time_is_up() {
                 break;
             }
             fineness *= FINER;

@@ -1,7 +1,9 @@
 //! How far the coefficients vary on a box: by interval arithmetic, or by samples for a closure.
 
-use rflab_problem::geometry::{Bounds, Point, distance, dot};
-use rflab_problem::{Field, Interval};
+use std::f64::consts::FRAC_PI_2;
+
+use rflab_problem::geometry::{Bounds, Path, Piece, Point, Surface, distance, dot};
+use rflab_problem::{Condition, Field, Interval};
 
 use crate::equation::Equation;
 
@@ -146,4 +148,23 @@ pub fn least_reaction(equation: &Equation) -> Interval {
     }
     let seen = if seen.is_finite() { seen } else { 0.0 };
     Interval { low: pending.iter().map(|own| own.0).fold(seen, f64::min), high: seen }
+}
+
+/// For each axis, a lower bound on ∫ (∂ᵢu)² / ∫ u²: (π/L)² by Poincaré's inequality, if every chord along it ends at
+/// Dirichlet conditions. All are zero unless the diffusion is one number.
+pub fn confinement(equation: &Equation) -> Point {
+    let (diffusion, half) = (&equation.problem.diffusion, equation.domain.bounds().half_widths());
+    std::array::from_fn(|axis| {
+        let is_held = |(piece, own): (usize, &Piece)| match &own.surface {
+            _ if equation.is_dirichlet(piece) => true,
+            _ if !matches!(equation.problem.condition(piece), Ok(Condition::Neumann(_))) => false,
+            Surface::Face { normal, .. } => normal[axis] == 0.0,
+            Surface::Path(Path::Segment { from, to }) => from[1 - axis] == to[1 - axis],
+            _ => false,
+        };
+        let is_scalar = diffusion.is_constant() && diffusion.fields().len() == 1;
+        let holds =
+            axis < equation.dim() && is_scalar && equation.domain.pieces().iter().enumerate().all(is_held);
+        if holds { (FRAC_PI_2 / half[axis]).powi(2) } else { 0.0 }
+    })
 }
