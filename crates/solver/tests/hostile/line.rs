@@ -35,7 +35,7 @@ const CAPS: [&str; 4] = [
 /// Adds a needle of any shape, spelling and width, and gives it with its two integrals.
 pub fn needle(sketch: &mut Sketch, stream: &mut Stream) -> [String; 3] {
     let width = decades(stream, if sketch.dim == 1 { -9.0 } else { -6.0 }, -1.7);
-    let [offset, _] = sketch.feature(width, stream);
+    let [offset, ..] = sketch.feature(width, stream);
     let patterns = match stream.index(4) {
         0 => [pick(stream, &BOXES), BOX_INTEGRALS[0], BOX_INTEGRALS[1]],
         1 => [pick(stream, &CAPS), CAP_INTEGRALS[0], CAP_INTEGRALS[1]],
@@ -152,7 +152,7 @@ pub fn power(stream: &mut Stream) -> Sketch {
         sketch.features.push(([0.0; 3], 1e-3));
         (format!("X^{exponent}"), exponent)
     } else {
-        let ([offset, _], exponent) = (sketch.feature(1e-3, stream), stream.between(1.5, 3.5));
+        let ([offset, ..], exponent) = (sketch.feature(1e-3, stream), stream.between(1.5, 3.5));
         (
             format!(
                 "{}^{exponent}",

@@ -1,10 +1,12 @@
 //! Seeded problems with known solutions and hostile data: none may pass with its error above its estimate.
 //!
-//! `RFLAB_HOSTILE_PROBLEMS=10000` asks for more of them, and `RFLAB_HOSTILE_FIRST=K` starts at number K.
+//! `RFLAB_HOSTILE_PROBLEMS=10000` asks for more of them, `RFLAB_HOSTILE_FIRST=K` starts at number K, and
+//! `RFLAB_HOSTILE_KIND=TEXT` keeps to the kinds with that in their names.
 //! With `--nocapture` the test prints a tally, and the reason for each problem that was not solved.
 
 mod line;
 mod plane;
+mod round;
 mod sketch;
 
 use std::collections::BTreeMap;
@@ -16,20 +18,30 @@ use sketch::Sketch;
 
 type Generator = fn(&mut Stream) -> Sketch;
 
-/// Each kind, with how many of a hundred problems are of it. Those in the plane take a hundred times as long.
-const KINDS: [(&str, Generator, usize); 12] = [
-    ("loads", line::loads, 30),
-    ("trains", line::train, 4),
-    ("films", line::film, 14),
-    ("wells", line::well, 14),
-    ("drift", line::drift, 12),
-    ("basins", line::basins, 4),
-    ("resonance", line::resonance, 10),
-    ("powers", line::power, 8),
-    ("plane loads", plane::load, 1),
+/// Each kind, with how many of two hundred problems are of it. Those off the line take twenty times as long.
+const KINDS: [(&str, Generator, usize); 22] = [
+    ("loads", line::loads, 50),
+    ("trains", line::train, 6),
+    ("films", line::film, 22),
+    ("wells", line::well, 24),
+    ("drift", line::drift, 20),
+    ("basins", line::basins, 6),
+    ("resonance", line::resonance, 18),
+    ("powers", line::power, 14),
+    ("plane peaks", round::peaks::<2>, 7),
+    ("plane spots", round::spots::<2>, 5),
+    ("plane wells", round::well::<2>, 4),
+    ("plane ovals", round::oval, 2),
     ("plane strips", plane::strip, 1),
     ("plane boundary", plane::boundary_peak, 1),
-    ("plane resonance", plane::resonance, 1),
+    ("plane dents", plane::dent, 2),
+    ("plane drift", plane::drift, 2),
+    ("square resonance", plane::resonance, 3),
+    ("disc resonance", plane::disc_resonance, 5),
+    ("space peaks", round::peaks::<3>, 2),
+    ("space spots", round::spots::<3>, 2),
+    ("space wells", round::well::<3>, 2),
+    ("ball resonance", round::ball_resonance, 2),
 ];
 
 /// The error of a solve that passes and its estimate, or else the reason why it does not.
@@ -58,7 +70,12 @@ fn no_hostile_problem_passes_wrongly_and_nine_in_ten_are_solved() {
     let setting =
         |name: &str, default: usize| std::env::var(name).map_or(default, |text| text.parse().unwrap());
     let (first, count) = (setting("RFLAB_HOSTILE_FIRST", 0), setting("RFLAB_HOSTILE_PROBLEMS", 200));
-    let kinds: Vec<_> = KINDS.iter().flat_map(|kind| std::iter::repeat_n(kind, kind.2)).collect();
+    let part = std::env::var("RFLAB_HOSTILE_KIND").unwrap_or_default();
+    let kinds: Vec<_> = KINDS
+        .iter()
+        .filter(|kind| kind.0.contains(&part))
+        .flat_map(|kind| std::iter::repeat_n(kind, kind.2))
+        .collect();
     let (mut tally, mut wrong) = (BTreeMap::<&str, (usize, Vec<f64>)>::new(), Vec::new());
     for number in first..first + count {
         let (name, generator, _) = kinds[number % kinds.len()];

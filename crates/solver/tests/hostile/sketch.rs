@@ -1,4 +1,4 @@
-//! A problem on the unit interval or square, and the file that states it in random units.
+//! A problem within the unit interval, square or cube, and the file that states it in random units.
 
 use rflab_core::random::Stream;
 use rflab_problem::geometry::{Point, along, point};
@@ -12,10 +12,24 @@ pub fn pick<T: Copy>(stream: &mut Stream, choices: &[T]) -> T {
     choices[stream.index(choices.len())]
 }
 
-/// −(a u′)′ + b u′ + c u = f, or its like in the plane. Formulas are in the coordinates `X` and `Y` of the unit
-/// interval or square.
+/// The shape of the domain.
+#[derive(Clone)]
+pub enum Outline {
+    Box,
+    Ball,
+    /// A ball with a hole in its middle.
+    Ring,
+    /// A square that lacks one corner.
+    Notched,
+    /// A curve with this distance from the middle, as a formula in the angle `t`.
+    Star(String),
+}
+
+/// −(a u′)′ + b u′ + c u = f, or its like in more dimensions. Formulas are in the coordinates `X`, `Y` and `Z` of
+/// the unit interval, square or cube.
 pub struct Sketch {
     pub dim: usize,
+    pub outline: Outline,
     pub diffusion: String,
     /// Along X.
     pub advection: String,
@@ -23,7 +37,9 @@ pub struct Sketch {
     /// If there is none, the problem file derives it.
     pub source: Option<String>,
     pub solution: String,
-    /// The condition at X = 1. Elsewhere u is given.
+    /// The Dirichlet values, if they are not derived from the solution.
+    pub values: Option<String>,
+    /// The condition at X = 1 of a box, or on a hole. Elsewhere u is given.
     pub far_end: &'static str,
     /// The places and the widths of the narrow features.
     pub features: Vec<(Point, f64)>,
@@ -40,32 +56,55 @@ impl Sketch {
         let units = [(); 3].map(|()| if stream.index(3) == 0 { 1.0 } else { decades(stream, -9.0, 9.0) });
         Self {
             dim,
+            outline: Outline::Box,
             diffusion: "1".into(),
             advection: "0".into(),
             reaction: "0".into(),
             source: Some("0".into()),
             solution: String::new(),
+            values: None,
             far_end: "dirichlet = 'exact'",
             features: Vec::new(),
             condition: 1.0,
-            tolerance: decades(stream, if dim == 1 { -9.0 } else { -5.0 }, -2.0),
+            tolerance: decades(stream, [-9.0, -7.0, -4.0][dim - 1], -2.0),
             origin: units[0] * pick(stream, &[0.0, 0.0, -0.5, -1.0, 7.0]),
             units,
         }
     }
 
     /// Notes a feature at a random place, and gives the formulas of the offsets from it.
-    pub fn feature(&mut self, width: f64, stream: &mut Stream) -> [String; 2] {
+    pub fn feature(&mut self, width: f64, stream: &mut Stream) -> [String; 3] {
+        self.feature_within(0.02, width, stream)
+    }
+
+    /// Likewise, at least this far from the sides of the unit box.
+    pub fn feature_within(&mut self, margin: f64, width: f64, stream: &mut Stream) -> [String; 3] {
         let mut place = || {
-            if stream.index(5) == 0 { pick(stream, &[0.25, 0.5, 0.7]) } else { stream.between(0.02, 0.98) }
+            let round = pick(stream, &[0.25, 0.5, 0.7f64]).clamp(margin, 1.0 - margin);
+            if stream.index(5) == 0 { round } else { stream.between(margin, 1.0 - margin) }
         };
-        let center = [place(), place()];
+        let center = [place(), place(), place()];
         self.features.push((point(&center[..self.dim]), width));
-        [format!("(X - {})", center[0]), format!("(Y - {})", center[1])]
+        [0, 1, 2].map(|axis| format!("({} - {})", ["X", "Y", "Z"][axis], center[axis]))
     }
 
     pub fn with_any_far_end(self, stream: &mut Stream) -> Self {
         Self { far_end: pick(stream, &[self.far_end, self.far_end, "neumann = 'exact'"]), ..self }
+    }
+
+    pub fn with_any_outline(self, stream: &mut Stream) -> Self {
+        let outline = match stream.index(if self.dim == 2 { 8 } else { 4 }) {
+            0 | 4 => Outline::Box,
+            1..=3 => Outline::Ball,
+            5 => Outline::Ring,
+            6 => Outline::Notched,
+            _ => Outline::Star(format!(
+                "0.44 + {}*cos({}*t + 1)",
+                stream.between(0.0, 0.05),
+                2 + stream.index(3)
+            )),
+        };
+        Self { outline, ..self }.with_any_far_end(stream)
     }
 
     /// Moves the domain to start at zero, so that its first end has no rounding.
@@ -80,16 +119,17 @@ impl Sketch {
         let reach = 1.0 + (origin / length).abs();
         let tolerance = self.tolerance.max(1e-13 * reach * (self.condition + 1.0 / narrowest)).min(1e-2);
         let formula = |unit: f64, text: &str| {
-            let [x, y] = ["x", "y"].map(|x| format!("(({x} - {origin:e})/{length:e})"));
-            format!("'{unit:e}*({})'", text.replace('X', &x).replace('Y', &y))
+            let [x, y, z] = ["x", "y", "z"].map(|x| format!("(({x} - {origin:e})/{length:e})"));
+            format!("'{unit:e}*({})'", text.replace('X', &x).replace('Y', &y).replace('Z', &z))
         };
         let rate = diffusion / (length * length);
+        let far_piece = match self.outline {
+            Outline::Box => Some("domain.x_max"),
+            Outline::Ring => Some("hole1"),
+            _ => None,
+        };
         let lines = [
-            format!(
-                "\n[[domain]]\nbox = {{ min = {:?}, max = {:?} }}",
-                vec![origin; *dim],
-                vec![origin + length; *dim]
-            ),
+            format!("\n[[domain]]\n{}", self.domain()),
             format!("[equation]\ndiffusion = {}", formula(diffusion, &self.diffusion)),
             format!("advection = [{}{}]", formula(rate * length, &self.advection), ", 0".repeat(dim - 1)),
             format!("reaction = {}", formula(rate, &self.reaction)),
@@ -97,19 +137,46 @@ impl Sketch {
                 .as_ref()
                 .map_or(String::new(), |source| format!("source = {}", formula(rate * size, source))),
             format!("[exact]\nu = {}", formula(size, &self.solution)),
-            format!("[[boundary]]\ndirichlet = 'exact'\n[[boundary]]\non = 'domain.x_max'\n{}", self.far_end),
+            format!(
+                "[[boundary]]\ndirichlet = {}",
+                self.values.as_ref().map_or("'exact'".into(), |own| formula(size, own))
+            ),
+            far_piece
+                .map_or(String::new(), |piece| format!("[[boundary]]\non = '{piece}'\n{}", self.far_end)),
             format!("[method]\ntolerance = {tolerance:e}\n"),
         ];
         lines.join("\n")
     }
 
+    /// The entries of `[[domain]]`.
+    fn domain(&self) -> String {
+        let (dim, origin, length) = (self.dim, self.origin, self.units[0]);
+        let at = |fraction: f64| vec![origin + fraction * length; dim];
+        let ball =
+            |radius: f64| format!("ball = {{ center = {:?}, radius = {:e} }}", at(0.5), radius * length);
+        match &self.outline {
+            Outline::Box => format!("box = {{ min = {:?}, max = {:?} }}", at(0.0), at(1.0)),
+            Outline::Ball => ball(0.5),
+            Outline::Ring => format!("{}\n[[domain]]\nhole = true\n{}", ball(0.5), ball(0.15)),
+            Outline::Notched => {
+                let vertices = [[0.0, 0.0], [1.0, 0.0], [1.0, 0.6], [0.6, 0.6], [0.6, 1.0], [0.0, 1.0]];
+                format!("polygon = {:?}", vertices.map(|vertex| vertex.map(|own| origin + own * length)))
+            }
+            Outline::Star(radius) => {
+                let [x, y] = ["cos", "sin"]
+                    .map(|turn| format!("'{origin:e} + {length:e}*(0.5 + ({radius})*{turn}(t))'"));
+                format!("curve = {{ x = {x}, y = {y} }}")
+            }
+        }
+    }
+
     /// Points all over the domain, at its corners, and at all distances from the features.
     pub fn points(&self, stream: &mut Stream) -> Vec<Point> {
         let mut points = vec![[0.0; 3], [1.0; 3]];
-        points.extend((0..400).map(|_| [stream.uniform(), stream.uniform(), 0.0]));
+        points.extend((0..400).map(|_| [(); 3].map(|()| stream.uniform())));
         for &(center, width) in &self.features {
             let mut near =
-                || along(center, width * decades(stream, -1.5, 2.0), [stream.normal(), stream.normal(), 0.0]);
+                || along(center, width * decades(stream, -1.5, 2.0), [(); 3].map(|()| stream.normal()));
             points.extend(std::iter::repeat_with(&mut near).take(60).chain([center]));
         }
         let placed =
