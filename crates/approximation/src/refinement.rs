@@ -19,7 +19,8 @@ const DIGITS: usize = 7;
 const PROMISED_DIGITS: usize = 6;
 /// The digits that are given of a number which the rounding of doubles moves.
 const ROUNDED_DIGITS: usize = 2;
-/// From this level on, a number is given up if a finer rule has not halved its change.
+/// From this level on, a number is given up if finer rules do not halve its change. The last two are looked
+/// at, as one change may be small by chance.
 const PATIENCE: usize = 4;
 /// The largest matrix.
 const MAX_BYTES: usize = 1 << 30;
@@ -111,7 +112,7 @@ impl Target {
         let groups = self.groups(features)?;
         let signs: &[f64] = if features.form() == Form::Tanh { &[1.0] } else { &[1.0, -1.0] };
         let (degrees, mut bits) = self.plan(features, arithmetic);
-        let (mut last, mut best, mut changes) = (None::<Fit>, None, [f64::INFINITY; 5]);
+        let (mut last, mut best, mut changes) = (None::<Fit>, None, [[f64::INFINITY; 2]; 5]);
         for level in 0..GROWTH.len() {
             let fit = Builder::nodes(self, degrees, level, signs.len() == 2).and_then(|nodes| {
                 let problem = Problem { target: self, groups: &groups, signs, nodes };
@@ -185,12 +186,12 @@ impl Target {
         (degrees, ((degree * per_degree) as usize + 80).min(crate::MAX_BITS))
     }
 
-    /// What two fits confirm, and whether a finer rule would add nothing. `changes` are those of the last pair.
+    /// What two fits confirm, and whether a finer rule would add nothing. `changes` are those of the last two pairs.
     fn compare(
         &self,
         fit: &Fit,
         last: &Fit,
-        changes: &mut [f64; 5],
+        changes: &mut [[f64; 2]; 5],
         level: usize,
         arithmetic: Arithmetic,
     ) -> (Approximation, bool) {
@@ -200,12 +201,13 @@ impl Target {
         let [error_l2, mut error_h1, error_max, coefficient_norm, condition] = from_fn(|i| {
             let (value, other, is_h1) = (fit.numbers()[i], last.numbers()[i], i == 1);
             let own = value.relative_distance(other);
-            let before = std::mem::replace(&mut changes[i], own);
+            let [before, earlier] = changes[i];
+            changes[i] = [own, before];
             // At a curved kink the rules converge slowly, and two may agree by chance.
             let change = if self.kinks.is_empty() { own } else { own.max(before / 4.0) };
             let hidden = if is_h1 { fit.norms.singular_share } else { 0.0 };
             let is_rounded = change.max(hidden) <= rounding[i];
-            let is_stalled = level >= PATIENCE && own > before / 2.0;
+            let is_stalled = level >= PATIENCE && own > before.max(earlier / 2.0) / 2.0;
             is_final &= digits(change) == DIGITS
                 || change <= rounding[i].max(hidden)
                 || is_stalled
