@@ -68,6 +68,10 @@ impl Approximant {
     }
 
     /// The values at some points, one in each row.
+    ///
+    /// # Panics
+    ///
+    /// If the points have another dimension than the features.
     pub fn values(&self, points: MatRef<f64>) -> Vec<f64> {
         self.sample.features.sum(&self.coefficients, points)
     }

@@ -51,6 +51,10 @@ impl Tail {
     }
 
     /// Fits the envelope beyond a fraction of its length, with an exponent between 0.2 and 3.
+    ///
+    /// # Panics
+    ///
+    /// If the tail is empty.
     pub fn decay(&self, from_share: f64) -> Decay {
         let start = from_share * self.0[self.0.len() - 1].0;
         let points: Vec<_> = self.envelope().into_iter().filter(|point| point.0 >= start).collect();

@@ -137,6 +137,10 @@ impl Norm {
     }
 
     /// The ball of vectors whose ℓᵖ norms are the norms of a ball of polynomials.
+    ///
+    /// # Panics
+    ///
+    /// If the ball is not one of these polynomials.
     pub fn image<'a>(&self, ball: &Ball<'a>) -> Ball<'a> {
         let term = |Term { along_axes, weights }: &Term| {
             let image = Ball::unit(along_axes.iter().map(|matrix| matrix.ncols()).product())
@@ -151,6 +155,10 @@ impl Norm {
     /// For p = 2 it has four digits. For p = ∞ it is the largest over a Chebyshev grid with four points
     /// to each coefficient. For p = 1 no method is both quick and certain: it is the norm of the worst
     /// member that an ascent finds, and Hölder's inequality bounds the rest by the value for p = 2.
+    ///
+    /// # Panics
+    ///
+    /// If the ball is not one of these polynomials.
     pub fn worst(&self, ball: &Ball) -> Result<f64> {
         let image = self.image(ball);
         match (self.p, &self.start) {

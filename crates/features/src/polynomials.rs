@@ -64,6 +64,10 @@ impl Polynomials {
     }
 
     /// The polynomial with these values at [`Self::nodes`].
+    ///
+    /// # Panics
+    ///
+    /// It may unless there is one value for each node.
     pub fn interpolate(&self, values: &[f64]) -> Vec<f64> {
         transform(&vec![self.analysis().as_ref(); self.dim], values)
     }
@@ -76,6 +80,10 @@ impl Polynomials {
     }
 
     /// A polynomial's values on the grid that has these points along each axis.
+    ///
+    /// # Panics
+    ///
+    /// It may unless there is one coefficient for each product of polynomials.
     pub fn values(&self, coefficients: &[f64], points: &[f64]) -> Vec<f64> {
         transform(&vec![self.axis.values(column(points)).as_ref(); self.dim], coefficients)
     }
@@ -86,11 +94,19 @@ impl Polynomials {
     }
 
     /// A ball that is given in the operator's modes, as polynomials.
+    ///
+    /// # Panics
+    ///
+    /// If the ball is given in other coordinates.
     pub fn from_modes<'a>(&self, operator: &'a KernelOperator, ball: &Ball<'a>) -> Ball<'a> {
         ball.through(self.conversion(operator))
     }
 
     /// A ball of polynomials in the operator's modes. Terms past its total degree are dropped.
+    ///
+    /// # Panics
+    ///
+    /// If the ball is given in other coordinates.
     pub fn to_modes<'a>(&self, operator: &'a KernelOperator, ball: &Ball<'a>) -> Ball<'a> {
         ball.through(self.conversion(operator).transposed())
     }

@@ -77,6 +77,10 @@ impl<'a> Ridge<'a> {
     }
 
     /// The errors u − Φβ of all the targets u.
+    ///
+    /// # Panics
+    ///
+    /// If the targets are not given in the operator's modes.
     pub fn errors<'b>(&'b self, targets: &Ball<'b>) -> Ball<'b> {
         self.of_targets(targets)
             .weighted(doubles(self.shift.iter().zip(&self.filter).map(|(&shift, &r)| shift * r)))
@@ -98,6 +102,10 @@ impl<'a> Ridge<'a> {
     }
 
     /// The largest √N |β| of any of the targets, which is √N |α| in ℓ²(q).
+    ///
+    /// # Panics
+    ///
+    /// If the targets are not given in the operator's modes.
     pub fn worst_coefficients(&self, targets: &Ball) -> Result<f64> {
         self.largest_coefficients(&self.of_targets(targets))
     }

@@ -93,6 +93,10 @@ impl Features {
     }
 
     /// Evaluates the activation at the points, once for all derivatives.
+    ///
+    /// # Panics
+    ///
+    /// If the points have another dimension than the frequencies.
     pub fn at(&self, points: MatRef<f64>) -> Jet<'_> {
         let count = self.biases.len();
         let mut first = product(points, self.frequencies.transpose(), Threads::One);
@@ -111,6 +115,10 @@ impl Features {
     }
 
     /// Σⱼ coefficients\[j\] · functionⱼ at each point. The memory does not grow with the points.
+    ///
+    /// # Panics
+    ///
+    /// If the points have another dimension, or there is not one coefficient for each function.
     pub fn sum(&self, coefficients: &[f64], points: MatRef<f64>) -> Vec<f64> {
         let step = ((1 << 16) / self.size().max(1)).max(16);
         let part = |start: usize| {

@@ -62,6 +62,10 @@ impl Span {
     }
 
     /// What the L² projection leaves of a ball of polynomials, to about 1e-15 of its radius.
+    ///
+    /// # Panics
+    ///
+    /// If the targets are no polynomials of `space`.
     pub fn errors<'a>(&self, space: &Polynomials, targets: &Ball<'a>) -> Result<Ball<'a>> {
         require(space.axis.degree() >= self.basis.degree(), "the polynomials cannot hold the features")?;
         let (places, vectors) = (space.places(&self.basis), self.vectors.clone());

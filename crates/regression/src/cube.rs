@@ -93,11 +93,19 @@ impl Cube {
     }
 
     /// Independent draws from the measure, one to a row.
+    ///
+    /// # Panics
+    ///
+    /// If the dimension is 0.
     pub fn draw(self, count: usize, stream: &mut Stream) -> Mat<f64> {
         self.carry(Mat::from_fn(count, self.dim, |_, _| stream.uniform()))
     }
 
     /// Points for [`Span::errors`] to measure on.
+    ///
+    /// # Panics
+    ///
+    /// If the dimension is 0.
     pub fn test_points(self, stream: &mut Stream) -> Mat<f64> {
         self.carry(Mat::from_fn(TEST_POINTS, self.dim, |i, axis| match axis {
             0 => (i as f64 + stream.uniform()) / TEST_POINTS as f64,
@@ -125,6 +133,10 @@ impl Waves {
     }
 
     /// Their values, with a row for each point.
+    ///
+    /// # Panics
+    ///
+    /// If the points have another dimension than the waves.
     pub fn at(&self, points: MatRef<f64>) -> Mat<f64> {
         let mut values = product(points, self.vectors.as_ref(), Threads::One);
         for (j, phase) in self.phases.iter().enumerate() {
@@ -165,6 +177,10 @@ impl Span {
     }
 
     /// For each (n, λ), with n ascending, the errors of the fit to the first n of the `points`.
+    ///
+    /// # Panics
+    ///
+    /// If an n exceeds the number of points, or the dimensions differ.
     pub fn errors(
         &self,
         waves: &Waves,

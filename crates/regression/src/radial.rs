@@ -17,6 +17,10 @@ impl Profile {
 }
 
 /// The kernel between two sets of points, each with one point to a row.
+///
+/// # Panics
+///
+/// If `columns` has more coordinates than `rows`.
 pub fn matrix(kernel: Profile, rows: MatRef<f64>, columns: MatRef<f64>) -> Mat<f64> {
     let (rows, mut values) = (rows.to_owned(), Mat::<f64>::zeros(rows.nrows(), columns.nrows()));
     for j in 0..columns.nrows() {

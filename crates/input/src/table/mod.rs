@@ -116,6 +116,10 @@ impl Table {
     }
 
     /// The line of the file, from 1, on which a row starts.
+    ///
+    /// # Panics
+    ///
+    /// If the row is past the last.
     pub fn line(&self, row: usize) -> usize {
         self.lines[row] as usize
     }
@@ -185,11 +189,19 @@ impl Table {
     }
 
     /// The caller's own complaint about a row, as `FILE, line L (row R): problem`.
+    ///
+    /// # Panics
+    ///
+    /// If the row is past the last.
     pub fn row_error(&self, row: usize, problem: impl std::fmt::Display) -> Error {
         Error(format!("{}: {problem}", self.place(row)))
     }
 
     /// The caller's own complaint about a cell, as `FILE, line L (row R), column "NAME": problem`.
+    ///
+    /// # Panics
+    ///
+    /// If the row is past the last.
     pub fn cell_error(&self, row: usize, name: &str, problem: impl std::fmt::Display) -> Error {
         let name = quoted(self.spelling(name).unwrap_or(name));
         Error(format!("{}, column {name}: {problem}", self.place(row)))

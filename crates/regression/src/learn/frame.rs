@@ -38,6 +38,10 @@ impl Values<'_> {
     }
 
     /// The cells of some rows.
+    ///
+    /// # Panics
+    ///
+    /// If a row is past the last.
     #[must_use]
     pub fn select(&self, rows: &[usize]) -> Self {
         let numbers = || rows.iter().map(|&row| self.numbers()[row]).collect::<Vec<f64>>();

@@ -45,6 +45,10 @@ impl Torus {
     }
 
     /// Independent draws from the measure.
+    ///
+    /// # Panics
+    ///
+    /// It may if the torus fails [`Self::check`].
     pub fn draw(self, count: usize, stream: &mut Stream) -> Points {
         let mut points: Points = (0..self.dim).map(|_| self.circle.draw(count, stream)).collect();
         // The coordinates are independent, so sorting one of them alone keeps the distribution.
@@ -72,6 +76,10 @@ impl Torus {
     /// For each λ, the minimisers of (1/n) Σ (yᵢ − f(xᵢ))² + λ‖f‖²_K on the grid of this side.
     ///
     /// It is exact on the circle with s = 1. Elsewhere the kernel is cut where κ falls to λ/500.
+    ///
+    /// # Panics
+    ///
+    /// It may if `points` lacks a coordinate of some target, or `side` is 0.
     pub fn fit(
         self,
         points: &Points,
@@ -121,6 +129,10 @@ impl Errors {
 
 impl Task {
     /// Prepares a grid with four points to the target's shortest wave.
+    ///
+    /// # Panics
+    ///
+    /// It may if the torus fails [`Torus::check`].
     pub fn new(torus: Torus, target: Target) -> Self {
         let side = 2 << target.octaves();
         Self { torus, side, truth: target.at(&torus.grid(side)), weights: torus.weights(side), target }

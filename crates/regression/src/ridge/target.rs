@@ -36,6 +36,10 @@ impl Target {
     }
 
     /// Its values, by the doubling formula for the cosine. Octave l so errs by 4ˡ roundings at most.
+    ///
+    /// # Panics
+    ///
+    /// If `points` has no coordinate, or the second is shorter than the first.
     pub fn at(&self, points: &Points) -> Vec<f64> {
         let mut values = vec![0.0; points[0].len()];
         for (block, sums) in values.chunks_mut(BLOCK).enumerate() {

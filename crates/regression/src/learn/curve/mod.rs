@@ -66,6 +66,10 @@ pub struct Curve {
 }
 
 /// The curve of a fit's kernel. If `keeps_penalty`, every size has the fit's λ.
+///
+/// # Panics
+///
+/// It may if `fitted` is no fit of this frame.
 pub fn learning_curve(
     frame: &Frame,
     fitted: &Fitted,

@@ -157,6 +157,10 @@ pub(super) fn rounded(value: f64) -> f64 {
 
 /// The leave-one-out error against a factor on all lengths, and against a factor on the penalty, with
 /// the number of rows that it was measured on. Both curves have a point at the factor 1.
+///
+/// # Panics
+///
+/// It may if `fitted` is no fit of this frame.
 pub fn validation_curves(frame: &Frame, fitted: &Fitted, threads: Threads) -> ([Vec<(f64, f64)>; 2], usize) {
     let (model, whole) = (&fitted.model, Encoded::new(frame, &fitted.options).sample);
     let (sample, kernel) = (whole.head(CURVE_ROWS), column::kernel(model.kernel, &model.columns));
