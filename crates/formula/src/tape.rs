@@ -152,7 +152,11 @@ impl Tape {
     /// Records an operation, less its zeros and ones. Users' own `0*log(x)` must not come here.
     pub fn simplified(&mut self, operator: Operator, a: Slot, b: Slot) -> Slot {
         use Operator::{Add, Chain, Divide, Multiply, Power, Subtract};
+        let is_opposite = |a: Slot, b: Slot| matches!(self.steps[a], Step::Binary(Multiply, sign, own) if own == b && self.value(sign) == Some(-1.0));
         match (operator, self.value(a), self.value(b)) {
+            // One branch of abs(f) + f is zero, which no enclosure of the two terms would show.
+            (Add, ..) if is_opposite(a, b) || is_opposite(b, a) => self.number(0.0),
+            (Subtract, ..) if a == b => self.number(0.0),
             (Add | Subtract, _, Some(0.0)) | (Multiply | Chain | Divide | Power, _, Some(1.0)) => a,
             (Multiply | Chain | Divide, Some(0.0), _) => a,
             (Add, Some(0.0), _) | (Multiply | Chain, Some(1.0), _) | (Multiply | Chain, _, Some(0.0)) => b,

@@ -1,8 +1,8 @@
 //! The solution for a problem's own data.
 
 use rflab_core::progress::time_is_up;
-use rflab_problem::Problem;
 use rflab_problem::geometry::{Point, distance};
+use rflab_problem::{Datum, Problem};
 
 use crate::approximation::{Approximation, Outside};
 use crate::assemble::Setup;
@@ -251,7 +251,11 @@ impl Study for BoundaryValue<'_> {
             excess,
             sensitivities: Sensitivities::default(),
         };
-        let outlook = if excess.is_some() || self.setup.survey.singular_boundary.is_some() {
+        // Off a line, the features that the cover left unresolved would take long to close in on, for no digit.
+        let is_lost = self.setup.equation.dim() > 1
+            && matches!(doubt.1, Some((Datum::Source, _)))
+            && doubt.0 > 1.0 + error;
+        let outlook = if is_lost || excess.is_some() || self.setup.survey.singular_boundary.is_some() {
             Outlook::Final
         } else {
             Outlook::Open

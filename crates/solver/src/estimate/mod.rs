@@ -78,6 +78,8 @@ pub fn estimate(setup: Setup, probes: &Probes, tree: &Node, tolerance: f64) -> R
         error = bound + stability * ROUNDING * scale;
     }
 
+    // If the fit has missed all the data, u is zero, and only the residuals give a size.
+    let scale = if scale > 0.0 { scale } else { error };
     let coefficients: Vec<_> = solutions.iter().map(|own| own.subcols(0, 1).to_owned()).collect();
     let (doubt, doubtful) = doubt::error(setup, tree, &coefficients, stability, 0.0);
     let load = norm(tree.leaves().iter().map(|leaf| leaf.load));

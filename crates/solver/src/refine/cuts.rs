@@ -125,7 +125,8 @@ impl Refiner<'_> {
         let fraction =
             |(cell, axis): &(&Cell, usize)| cell.bounds.half_widths()[*axis] / bounds.half_widths()[*axis];
         if equation.dim() > 1 {
-            let is_loose = |peak: &Peak| peak.fits_in(region, 2) && !peak.is_held_by(region, 2);
+            let is_loose =
+                |peak: &Peak| peak.is_round && peak.fits_in(region, 2) && !peak.is_held_by(region, 2);
             if self.setup.survey.peaks.iter().any(is_loose) {
                 return Some(self.middle_cut(region, None));
             }

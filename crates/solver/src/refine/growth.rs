@@ -51,6 +51,9 @@ const MOST_CORNER_FUNCTIONS: usize = 450;
 const MOST_RADIAL_FUNCTIONS: usize = 450;
 /// On its own points a fit looks about this many times better than it is.
 const OVERFIT: f64 = 3.0;
+/// At its peaks it looks far worse, since the residual that is asked of it beforehand is that of graded patches. With
+/// the usual factor, 49 heaters on a square get three digits more than they are asked for.
+const AT_PEAKS: f64 = 0.1;
 /// Each level aims at no more than this fraction of the worst residual, so that it changes something.
 const LEAST_PROGRESS: f64 = 0.7;
 /// Without a solve, patches are refined down to this fraction of the worst residual. The size of u may still be wrong.
@@ -240,7 +243,7 @@ impl Refiner<'_> {
             }
         }
         let leaf = self.leaf(id, region, resolution)?;
-        let misfit = OVERFIT * leaf.misfit;
+        let misfit = leaf.misfit * if leaf.patch.space.radial.is_empty() { OVERFIT } else { AT_PEAKS };
         let rounds = aim.rounds.and_then(|rounds| {
             rounds.checked_sub(if self.is_at_break(&leaf.patch.region) { ROUNDS_AT_BREAK } else { 1 })
         });

@@ -6,7 +6,7 @@
 use rflab_core::Threads;
 use rflab_core::dense::{Mat, least_squares};
 use rflab_problem::cover::{Cell, chebyshev_grid};
-use rflab_problem::geometry::{Bounds, Point, along, difference, distance, dot};
+use rflab_problem::geometry::{Bounds, Point, along, difference, dot};
 
 use super::{Data, Values};
 use crate::norms::norm;
@@ -18,9 +18,11 @@ const NARROW: f64 = 8.0;
 /// The half-widths, over that length, of the boxes on whose grids the gradients are taken.
 const BOXES: [f64; 2] = [0.4, 1.1];
 /// The moves of the centre at most, the longest one, and that at which it has come to rest, over the length.
-const MOST_MOVES: usize = 8;
+const MOST_MOVES: usize = 12;
 const LONGEST_MOVE: f64 = 4.0;
 const AT_REST: f64 = 1e-6;
+/// The factors on a move that are believed. An oval three times as long as wide needs about the ends of this range.
+const FACTORS: std::ops::Range<f64> = 0.05..10.0;
 /// The last move may be this long. A peak that is not quite round has no sharp centre.
 const NEARLY_AT_REST: f64 = 0.05;
 /// Lines fix no point along a direction that has under this fraction of their largest weight, as at a front.
@@ -49,12 +51,19 @@ pub(super) fn seeds(data: &Data, features: &[Cell]) -> Vec<Cell> {
 /// The centre of a peak near a point that varies on about this length, and its width.
 pub(super) fn locate(data: &Data, mut center: Point, mut length: f64) -> Option<(Point, f64)> {
     let (dim, mut step, mut is_peak) = (data.equation.dim(), f64::INFINITY, false);
+    let (mut last, mut factor) = ([0.0; 3], 1.0);
     for _ in 0..MOST_MOVES {
         let points = BOXES.into_iter().flat_map(|size| around(center, size * length, dim, 3));
         let lines = points.filter_map(|x| Some(slopes(data, x, length)?.map(|slope| (x, slope)))).flatten();
-        let target = meeting_point(center, dim, lines)?;
-        step = distance(target, center) / length;
-        center = along(center, (LONGEST_MOVE / step).min(1.0), difference(target, center));
+        let pull = difference(meeting_point(center, dim, lines)?, center);
+        // The lines of an oval meet too near along it, and too far across. The step of Barzilai and Borwein mends both.
+        let change = difference(last, pull);
+        factor = Some(factor * dot(last, change) / dot(change, change))
+            .filter(|own| FACTORS.contains(own))
+            .unwrap_or(1.0);
+        (last, step) = (pull, norm(pull) / length);
+        factor = factor.min(LONGEST_MOVE / step);
+        center = along(center, factor, pull);
         let before = length;
         (length, is_peak) = half_height(data, center, length)?;
         if step < AT_REST && (length / before).ln().abs() < 0.5 {

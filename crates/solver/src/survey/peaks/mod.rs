@@ -25,7 +25,7 @@ use crate::region::Region;
 
 /// The variable τ follows t = log(1 + r²/w²) up to about this, and its logarithm beyond, where u is nearly linear in t.
 /// Chosen, with the width w, on the Chebyshev series of five radial profiles. At 0.3 the tails of a strong reaction
-/// need a quarter more terms, and with no bend so does a Gaussian of width 1e-5.
+/// need a third more terms, and with no bend so does a Gaussian of width 1e-5.
 const BEND: f64 = 3.0;
 /// A patch holds a peak that is at least this many of its radii from its sides and from the boundary. Nearer, their
 /// points are too far apart for the peak's functions. With more, patches have to close in on it after all.
@@ -55,6 +55,8 @@ pub struct Peak {
     reach: f64,
     /// For each harmonic, the sizes of its Chebyshev coefficients within the core, as errors of u over its size.
     pub spectrum: Arc<[Vec<f64>]>,
+    /// Whether they die away. If not, patches have to close in on it, and only its tail gets functions.
+    pub is_round: bool,
     /// The size from which those matter at the tolerance, and that of their rounding.
     pub accuracy: f64,
     pub noise: f64,
@@ -106,7 +108,8 @@ impl Peak {
 
     /// Whether a patch on the region gets its functions.
     pub fn is_held_by(&self, region: &Region, dim: usize) -> bool {
-        self.inset(&region.bounds, dim) >= self.extent().max(CLEARANCE * region.bounds.radius())
+        self.is_round
+            && self.inset(&region.bounds, dim) >= self.extent().max(CLEARANCE * region.bounds.radius())
             && region.bounds.radius() <= self.reach
     }
 

@@ -32,10 +32,13 @@ const MOST_REACTION: f64 = 2e3;
 const MOST_WELL: f64 = 1.0;
 /// Beyond this Péclet number a tail is a wake, which needs more harmonics than patches would cost.
 const MOST_PECLET: f64 = 3.0;
+/// On the last circle the weighted data of a peak vary by at most this fraction of their range. Those of a ridge or a
+/// front vary most there.
+const LEFT_AT_EDGE: f64 = 0.9;
 /// The diffusion must be isotropic at the centre to this fraction, or the tail is not round.
 const ISOTROPIC: f64 = 1e-9;
 
-/// The peak with this centre and width, if it is round enough, and alone.
+/// The peak with this centre and width.
 pub(super) fn peak(data: &Data, center: Point, width: f64) -> Option<Peak> {
     analysed(data, placed(data, center, width)?)
 }
@@ -70,6 +73,7 @@ fn placed(data: &Data, center: Point, width: f64) -> Option<Peak> {
         depth,
         reach: MOST_PECLET * a[0][0] / drift,
         spectrum: [].into(),
+        is_round: false,
         accuracy: MATTERS * data.negligible,
         noise: (NOISE.0 * equation.rounding / width).max(NOISE.1),
         strength: 0.0,
@@ -83,7 +87,7 @@ fn placed(data: &Data, center: Point, width: f64) -> Option<Peak> {
     .then_some(peak)
 }
 
-/// The peak with its spectrum, if that dies away.
+/// The peak with its spectrum.
 fn analysed(data: &Data, mut peak: Peak) -> Option<Peak> {
     let (dim, fourier) = (data.equation.dim(), Fft::new(ANGLES));
     let cosines: Vec<Vec<f64>> =
@@ -97,6 +101,12 @@ fn analysed(data: &Data, mut peak: Peak) -> Option<Peak> {
         if reactions[1].max(-reactions[0]) > MOST_REACTION
             || -reactions[0] > MOST_WELL && !data.equation.homogeneous
         {
+            return None;
+        }
+        let changes = |circles: &[Vec<Values>]| {
+            norm((0..7).map(|datum| extremes(circles, datum)).map(|[low, high]| high - low))
+        };
+        if changes(&circles[RADII - 1..]) > LEFT_AT_EDGE * changes(&circles) {
             return None;
         }
         peak.binding = peak.binding.max((reactions[1] - reactions[0]).sqrt());
@@ -126,7 +136,8 @@ fn analysed(data: &Data, mut peak: Peak) -> Option<Peak> {
     }
     let (beyond, least) = (spectrum.split_off(HARMONICS[dim - 2]), peak.accuracy.max(peak.noise));
     let mut last = spectrum.iter().flat_map(|sizes| &sizes[RADII - SPARE..]).chain(beyond.iter().flatten());
-    last.all(|size| *size <= least).then_some(Peak { spectrum: spectrum.into(), ..peak })
+    let is_round = last.all(|size| *size <= least);
+    Some(Peak { spectrum: spectrum.into(), is_round, ..peak })
 }
 
 /// The weighted data on circles in one of three planes, less their mean on the last.
