@@ -32,7 +32,10 @@ impl Formula {
         let (mut tape, mut moved) = (Tape::default(), Vec::<Slot>::new());
         for (slot, step) in self.0.iter().enumerate() {
             let step = step.with_operands(|operand| moved[operand]);
-            moved.push(change(&mut tape, slot, step).unwrap_or_else(|| tape.record(step)));
+            moved.push(change(&mut tape, slot, step).unwrap_or_else(|| match step {
+                Step::Binary(operator, a, b) => tape.simplified(operator, a, b),
+                _ => tape.record(step),
+            }));
         }
         tape.formula(moved[moved.len() - 1])
     }

@@ -17,24 +17,34 @@ use crate::refine::{Level, Outcome, Outlook, Study, Target};
 use crate::survey::Survey;
 use crate::{method, null_space, quadrature};
 
-/// By dimension, the loosest aim for a pure Neumann problem. A looser one would hide an imbalance of the data.
+/// By dimension, the loosest aim for a pure Neumann problem. A looser one would hide an imbalance of the data. A
+/// tighter one only costs time.
 const LOOSEST_NEUMANN: [f64; 3] = [1e-8, 1e-8, 1e-5];
-/// If the doubt takes more than this fraction of the tolerance, the tolerance is out of reach.
+/// If the doubt takes more than this fraction of the tolerance, the tolerance is out of reach. With less, tolerances
+/// within reach are given up; with more, the residuals are chased into what little is left.
 const MOST_DOUBT: f64 = 0.9;
-/// While only the probes fail, each level aims to lower the residuals this many times. Nothing tells how far they
-/// must fall, since a probe's residual stays as it is until the missing mode is resolved.
+/// If it is more than this fraction of all that u may be, no digit is within reach. With less, a doubt is judged before
+/// u is known; with more, levels are spent for nothing.
+const LOST: f64 = 0.1;
+/// While only the probes fail, each level aims to lower the residuals this many times. Nothing tells how far they must
+/// fall, since a probe's residual stays as it is until the missing mode is resolved. A smaller step takes more levels,
+/// and a larger one overshoots.
 const PROBE_STEP: f64 = 100.0;
 /// The most such levels. They take any residual from the tolerance down to rounding.
 const PROBE_LEVELS: usize = 6;
-/// On them each patch counts with at least this fraction of the largest residual. A probe fails where the adjoint
-/// mode is large, but what needs resolving is the mode itself.
+/// On them each patch counts with at least this fraction of the largest residual. A probe fails where the adjoint mode
+/// is large, but what needs resolving is the mode itself. With less the mode's own patches are left alone, and at 1 all
+/// are refined.
 const PROBE_FLOOR: f64 = 0.3;
 /// With failed probes, an error and a stability constant above these mean that the data excite a mode which doubles
-/// cannot resolve, as when a flow enters where nothing fixes u.
+/// cannot resolve, as when a flow enters where nothing fixes u. Lower ones give up on problems that refinement would
+/// solve, and higher ones take longer to fail.
 const HOPELESS: [f64; 2] = [1e3, 3e7];
 /// The tolerances of further tries lie this factor apart: after a stall, and after a size limit, where each takes long.
+/// With a larger one, a looser tolerance may give that much better a result; with a smaller one, more are tried.
 const RETRY_STEPS: [f64; 2] = [3.0, 10.0];
-/// A point within this many rounding units of a jump is at it.
+/// A point within this many rounding units of a jump is at it. With fewer, a point that was meant to be the jump gives
+/// status 3; with more, a point beside it is not warned of.
 const AT_JUMP: f64 = 16.0;
 /// No quadrature is asked for a smaller relative error.
 const LEAST_QUADRATURE_ERROR: f64 = 1e-15;
@@ -132,7 +142,10 @@ pub fn solve(problem: &Problem, options: &Options) -> Result<Solution, Error> {
             Some(Shortfall::SingularBoundary { place: equation.place(x) })
         }
         _ if estimate <= accepted => inaccurate,
-        (_, Some((datum, x)), _) if doubt > level.estimate.max(MOST_DOUBT * accepted) => {
+        (_, Some((datum, x)), _)
+            if doubt > MOST_DOUBT * accepted
+                && (doubt > level.estimate || level.outlook == Outlook::Final) =>
+        {
             Some(Shortfall::Unresolved { datum, place: equation.place(x) })
         }
         (.., Some(Shortfall::Plain | Shortfall::Rounding | Shortfall::Stalled { .. }))
@@ -254,7 +267,7 @@ impl Study for BoundaryValue<'_> {
         // Off a line, the features that the cover left unresolved would take long to close in on, for no digit.
         let is_lost = self.setup.equation.dim() > 1
             && matches!(doubt.1, Some((Datum::Source, _)))
-            && doubt.0 > 1.0 + error;
+            && doubt.0 > LOST * (1.0 + error);
         let outlook = if is_lost || excess.is_some() || self.setup.survey.singular_boundary.is_some() {
             Outlook::Final
         } else {

@@ -19,7 +19,8 @@ pub use switch::Switch;
 
 /// The half-axes of the Bernstein ellipse with ρ = 2, over the half-width of its interval.
 const ELLIPSE: [f64; 2] = [1.25, 0.75];
-/// With a larger imaginary part in their argument, exp, sin and their like are what makes a bound large.
+/// With a larger imaginary part in their argument, exp, sin and their like are what makes a bound large. It only
+/// chooses the axis to bisect: a poor choice takes more boxes.
 const STEEP: f64 = 2.0;
 
 /// A set of the box's axes.

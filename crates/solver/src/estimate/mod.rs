@@ -29,12 +29,14 @@ use crate::outcome::Error;
 use probes::Verdict;
 use residuals::{FreshRows, Residuals};
 
-/// The relative rounding error of a sum of trial functions, and of the data, that no residual need show.
+/// The relative rounding error of a sum of trial functions, and of the data, that no residual need show. With less,
+/// errors at rounding exceed their estimates; with more, tight tolerances are out of reach.
 const ROUNDING: f64 = 16.0 * f64::EPSILON;
 /// By dimension: the barrier takes a second solve, which is spared while the stability constant's estimate is above
 /// this many tolerances. With less, a level that the barrier would pass is refined; with more, most levels pay for it.
 const BARRIER_RANGE: [f64; 3] = [1e3, 10.0, 1e3];
-/// Data are incompatible if their imbalance leaves this many times the residual, and this fraction of the data.
+/// Data are incompatible if their imbalance leaves this many times the residual, and this fraction of the data. With
+/// less, a coarse level refuses data that balance; with more, a small imbalance passes.
 const INCOMPATIBLE: [f64; 2] = [100.0, 1e-11];
 
 /// A solution on one tree, and what is known of its error. Errors and residuals are over `scale`.
@@ -79,7 +81,7 @@ pub fn estimate(setup: Setup, probes: &Probes, tree: &Node, tolerance: f64) -> R
     }
 
     // If the fit has missed all the data, u is zero, and only the residuals give a size.
-    let scale = if scale > 0.0 { scale } else { error };
+    let scale = if scale > f64::EPSILON * error { scale } else { error };
     let coefficients: Vec<_> = solutions.iter().map(|own| own.subcols(0, 1).to_owned()).collect();
     let (doubt, doubtful) = doubt::error(setup, tree, &coefficients, stability, 0.0);
     let load = norm(tree.leaves().iter().map(|leaf| leaf.load));
