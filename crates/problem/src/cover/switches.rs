@@ -6,8 +6,8 @@ use super::samples::{Function, Samples, moved};
 use crate::Field;
 use crate::geometry::{Bounds, Point, along, difference};
 
-/// The most that a switching function may vary near a box, over its range in it. With more, its
-/// surface could have a finger that is much narrower than the box.
+/// The most that a switching function may vary near a box, over its range in it. With more, its surface could have a
+/// finger that is much narrower than the box. With less, ordinary curves need many boxes.
 const MAX_VARIATION: f64 = 1e3;
 /// Enough halvings to bring any box down to the rounding of its coordinates.
 const HALVINGS: usize = 100;

@@ -19,7 +19,8 @@ use crate::outcome::{Error, MAX_EIGENVALUES, Shortfall};
 use crate::refine::{Outcome, Study};
 use crate::survey::Survey;
 
-/// How often the shift may move towards the lowest eigenvalue, and the fraction of the way that it moves.
+/// How often the shift may move towards the lowest eigenvalue, and the fraction of the way that it moves. A longer move
+/// may pass it, and a shorter one gains little.
 const MOST_RESHIFTS: usize = 3;
 const RESHIFT: f64 = 0.96;
 /// How often a slice is sought again because the count found more.
@@ -30,13 +31,17 @@ const WITHIN_GAP: f64 = 0.35;
 /// a second search, which is the other way to count.
 const COUNT_BUDGET: f64 = 1e9;
 /// A second search moves the shift this fraction of the way to the first eigenvalue, and holds waves up to this many
-/// times the last one.
+/// times the last one. With less, the two searches are more alike; with more, the first eigenvalue swamps the others,
+/// and the waves cost more.
 const RECOUNT: (f64, f64) = (0.25, 1.3);
-/// Its tolerance is this fraction of the relative gap above the list, and at most the second number.
+/// Its tolerance is this fraction of the relative gap above the list, and at most the second number. A looser one
+/// cannot tell the sides of the gap apart, and a tighter one takes as long as the first search.
 const RECOUNT_TOLERANCE: (f64, f64) = (0.1, 1e-4);
-/// A grid's eigenvalues may lie this fraction of the slice too low.
+/// A grid's eigenvalues may lie this fraction of the slice too low. With less, a coarse grid fails a right list; with
+/// more, it vouches for less.
 const SLACK: f64 = 0.1;
-/// The points at which the advection's size is taken, and the margin on what they show.
+/// The points at which the advection's size is taken, and the margin on what they show. With less, the disc may miss an
+/// eigenvalue; with more, it holds more to be found.
 const FLOW_SAMPLES: (usize, f64) = (400, 1.05);
 
 /// The eigenvalues found, which may be more than were wanted.

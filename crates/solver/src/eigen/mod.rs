@@ -37,8 +37,8 @@ use functions::{Functions, Group, Potential};
 use lowest::{Found, Lowest};
 use symmetrise::{Symmetrised, has_symmetric_diffusion, potential_problem, symmetrised};
 
-/// An eigenfunction counts as resolved while the eigenvalues' estimate, times what undoing the symmetrising
-/// amplifies, stays under this.
+/// An eigenfunction counts as resolved while the eigenvalues' estimate, times what undoing the symmetrising amplifies,
+/// stays under this. With more, pictures are visibly wrong; with less, the problem is solved again for nothing.
 const RESOLVED: f64 = 1e-2;
 /// The tolerance of ψ. Its error, times its size, is the relative error of the eigenfunctions.
 const POTENTIAL_TOLERANCE: f64 = 1e-10;

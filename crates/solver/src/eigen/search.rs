@@ -15,33 +15,41 @@ use crate::norms::relative;
 use crate::outcome::Error;
 use crate::refine::{Level, Outlook, Study, Target};
 
-/// By dimension, the first block of Arnoldi's method: more than the usual multiplicities of a square and of a cube.
+/// By dimension, the first block of Arnoldi's method: more than the usual multiplicities of a square and of a cube. A
+/// smaller one has to double and start again, and a larger one takes more solves.
 const BLOCK: [usize; 3] = [2, 4, 7];
-/// With more eigenvalues, the block has a vector for each this many. Wider products run faster.
+/// With more eigenvalues, the block has a vector for each this many. Wider products run faster. Wider blocks also need
+/// more vectors in all.
 const EIGENVALUES_PER_VECTOR: usize = 6;
-/// Eigenvalues within this relative distance may hide each other from a block that they fill.
+/// Eigenvalues within this relative distance may hide each other from a block that they fill. With less, a copy may be
+/// missed; with more, the block doubles for nothing.
 const CLUSTER: f64 = 1e-4;
 /// The iteration's residual: this fraction of the error that is aimed at, and no more than the second number. A loose
 /// tolerance must not end the iteration before a close neighbour has had time to show.
 const ITERATION_RESIDUAL: (f64, f64) = (1e-3, 1e-8);
 /// While a tree of several patches is far from that, its residual is this fraction of the last level's error, and no
-/// more than the second number.
+/// more than the second number. A looser one marks the wrong patches, and a tighter one wastes steps.
 const EARLY_RESIDUAL: (f64, f64) = (1e-4, 1e-5);
-/// An error within this factor of the iteration's residual may be the iteration's own.
+/// An error within this factor of the iteration's residual may be the iteration's own. With less, patches are refined
+/// for it; with more, it is repeated for nothing.
 const ITERATION_SHOWS: f64 = 300.0;
 /// The levels in a row on which the iteration may run out of steps. The first may be too coarse to judge by.
 const MOST_FAILURES: usize = 2;
-/// The margin on the first-order bound of an eigenvalue's error, and the rounding units that are added to it.
+/// The margin on the first-order bound of an eigenvalue's error, and the rounding units that are added to it. Less
+/// leaves no room for the second order, and more costs degrees.
 const SAFETY: f64 = 2.0;
 const ROUNDING_UNITS: f64 = 50.0;
-/// An eigenvalue that its error covers is zero if that is under this fraction of the slice.
+/// An eigenvalue that its error covers is zero if that is under this fraction of the slice. With more, a small
+/// eigenvalue is written as 0; with less, a true zero has no digit.
 const ZERO: f64 = 1e-10;
-/// An eigenvalue past those wanted only needs an error under this fraction of its distances from them and from the next.
+/// An eigenvalue past those wanted only needs an error under this fraction of its distances from them and from the
+/// next. With more, it may be put on the wrong side of the gap; with less, it is refined for nothing.
 const APART: f64 = 0.2;
-/// With an estimate under this, a level's eigenvalues replace the guess at the highest.
+/// With an estimate under this, a level's eigenvalues replace the guess at the highest. With more, a spurious one sets
+/// the waves.
 const BELIEVED: f64 = 0.1;
-/// At a corner with a larger angle, an eigenfunction gains only about a digit in three degrees. The first patch
-/// gets those, up to the second number.
+/// At a corner with a larger angle, an eigenfunction gains only about a digit in three degrees. The first patch gets
+/// those, up to the second number. With fewer there is one more level, and with more the one level is dear.
 const REENTRANT: (f64, usize) = (4.0, 30);
 /// Waves converge once the degree exceeds their frequency.
 const WAVES_PER_DEGREE: f64 = 0.9;

@@ -8,12 +8,14 @@ use rflab_core::krylov::Request;
 /// The list ends at the first gap of this relative width, by dimension, or else at the widest. A grid's cost grows
 /// as the gap narrows, and the solver's with each further eigenvalue.
 const WIDE_GAP: [f64; 3] = [0.003, 0.04, 0.12];
-/// Gaps are looked for among this many eigenvalues past those wanted, by dimension, and a tenth of their number.
+/// Gaps are looked for among this many eigenvalues past those wanted, by dimension, and a tenth of their number. With
+/// fewer, a cluster hides the gap; each one more has to converge.
 const FURTHER: [usize; 3] = [4, 5, 10];
 /// The relative residual of the value after the list, which only shows where the gap ends: this fraction of the
 /// gap, within bounds. It may be the edge of a dense cluster, where convergence is slow.
 const ROUGH: (f64, [f64; 2]) = (0.2, [3e-3, 5e-2]);
-/// That of a value which only has to be told from those wanted, at most.
+/// That of a value which only has to be told from those wanted, at most. Looser ones may be sorted wrongly, and tighter
+/// ones take more steps.
 const LOOSE: f64 = 1e-5;
 /// Such a value's residual is also at most this fraction of its relative distance from them.
 const OF_DISTANCE: f64 = 1e-3;

@@ -9,7 +9,8 @@ use rflab_problem::{Error, Interval};
 use super::count::{Counter, Grid, OFF_CENTRE, confinement, least_reaction};
 use crate::equation::Equation;
 
-/// By dimension, the cells' width over the local length. At 1 the eigenvalues are up to 8% too low.
+/// By dimension, the cells' width over the local length. At 1 the eigenvalues are up to 8% too low. Coarser cells
+/// misplace the shift, and finer ones take longer than the search.
 const FINENESS: [f64; 3] = [0.2, 1.0, 1.0];
 /// The factor by which a step grows, while a level is being bracketed.
 const GROWTH: f64 = 4.0;
@@ -18,13 +19,18 @@ const MOST_STEPS: usize = 600;
 const MOST_BISECTIONS: usize = 70;
 /// The levels at which the coefficients may prove to have too many features. Each takes up to a second.
 const MOST_FAILURES: usize = 6;
-/// The top level may have twice the eigenvalues wanted, and this many more.
+/// The top level may have twice the eigenvalues wanted, and this many more. With more, the grid is finer than it need
+/// be; with fewer, more levels are tried.
 const SPARE: usize = 8;
-/// Eigenvalues are located to this fraction of the slice.
+/// Eigenvalues are located to this fraction of the slice. Each halving costs a count, and a coarser one misplaces the
+/// shift.
 const ACCURACY: f64 = 0.04;
-/// The shift lies this fraction of the slice under its first eigenvalue. Nearer, that one would swamp the others' digits.
+/// The shift lies this fraction of the slice under its first eigenvalue. Nearer, that one would swamp the others'
+/// digits. Farther, the iteration is slow.
 const MARGIN: f64 = 0.2;
 /// A slice is crowded if this fraction of it, just above, holds `CROWD` eigenvalues more than half as many as itself.
+/// With lower bounds there are more slices, each with its own factors; with higher ones the iteration runs out of
+/// steps.
 const JUST_ABOVE: f64 = 0.1;
 const CROWD: usize = 10;
 /// A crowded slice is cut at this fraction.

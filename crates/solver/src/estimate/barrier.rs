@@ -20,12 +20,13 @@ use crate::functional::Kind;
 use crate::norms::norm;
 use crate::outcome::Error;
 
-/// By dimension, the most that a right side may be over the root mean square of its residuals. In the plane their
-/// peaks lie at the patch's corners and are narrow, so they are cheaper to count apart. Elsewhere only the peak at
-/// a singular place is.
+/// By dimension, the most that a right side may be over the root mean square of its residuals. In the plane their peaks
+/// lie at the patch's corners and are narrow, so they are cheaper to count apart. Elsewhere only the peak at a singular
+/// place is. A lower one leaves more to the stability constant, and a higher one raises the whole barrier.
 const CRESTS: [f64; 3] = [6.0, 2.0, 6.0];
 /// A maximum between the points may exceed that on them by 1/cos(πp/2m), for the degree p and m Chebyshev points
-/// (Ehlich and Zeller, 1964). That is 1.15 on a boundary in the plane; the rest is for lattices.
+/// (Ehlich and Zeller, 1964). That is 1.15 on a boundary in the plane; the rest is for lattices. Less is no bound, and
+/// more only blunts it.
 const BETWEEN_POINTS: f64 = 1.5;
 /// The multiples of w that are tried. A larger one leaves less to remain.
 const MULTIPLES: [f64; 3] = [1.05, 1.4, 2.0];

@@ -17,13 +17,15 @@ use crate::functional::{Functional, Kind};
 use crate::norms::norm;
 use crate::survey::{Doubt, EXPONENT_MARGIN, overlap};
 
-/// The points along each long side of a box at which u and its gradient are taken.
+/// The points along each long side of a box at which u and its gradient are taken. Fewer may miss their peaks, and a
+/// cover can have thousands of doubts.
 const POINTS: usize = 3;
 /// The sum of the shells of a coefficient that has no integral. The solution then vanishes there, or its gradient
 /// does, and what the computed one leaves is rounding. So the shells are as many as doubles have.
 const ALL_SHELLS: f64 = 50.0;
 /// The stability constant of an ordinary problem. A doubt on the boundary or in the diffusion moves u directly, and
-/// more in proportion if the problem is worse than this.
+/// more in proportion if the problem is worse than this. A higher one understates such a doubt near a resonance, and a
+/// lower one overstates it everywhere.
 const ORDINARY_STABILITY: f64 = 100.0;
 
 /// The datum and the place of the largest doubt.

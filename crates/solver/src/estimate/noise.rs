@@ -16,12 +16,13 @@ use crate::assemble::{Patch, Rows, Setup};
 use crate::functional::Functional;
 use crate::norms::norm;
 
-/// The independent draws.
+/// The independent draws. Each divides the chance of missing a mode by about twenty, and costs a right side.
 pub const DRAWS: usize = 4;
 /// The most cosines along one axis. The size limit allows about half as many half waves across a square.
 const MOST_COSINES: usize = 96;
-/// The sum on the domain may have this many times the root mean square of the wavenumbers, and this many more over
-/// the domain's radius. With more, patches would have to resolve waves that u does not have.
+/// The sum on the domain may have this many times the root mean square of the wavenumbers, and this many more over the
+/// domain's radius. With more, patches would have to resolve waves that u does not have. With less, more patches need
+/// noise of their own.
 const GLOBAL_WAVENUMBER: (f64, f64) = (2.0, 4.0);
 
 pub struct Noise {

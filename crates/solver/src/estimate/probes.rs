@@ -21,17 +21,22 @@ use crate::factor::Node;
 use crate::functional::Kind;
 use crate::norms::{norm, relative};
 
-/// The points on which a first guess at the supersolution is tried.
+/// The points on which a first guess at the supersolution is tried. A guess that fails between them costs only
+/// refinement.
 const SAMPLES: usize = 60;
-/// The fraction of its right side by which a supersolution's rows may fall short.
+/// The fraction of its right side by which a supersolution's rows may fall short. At 1 it proves nothing, and near 0
+/// the probe needs finer patches than u does.
 const SHORTFALL: f64 = 0.5;
 /// No mode is narrower than this fraction of the domain, unless the flow or the reaction confines it. In a smaller
-/// patch a shortfall counts for less.
+/// patch a shortfall counts for less. With more, a narrow mode may pass unseen; with less, the corners of small patches
+/// fail the probe.
 const NARROWEST_MODE: f64 = 0.02;
-/// Within this many half-widths of an edge, no smooth function fits incompatible data.
+/// Within this many half-widths of an edge, no smooth function fits incompatible data. With less, the probe fails in
+/// every cube; with more, less of the cube is checked.
 const NEAR_EDGE: f64 = 0.2;
-/// The L² norm of the residual that noise with unit variance in each mode may leave. A mode has a standard deviation
-/// of at least 0.3 in each draw, so all four miss it by less than this with a chance of 8e-6.
+/// The L² norm of the residual that noise with unit variance in each mode may leave. A mode has a standard deviation of
+/// at least 0.3 in each draw, so all four miss it by less than this with a chance of 8e-6. That chance grows like its
+/// fourth power, and a lower one takes more degrees.
 const NOISE_RESIDUAL: f64 = 0.02;
 
 /// What the probes of all levels share.

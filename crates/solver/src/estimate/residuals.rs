@@ -13,8 +13,8 @@ use crate::outcome::Error;
 /// About the points at which a function's size is sampled: in all, and the least and the most of one patch's kind of
 /// rows. Fewer understate the size, and more take as long as the residuals do.
 const SAMPLES: (usize, [usize; 2]) = (1000, [50, 250]);
-/// An error that one residual shows by itself counts this many times, for the peak between the points
-/// and for its neighbours' part.
+/// An error that one residual shows by itself counts this many times, for the peak between the points and for its
+/// neighbours' part. Less lets such an error exceed the estimate, and more costs a degree on most problems.
 const LOCAL_MARGIN: f64 = 2.5;
 
 /// For each patch: fresh rows of the equation, and of the boundary conditions.

@@ -12,11 +12,14 @@ use crate::factor::Node;
 use crate::functional::Functional;
 use crate::norms::relative;
 
-/// The constant of a flow along the domain. Until its outflow layer is resolved, the computed one is far lower.
+/// The constant of a flow along the domain. Until its outflow layer is resolved, the computed one is far lower. A lower
+/// floor passes such a level, and a higher one blunts the estimate of every easy problem.
 const LEAST_STABILITY: f64 = 12.0;
-/// The margin, by dimension. On a line, a residual can have just the shape of the Green's function.
+/// The margin, by dimension. On a line, a residual can have just the shape of the Green's function. Less is then too
+/// low, and more only blunts the estimate.
 const MARGINS: [f64; 3] = [3.0, 1.0, 1.0];
-/// The inner points x in all, and the fewest of one patch. As many lie on the boundary.
+/// The inner points x in all, and the fewest of one patch. As many lie on the boundary. Fewer may miss the largest
+/// norm, and each costs a solve.
 const POINTS: usize = 24;
 const LEAST_POINTS: usize = 3;
 

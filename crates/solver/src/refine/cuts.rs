@@ -18,28 +18,35 @@ const THINNEST: f64 = 1e3;
 const AT_SIDE: f64 = 64.0;
 /// A facet that ends within this many rounding units of a corner ends at it.
 const AT_CORNER: f64 = 16.0;
-/// A corner within this many radii of a patch needs its functions there.
+/// A corner within this many radii of a patch needs its functions there. With less, a branch cut may pass through a
+/// patch that needs them; with more, patches are split for nothing.
 const NEAR_CORNER: f64 = 0.05;
-/// A patch with more corners than this is split before it is tried.
+/// A patch with more corners than this is split before it is tried. With more, one matrix takes seconds; with fewer,
+/// polygons lose the single patch.
 const MOST_CORNERS: usize = 60;
-/// Corners nearer than this many radii form a small feature. A leak of flux there would show in the
-/// residuals of all patches alike, and not lead refinement to it.
+/// Corners nearer than this many radii form a small feature. A leak of flux there would show in the residuals of all
+/// patches alike, and not lead refinement to it. With more, ordinary polygons are split at once.
 const SMALL_FEATURE: f64 = 1.0 / 16.0;
-/// A concave boundary that turns by more than this angle has a singularity too near for waves.
+/// A concave boundary that turns by more than this angle has a singularity too near for waves. With less, each hole
+/// gets more patches than it needs.
 const MOST_CONCAVE_TURN: f64 = 1.0;
-/// A layer with a smaller local Péclet number needs no degree of its own, and one with a larger needs a cut.
+/// A layer with a smaller local Péclet number needs no degree of its own, and one with a larger needs a cut. Higher
+/// ones leave the layer to later levels, and lower ones spend patches on it.
 const PECLET_RANGE: [f64; 2] = [2.5, 8.0];
 /// A layer's Chebyshev coefficients fall like those of a wave of this fraction of its Péclet number.
 const LAYER_AS_WAVE: f64 = 0.8;
 /// The widths of a layer, beyond those down to the accuracy, at which it is cut off: its derivatives must die away too.
+/// With fewer, the outer patch has to resolve the rest; with more, the inner one needs a higher degree.
 const SPARE_WIDTHS: f64 = 6.5;
 /// At this many widths a layer is under rounding.
 const MOST_WIDTHS: f64 = 36.0;
 /// The ratio of the patches towards a singular place. Gui and Babuška (Numer. Math. 49, 1986) show that about this is best.
 const GRADING: f64 = 0.17;
-/// Cuts are tried at up to this many steps of this many half-widths from the middle.
+/// Cuts are tried at up to this many steps of this many half-widths from the middle. Farther cuts shrink a patch too
+/// little, and fewer may all meet a corner.
 const OFFSETS: (i32, f64) = (4, 0.1);
-/// A cut this many half-widths from any corner or turn leaves no sliver, so more is no better.
+/// A cut this many half-widths from any corner or turn leaves no sliver, so more is no better. With less, the neighbour
+/// of a corner or a peak converges slowly.
 const AMPLE_CLEARANCE: f64 = 0.35;
 /// The score of a cut falls by this factor for each peak that it crosses, whose functions are then lost.
 const THROUGH_PEAK: f64 = 0.01;

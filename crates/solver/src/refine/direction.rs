@@ -15,6 +15,7 @@ use crate::survey::{Survey, narrower};
 /// The lines along which a fit is looked at, as fractions of the patch. Layers lie near its sides.
 const LINES: [f64; 5] = [0.02, 0.26, 0.5, 0.74, 0.98];
 /// A fit must be this many times rougher along one axis to choose it. With a lower ratio, peaks are cut into strips.
+/// With a higher one, a layer gets square patches all along it.
 const ROUGHER: f64 = 10.0;
 /// Likewise in a patch whose sides differ by more than `THIN`. It has been cut across a layer already, so its length is no guide.
 const ROUGHER_IF_THIN: f64 = 2.0;

@@ -22,27 +22,36 @@ use crate::outcome::{Error, LOOSEST, Limit, MAX_FEATURES_AT_BREAK, MAX_LEVELS, M
 use growth::Aim;
 use single::Step;
 
-/// The marking threshold: a patch is left alone while another's residual is this many times larger, since least
-/// squares spreads one patch's error over its neighbours. Larger refines the innocent, and smaller takes more levels.
+/// The marking threshold: a patch is left alone while another's residual is this many times larger, since least squares
+/// spreads one patch's error over its neighbours. Larger refines the innocent, and smaller takes more levels. At 3 the
+/// example `waves` takes 13 levels for 10, and at 20 `plate` takes a seventh more operations.
 const MARKING_RATIO: f64 = 7.0;
-/// The fraction of the tolerance that the next level aims at, so that it does not miss by a hair.
+/// The fraction of the tolerance that the next level aims at, so that it does not miss by a hair. At 0.9 the example
+/// `flower` takes one more level, and at 0.3 the examples only gain a few features.
 const SAFETY: f64 = 0.6;
-/// A relative residual under this is mostly rounding.
+/// A relative residual under this is mostly rounding. With more, the loop gives up digits that it could have; with
+/// less, rounding is named as a stall.
 const ROUNDING_RESIDUAL: f64 = 3e-12;
-/// A level that leaves more than this fraction of the least estimate so far has stalled.
+/// A level that leaves more than this fraction of the least estimate so far has stalled. With less, slow but steady
+/// progress is cut off; with more, noise passes for progress.
 const STALL_RATIO: f64 = 0.7;
 /// Above this estimate no level counts as a stall: a feature that is being closed in on shows no progress for long.
+/// With less, hopeless problems run on to a limit.
 const STALL_ESTIMATE: f64 = 1e-5;
-/// The stalls in a row that end the loop: at rounding, and above it.
+/// The stalls in a row that end the loop: at rounding, and above it. Fewer end it at an unlucky draw, and more only
+/// take longer to fail.
 const STALLS_AT_ROUNDING: usize = 3;
 const STALLS: usize = 6;
-/// On a line, the loop also ends once the patches have grown by this factor and this number with no progress.
-/// Closing in on a feature adds a few on each level, but rounding noise in the data doubles them.
+/// On a line, the loop also ends once the patches have grown by this factor and this number with no progress. Closing
+/// in on a feature adds a few on each level, but rounding noise in the data doubles them. With less, a train of needles
+/// is cut off.
 const FUTILE: (usize, usize) = (4, 100);
 /// At a curved break a level aims to lower the estimate at most this many times. A tight tolerance then takes the way
-/// of the loose ones, and has their digits when it meets the limit.
+/// of the loose ones, and has their digits when it meets the limit. A slower pace takes more levels, and a faster one
+/// overshoots the limit.
 const PACE: f64 = 8.0;
-/// A stability constant above this is named as the reason. Well-posed problems stay far under it.
+/// A stability constant above this is named as the reason. Well-posed problems stay far under it. It changes only the
+/// message.
 const ILL_CONDITIONED: f64 = 1e5;
 
 /// Makes trees of patches, and improves them.

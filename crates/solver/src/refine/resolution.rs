@@ -16,11 +16,14 @@ const SAMPLES: usize = 100;
 const STEP: f64 = 1e-5;
 /// A source that varies by less than this fraction of its size is constant: its differences are rounding.
 const LEAST_VARIATION: f64 = 1e-8;
-/// A source is a peak if one sample has this fraction of the norm of all. For a wave that is about 0.14.
+/// A source is a peak if one sample has this fraction of the norm of all. For a wave that is about 0.14. With less, a
+/// wave starts with too low a degree; with more, a peak starts with the frequency of its flanks.
 const PEAKED: f64 = 0.4;
-/// A source above this frequency is far beyond the size limit, and more likely rounding noise.
+/// A source above this frequency is far beyond the size limit, and more likely rounding noise. With less, only the size
+/// limit would be met later.
 const NOISE: f64 = 1e3;
 /// A source's frequency is believed if the degree resolves it this well, and else capped at a fraction of the degree.
+/// Waves that are too fast converge late, and those that are too slow lose digits.
 const PLAUSIBLE: f64 = 1e-3;
 const CAPPED_FREQUENCY: f64 = 0.3;
 /// Any function is taken to have at least this frequency.

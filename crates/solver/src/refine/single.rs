@@ -14,19 +14,25 @@ use crate::space::{RadialFunctions, Resolution, degree_of};
 
 /// The highest degree, by dimension. In space, where there is no other way, it gives 2600 waves.
 const MOST_DEGREE: [usize; 3] = [128, 44, 23];
-/// By dimension, the first patch is split at once if it is this many times wider than a rough cell of the data.
+/// By dimension, the first patch is split at once if it is this many times wider than a rough cell of the data. With
+/// less, mild features lose the single patch; with more, it is tried in vain.
 const MOST_CELLS: [f64; 3] = [48.0, 24.0, f64::INFINITY];
 /// The least degree, by dimension. On a line a level costs more than these few functions.
 const LEAST_DEGREE: [usize; 3] = [16, 0, 0];
-/// Past about this many functions, patches cost less.
+/// Past about this many functions, patches cost less. With fewer, smooth problems get interfaces; with more, the one
+/// matrix costs their cube.
 const MOST_COLUMNS: f64 = 1100.0;
-/// A first patch that is past that already may still grow by this factor, once.
+/// A first patch that is past that already may still grow by this factor, once. With less, a near miss costs a whole
+/// tree.
 const LAST_GROWTH: f64 = 1.3;
-/// The most fundamental solutions of the first patch.
+/// The most fundamental solutions of the first patch. With fewer, domains with some holes are split; with more, the one
+/// matrix costs their cube.
 const MOST_FUNDAMENTAL: usize = 700;
-/// The features that patches take for each unit of frequency along each axis. It only foretells the size limit.
+/// The features that patches take for each unit of frequency along each axis. It only foretells the size limit. With
+/// more, problems within reach are refused; with less, they fail late.
 const FEATURES_PER_FREQUENCY: f64 = 2.3;
-/// By dimension, the size over the tolerance down to which the first degree resolves a wave. A second level costs most in space.
+/// By dimension, the size over the tolerance down to which the first degree resolves a wave. A second level costs most
+/// in space. A lower one wastes degrees on most problems.
 const FIRST_TRUNCATION: [f64; 3] = [0.5, 0.5, 0.05];
 /// Above this frequency, that size falls with its square, as the stability constant grows.
 const HIGH_FREQUENCY: f64 = 10.0;
@@ -36,15 +42,17 @@ const ROUGH_CORNERS: usize = 100;
 /// The least digits that a step is believed to gain.
 const LEAST_RATE: f64 = 1e-3;
 /// A source above this frequency is wavy. Once its residual is under `NEARLY_FITTED` of u, and under
-/// `INTERIOR_DOMINATES` times that of the equation alone, each degree gains `WAVY_RATE` digits.
+/// `INTERIOR_DOMINATES` times that of the equation alone, each degree gains `WAVY_RATE` digits. With a higher rate the
+/// step falls short, and with a lower one it overshoots.
 const WAVY: f64 = 4.0;
 const NEARLY_FITTED: f64 = 1e-5;
 const INTERIOR_DOMINATES: f64 = 100.0;
 const WAVY_RATE: f64 = 0.8;
 /// The boundary is what fails if it multiplies the misfit by more than this: where waves converge slowly, and where
-/// they converge fast and so would do the work themselves.
+/// they converge fast and so would do the work themselves. With less, poles are added in vain; with more, degrees are.
 const BOUNDARY_DOMINATES: [f64; 2] = [30.0, 1e5];
-/// With each this many more digits of fundamental solutions, the waves get one more degree.
+/// With each this many more digits of fundamental solutions, the waves get one more degree. With more, the equation
+/// becomes what fails; with less, the waves are wasted.
 const DIGITS_PER_EXTRA_DEGREE: usize = 3;
 
 /// A level's resolution, and the residual that it left.

@@ -8,7 +8,8 @@ use super::interior::{Units, is_pole, not_finite};
 use super::{Doubt, Survey};
 use crate::equation::Equation;
 
-/// Breaks within this many rounding units of each other, or of a vertex, are one corner.
+/// Breaks within this many rounding units of each other, or of a vertex, are one corner. With fewer, one jump spelt
+/// twice leaves a facet too short for points; with more, a real step is lost.
 const SAME_BREAK: f64 = 1e5;
 
 impl Survey {

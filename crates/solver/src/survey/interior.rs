@@ -9,17 +9,20 @@ use super::{Doubt, Survey};
 use crate::equation::Equation;
 use crate::region::{Cut, Region};
 
-/// The points whose median coefficients are the typical ones.
+/// The points whose median coefficients are the typical ones. With fewer, a film or a peak can be the median.
 const SAMPLES: usize = 15;
 /// By dimension, a feature gets patches beforehand from this many times what is negligible. On a line they are cheap,
-/// and closing in on a weak feature by its residual takes many levels. In space a peak that is
-/// passed over cannot be closed in on at all, and its estimate is a hundred times its height.
+/// and closing in on a weak feature by its residual takes many levels. In space a peak that is passed over cannot be
+/// closed in on at all, and its estimate is a hundred times its height. With less, patches are spent on features under
+/// the tolerance.
 const SIGNIFICANT: [f64; 3] = [10.0, 1e3, 1e2];
-/// Planes within this many rounding units are one, since no patch fits between them.
+/// Planes within this many rounding units are one, since no patch fits between them. With more, the doubt of the slab
+/// between them grows.
 const SAME_PLANE: f64 = 4e3;
 /// A smaller jump of the diffusion's logarithm is the rounding of a kink.
 const LEAST_JUMP: f64 = 1e-12;
-/// A growth exponent within this of 1 counts as 1. It is measured on two shells, and a logarithm shows as 0.03.
+/// A growth exponent within this of 1 counts as 1. It is measured on two shells, and a logarithm shows as 0.03. With
+/// more, powers that have an integral are refused.
 pub const EXPONENT_MARGIN: f64 = 0.04;
 /// A singular place within this many rounding units of the boundary lies on it.
 const ON_BOUNDARY: f64 = 64.0;

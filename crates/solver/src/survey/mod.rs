@@ -29,21 +29,26 @@ use crate::region::{Cut, Region};
 use interior::Units;
 
 /// What a cover may neglect in one box, over the tolerance. There may be hundreds of such boxes, and an oscillating
-/// source moves u far less than its size suggests. Its cost grows only like the logarithm of this.
+/// source moves u far less than its size suggests. Its cost grows only like the logarithm of this. With more, the
+/// doubts alone take up the tolerance.
 const NEGLIGIBLE: f64 = 1e-5;
 /// No cover is asked to see less than this, which is under rounding.
 const LEAST_NEGLIGIBLE: f64 = 1e-17;
-/// A peak's height times the area of its cell is about this many times the u that it gives.
+/// A peak's height times the area of its cell is about this many times the u that it gives. It only guides the first
+/// patches: with more they are too fine, and with less too coarse.
 const SOURCE_OVERSTATES: f64 = 50.0;
-/// By dimension, the most narrow features, apart from peaks, that patches are fitted to beforehand. More would pass the size limit,
-/// so the residuals must then choose among them.
+/// By dimension, the most narrow features, apart from peaks, that patches are fitted to beforehand. More would pass the
+/// size limit, so the residuals must then choose among them. With fewer, each level closes in on only some.
 const MOST_FEATURES: [usize; 3] = [20_000, 2_000, 0];
 /// A rough cell within this many of its radii from a corner belongs to the corner, whose functions may suffice.
-/// Likewise at a singular place, where u may yet be smooth, and only the residuals can tell how far to go.
+/// Likewise at a singular place, where u may yet be smooth, and only the residuals can tell how far to go. With less,
+/// patches are graded for nothing; with more, a needle beside a corner takes many levels.
 const AT_SINGULARITY: f64 = 6.0;
 /// A rough cell is a feature of a boundary only under this fraction of its piece. Any datum is rough on a small hole.
+/// With less, a peak of the boundary values takes a level for each halving.
 const NARROW_ON_BOUNDARY: f64 = 1.0 / 400.0;
-/// A box under this fraction of the domain is thin.
+/// A box under this fraction of the domain is thin. With less, a plane that a formula blurs is taken for a point; with
+/// more, a narrow cell is taken for a plane.
 const THIN: f64 = 1e-6;
 
 /// A box in which a datum is known only roughly.

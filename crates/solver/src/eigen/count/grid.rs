@@ -12,8 +12,9 @@ use crate::equation::Equation;
 
 /// A centre counts as at least this fraction of its cell from the boundary, so that the matrix stays finite.
 const NEAREST: f64 = 1e-6;
-/// A group of cells with no link to the others is dropped if it has under this fraction of all. It is a fragment
-/// of a sharp corner, which under a flux condition would add a false eigenvalue.
+/// A group of cells with no link to the others is dropped if it has under this fraction of all. It is a fragment of a
+/// sharp corner, which under a flux condition would add a false eigenvalue. With more, a real lobe of the domain may be
+/// dropped.
 const FRAGMENT: f64 = 0.03;
 
 struct Cell {

@@ -12,15 +12,17 @@ use super::spread::{OFF_CENTRE, SINGULAR_WIDTH, Spread, halves};
 use crate::equation::{Equation, Well};
 use crate::sampling::lattice;
 
-/// A box of width h is smooth if the potential varies on its complex neighbourhood by at most this many times a/h²,
-/// or its own least size. A larger bound passes a well that binds a mode in a box as wide as itself.
+/// A box of width h is smooth if the potential varies on its complex neighbourhood by at most this many times a/h², or
+/// its own least size. A larger bound passes a well that binds a mode in a box as wide as itself. A smaller one takes
+/// more boxes.
 const SMOOTH: f64 = 8.0;
 /// A well whose depth changes by more than a/h² in a box of width h shapes the modes. They then need waves of this
 /// wavenumber times h. With a lower one, each halving of the patches about it costs a level. At 14, the
 /// oscillator in the plane takes over twice as long.
 const SHAPED: f64 = 6.0;
 /// A feature is negligible if its integral across the box moves no eigenvalue by this fraction of a/L², the least
-/// spacing in a domain of radius L.
+/// spacing in a domain of radius L. With more, a weak well may add an eigenvalue unseen; with less, the tails take
+/// boxes.
 const NEGLIGIBLE: f64 = 0.01;
 /// By dimension, the fraction of the domain at which a jump or a zero of the diffusion is located well enough.
 const DIFFUSION_WIDTH: [f64; 3] = [1e-11, 1e-5, 1e-2];
@@ -28,7 +30,8 @@ const DIFFUSION_WIDTH: [f64; 3] = [1e-11, 1e-5, 1e-2];
 const THINNEST: f64 = 256.0;
 /// By dimension, the most boxes. A line has room for a thousand wells.
 const MOST_BOXES: [usize; 3] = [60_000, 6000, 3000];
-/// The cells across a typical chord of the domain and across a hole, at least.
+/// The cells across a typical chord of the domain and across a hole, at least. With fewer, the grid may miss the hole;
+/// more only enlarge it.
 const ACROSS: f64 = 3.0;
 /// The lines along each axis whose chords are measured.
 const CHORDS: usize = 9;

@@ -25,19 +25,24 @@ use crate::region::Cut;
 
 /// By dimension, the most cells of a grid within the domain's bounding box. Near these a count takes about a second.
 const MOST_CELLS: [usize; 3] = [1_000_000, 500_000, 45_000];
-/// Sides along an axis become edges of the grid, if they have at most this many levels.
+/// Sides along an axis become edges of the grid, if they have at most this many levels. More would make the grid too
+/// large, and without them it is of first order.
 const MOST_BREAKS: usize = 40;
 /// Levels nearer than this many rounding units are one edge.
 const SAME_EDGE: f64 = 64.0;
-/// By dimension, the coarsest grid that may confirm a count, as the cells' width over the local length.
+/// By dimension, the coarsest grid that may confirm a count, as the cells' width over the local length. A coarser one
+/// may agree by chance, and a finer one takes longer than the search.
 const COARSEST: [f64; 3] = [0.25, 0.6, 0.8];
 /// An eigenvalue's relative error is about the square of that over 12. This many times the relative gap is its square at first.
 const SQUARE_PER_GAP: f64 = 5.0;
-/// The ratio of one grid's cells to those of the one before.
+/// The ratio of one grid's cells to those of the one before. A smaller ratio overshoots the budget, and a larger one
+/// takes more grids.
 const FINER: f64 = 0.65;
 /// No finer grid is tried if one that resolves the gap would take this many budgets. A grid often agrees before that.
+/// With more, dense spectra spend the whole budget before the second search.
 const HOPELESS: f64 = 30.0;
-/// The same count on this many grids in a row is taken as the limit.
+/// The same count on this many grids in a row is taken as the limit. With fewer, a slow approach is taken for a skipped
+/// eigenvalue; with more, the budget ends first.
 const SETTLED: usize = 4;
 
 /// The most levels at which a grid that does not agree is held to the list.

@@ -11,9 +11,11 @@ use crate::equation::Equation;
 pub const OFF_CENTRE: Point = [0.487, 0.521, 0.473];
 /// By dimension, the boxes along each axis in which a closure is sampled, at least.
 const SCAN: [f64; 3] = [256.0, 16.0, 4.0];
-/// A box in which a coefficient is unbounded is bisected at least down to this fraction of the domain.
+/// A box in which a coefficient is unbounded is bisected at least down to this fraction of the domain. With more, a
+/// mode that it binds may be missed; with less, the grid grows.
 pub const SINGULAR_WIDTH: f64 = 1e-3;
-/// The boxes after which the search for a minimum stops, and the fraction of it that is close enough.
+/// The boxes after which the search for a minimum stops, and the fraction of it that is close enough. A rougher bound
+/// only puts the shift lower.
 const MINIMUM_BUDGET: usize = 300;
 const MINIMUM_ACCURACY: f64 = 0.02;
 

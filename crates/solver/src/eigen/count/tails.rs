@@ -6,9 +6,11 @@ use super::lengths::Scale;
 use super::spread::{OFF_CENTRE, Spread};
 use crate::equation::Equation;
 
-/// The e-foldings beyond those down to the tolerance. A residual is larger than the function by the reaction.
+/// The e-foldings beyond those down to the tolerance. A residual is larger than the function by the reaction. With
+/// fewer, the tail's patch has to be refined; with more, the inner one is wider.
 const SPARE_DECAY: f64 = 5.0;
-/// The first step, in widths of the box that holds all wells, and the growth of the steps.
+/// The first step, in widths of the box that holds all wells, and the growth of the steps. Longer steps understate the
+/// decay, and shorter ones take more enclosures.
 const STEPS: (f64, f64) = (0.03, 1.25);
 
 /// Each axis and level past which the functions under `top` have fallen below the tolerance, by Agmon's distance

@@ -13,19 +13,24 @@ use crate::norms::norm;
 
 /// The step of the differences, over the length looked at. Their error is its square, and the rounding over it.
 const STEP: f64 = 1e-4;
-/// A cell can start a search if the domain is this many times wider. A wider feature is left to the waves.
+/// A cell can start a search if the domain is this many times wider. A wider feature is left to the waves. With less,
+/// every wavy source is searched; with more, mild peaks take patches.
 const NARROW: f64 = 8.0;
-/// The half-widths, over that length, of the boxes on whose grids the gradients are taken.
+/// The half-widths, over that length, of the boxes on whose grids the gradients are taken. Smaller ones see little of a
+/// flat top, and larger ones mostly the tail.
 const BOXES: [f64; 2] = [0.4, 1.1];
-/// The moves of the centre at most, the longest one, and that at which it has come to rest, over the length.
+/// The moves of the centre at most, the longest one, and that at which it has come to rest, over the length. A round
+/// peak takes two or three, and a failure all.
 const MOST_MOVES: usize = 12;
 const LONGEST_MOVE: f64 = 4.0;
 const AT_REST: f64 = 1e-6;
 /// The factors on a move that are believed. An oval three times as long as wide needs about the ends of this range.
 const FACTORS: std::ops::Range<f64> = 0.05..10.0;
-/// The last move may be this long. A peak that is not quite round has no sharp centre.
+/// The last move may be this long. A peak that is not quite round has no sharp centre. With more, the offset shows as
+/// further harmonics.
 const NEARLY_AT_REST: f64 = 0.05;
-/// Lines fix no point along a direction that has under this fraction of their largest weight, as at a front.
+/// Lines fix no point along a direction that has under this fraction of their largest weight, as at a front. With less,
+/// rounding moves the centre along the front; with more, an oval counts as one.
 const PARALLEL: f64 = 1e-3;
 /// The profile is looked at on the radii 2^(k/2) times the length, for k in this range.
 const RADII: std::ops::RangeInclusive<i32> = -8..=6;

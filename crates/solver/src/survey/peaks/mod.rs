@@ -31,14 +31,16 @@ const BEND: f64 = 3.0;
 /// points are too far apart for the peak's functions. With more, patches have to close in on it after all.
 const CLEARANCE: f64 = 0.2;
 /// A patch gets functions for the tail of a peak within this many of its radii, and for no more than so many. From
-/// farther off, waves gain half a digit with each degree.
+/// farther off, waves gain half a digit with each degree. With a longer reach they only add columns.
 const TAIL_REACH: f64 = 1.5;
 const MOST_TAILS: usize = 24;
-/// A box belongs to a peak within this many of its own half-widths, as the cells of an algebraic tail do.
+/// A box belongs to a peak within this many of its own half-widths, as the cells of an algebraic tail do. With less,
+/// patches close in on the tail; with more, a second feature is left to the residuals.
 const TAIL: f64 = 8.0;
 /// The most peaks. More would pass the limit on features.
 const MOST_PEAKS: usize = 400;
-/// The search ends after this many more failures than successes, so that wavy data lose about a millisecond to it.
+/// The search ends after this many more failures than successes, so that wavy data lose about a millisecond to it. With
+/// fewer, a front hides the peaks beside it.
 const MOST_FAILURES: usize = 4;
 
 #[derive(Clone, Debug)]

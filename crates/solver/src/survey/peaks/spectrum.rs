@@ -10,11 +10,12 @@ use super::{DIFFUSION, Data, MASS, Peak, REACTION, SOURCE, Values};
 use crate::norms::norm;
 use crate::sampling::direction;
 
-/// The radius of a peak's core in widths, and the least that the boundary may leave of it. At those two a
-/// Gaussian is down to 1e-19 and 2e-5.
+/// The radius of a peak's core in widths, and the least that the boundary may leave of it. At those two a Gaussian is
+/// down to 1e-19 and 2e-5. A wider core takes in the neighbours, and a narrower one cuts off the profile.
 pub const CORE: f64 = 4.0;
 pub const LEAST_CORE: f64 = 2.0;
-/// The circles, and the points on each.
+/// The circles, and the points on each. The Laplacian of a Gaussian needs half of them at 1e-8, and the time grows with
+/// both.
 const RADII: usize = 64;
 const ANGLES: usize = 64;
 /// By dimension from 2, the harmonics that a peak may have. With these it has up to about a thousand functions,
@@ -22,18 +23,22 @@ const ANGLES: usize = 64;
 const HARMONICS: [usize; 2] = [24, 7];
 /// The last coefficients, which must be negligible.
 const SPARE: usize = 4;
-/// The size, over what a cover neglects, from which a coefficient matters: a hundredth of the tolerance.
+/// The size, over what a cover neglects, from which a coefficient matters: a hundredth of the tolerance. With more, the
+/// first level falls short; with less, it has columns to spare.
 const MATTERS: f64 = 1e3;
 /// The rounding of a coefficient, over that of the distance in widths, and at least.
 const NOISE: (f64, f64) = (2.0, 2e-14);
 /// A stronger reaction, times the squared width over the diffusion, has layers or waves of its own within the peak.
+/// Patches then cost less.
 const MOST_REACTION: f64 = 2e3;
-/// For `solve`, a well deeper than this may bind a mode. The white noise that finds it needs patches as small as the well.
+/// For `solve`, a well deeper than this may bind a mode. The white noise that finds it needs patches as small as the
+/// well. With less, weak wells take patches too.
 const MOST_WELL: f64 = 1.0;
-/// Beyond this Péclet number a tail is a wake, which needs more harmonics than patches would cost.
+/// Beyond this Péclet number a tail is a wake, which needs more harmonics than patches would cost. At 50, the example
+/// `peak` takes twice as long with radial functions as without. With less, mild drifts take patches too.
 const MOST_PECLET: f64 = 3.0;
 /// On the last circle the weighted data of a peak vary by at most this fraction of their range. Those of a ridge or a
-/// front vary most there.
+/// front vary most there. With less, long ovals are passed over.
 const LEFT_AT_EDGE: f64 = 0.9;
 /// The diffusion must be isotropic at the centre to this fraction, or the tail is not round.
 const ISOTROPIC: f64 = 1e-9;
