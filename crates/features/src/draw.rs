@@ -89,21 +89,30 @@ impl Draw<'_> {
 
     /// The empirical operator Σ̂.
     pub fn empirical(&self) -> Empirical {
-        self.summed(|entry| entry, |sum, factor, rows| add_gram(sum, factor, rows, Threads::One))
+        let factor = 1.0 / self.features.len() as f64;
+        self.summed(|entry| entry, |sum, rows| add_gram(sum, factor, rows, Threads::One), |sum| sum)
     }
 
     /// Σ̂ to about 1e-6 of its norm, in half the time. That keeps a ridge error's four digits on the event of
     /// Lemma A.2, where the condition number is at most 31. With fewer features it may not.
     pub fn empirical_in_singles(&self) -> Empirical {
-        self.summed(|entry| entry as f32, add_gram_of_singles)
+        let factor = 1.0 / self.features.len() as f32;
+        let widen = |sum: Mat<f32>| Mat::from_fn(sum.nrows(), sum.ncols(), |i, j| sum[(i, j)].into());
+        self.summed(|entry| entry as f32, |sum, rows| add_gram_of_singles(sum, factor, rows), widen)
     }
 
-    fn summed<T>(&self, round: impl Fn(f64) -> T, add: impl Fn(MatMut<f64>, f64, MatRef<T>)) -> Empirical {
+    fn summed<T>(
+        &self,
+        round: impl Fn(f64) -> T,
+        add: impl Fn(MatMut<T>, MatRef<T>),
+        widen: impl Fn(Mat<T>) -> Mat<f64>,
+    ) -> Empirical {
         let (size, even) = (self.modes.modes.len(), self.even_size());
         let split = if self.form == Form::Phase { size } else { even };
         let ranges = [0..split, split..size].into_iter().filter(|range| !range.is_empty());
-        let mut blocks: Vec<_> =
-            ranges.map(|range| (range.clone(), Mat::zeros(range.len(), range.len()))).collect();
+        let mut blocks: Vec<_> = ranges
+            .map(|range| (range.clone(), Mat::from_fn(range.len(), range.len(), |_, _| round(0.0))))
+            .collect();
         let (mut expansion, mut entries) = (Expansion::new(self.modes), Vec::new());
         for groups in self.groups().collect::<Vec<_>>().chunks(CHUNK) {
             entries.clear();
@@ -116,9 +125,10 @@ impl Draw<'_> {
             }
             let rows = MatRef::from_row_major_slice(&entries, entries.len() / size, size);
             for (range, block) in &mut blocks {
-                add(block.as_mut(), 1.0 / self.features.len() as f64, rows.subcols(range.start, range.len()));
+                add(block.as_mut(), rows.subcols(range.start, range.len()));
             }
         }
+        let mut blocks: Vec<_> = blocks.into_iter().map(|(range, sum)| (range, widen(sum))).collect();
         blocks.iter_mut().for_each(|(_, block)| mirror_lower(block.as_mut()));
         Empirical { eigenvalues: self.modes.eigenvalues(), blocks }
     }

@@ -37,8 +37,12 @@ impl Span {
         }
         let mut parts = Vec::new();
         for range in [0..split, split..size].into_iter().filter(|range| !range.is_empty()) {
-            let qr = PivotedQr::new(waves.subcols(range.start, range.len()).to_owned(), Threads::One)?;
-            parts.push((range.start, Svd::new(qr.r_in_original_order().as_ref())?));
+            let mut rows = waves.subcols(range.start, range.len()).to_owned();
+            // The left singular vectors are not needed, so many features are first reduced to a triangle.
+            if rows.nrows() > rows.ncols() {
+                rows = PivotedQr::new(rows, Threads::One)?.r_in_original_order();
+            }
+            parts.push((range.start, Svd::new(rows.as_ref())?));
         }
         let least = cut_off * largest(parts.iter().map(|(_, svd)| svd.values[0]));
         let rank = |svd: &Svd| svd.values.partition_point(|&value| value > least);

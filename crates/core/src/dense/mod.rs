@@ -87,29 +87,10 @@ pub fn add_gram(sum: MatMut<f64>, factor: f64, a: MatRef<f64>, threads: Threads)
     triangular::matmul(sum, lower, Accum::Add, a.transpose(), full, a, full, factor, par);
 }
 
-/// [`add_gram`] on one thread, with A and its products in single precision.
-pub fn add_gram_of_singles(mut sum: MatMut<f64>, factor: f64, a: MatRef<f32>) {
-    /// The columns of AᵀA that are formed at a time, and added while they are in the cache.
-    const PANEL: usize = 96;
-    let size = a.ncols();
-    let (left, mut panel) = (a.transpose(), Mat::<f32>::zeros(size, PANEL));
-    for start in (0..size).step_by(PANEL) {
-        let (rows, width) = (size - start, PANEL.min(size - start));
-        let right = a.subcols(start, width);
-        matmul(
-            panel.submatrix_mut(0, 0, rows, width),
-            Accum::Replace,
-            left.subrows(start, rows),
-            right,
-            1.0,
-            faer::Par::Seq,
-        );
-        for j in 0..width {
-            let (column, products) = (sum.as_mut().col_mut(start + j), panel.col(j).subrows(j, rows - j));
-            faer::zip!(column.subrows_mut(start + j, rows - j), products)
-                .for_each(|faer::unzip!(entry, product)| *entry += factor * f64::from(*product));
-        }
-    }
+/// [`add_gram`] in single precision, on one thread.
+pub fn add_gram_of_singles(sum: MatMut<f32>, factor: f32, a: MatRef<f32>) {
+    let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
+    triangular::matmul(sum, lower, Accum::Add, a.transpose(), full, a, full, factor, faer::Par::Seq);
 }
 
 /// Copies the lower triangle into the upper one.
