@@ -22,6 +22,7 @@ AREAS = (
     "best_approximation",
     "discretisations",
     "accuracy",
+    "studies",
     "solver",
     "regression",
     "mercer",
