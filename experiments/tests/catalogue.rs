@@ -64,7 +64,7 @@ fn each_main_theorem_has_an_informative_claim_and_each_statement_a_summary() {
 #[test]
 fn the_report_is_one_page_and_the_readme_quotes_it() {
     let report = read("results/README.md");
-    let words = report.split_whitespace().filter(|word| word.contains(char::is_alphanumeric)).count();
+    let words = report.split_whitespace().count();
     assert!(words <= 2000, "{words} words");
 
     let readme = read("README.md");

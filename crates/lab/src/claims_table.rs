@@ -72,7 +72,8 @@ impl ClaimRow {
         let digits = digits(&judgements.collect_vec(), claim.allowed);
         let print = |value: f64| {
             let rounded = significant(value, digits).parse::<f64>().ok().filter(|x| x.is_finite());
-            rounded.map_or(String::new(), shortest)
+            // Zeros before the point would pass for digits.
+            rounded.map_or(String::new(), |x| if x.abs() < 1e6 { shortest(x) } else { format!("{x:e}") })
         };
         let Estimate { value, low, high } = judgement.deciding;
         Ok(Self {

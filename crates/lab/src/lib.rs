@@ -76,7 +76,7 @@ pub use reproduce::{Options, main, reproduce};
 pub use rflab_record::Record;
 pub use rows::{Row, Rows, panels};
 pub use settings::Profile;
-pub use table::{Accuracy, Column, Sheet, rounded, significant};
+pub use table::{Accuracy, Column, Sheet, rounded, rounded_up, significant};
 pub use verdict::Verdict;
 
 /// What nearly every experiment uses.
@@ -89,5 +89,7 @@ pub mod prelude {
     pub use serde::{Deserialize, Serialize};
 
     pub use crate::Profile::Standard;
-    pub use crate::{Curve, Lab, Measured, Record, Role, Row, Rows, Verdict, experiment, panels, rounded};
+    pub use crate::{
+        Curve, Lab, Measured, Record, Role, Row, Rows, Verdict, experiment, panels, rounded, rounded_up,
+    };
 }

@@ -112,6 +112,13 @@ pub fn rounded(value: f64, digits: usize) -> String {
     text.strip_prefix('-').map_or(text.clone(), |size| format!("−{size}"))
 }
 
+/// [`rounded`] upwards, for a bound such as "at most".
+pub fn rounded_up(value: f64, digits: usize) -> String {
+    let nearest = significant(value, digits).parse().unwrap_or(value);
+    let unit = 10f64.powf(value.abs().log10().floor() + 1.0 - digits as f64);
+    rounded(if nearest < value { nearest + unit } else { nearest }, digits)
+}
+
 /// What `run.json` says of a column.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Column {
@@ -199,6 +206,17 @@ impl Sheet {
         let typed =
             |row: &Vec<String>| Ok(csv::StringRecord::from(row.as_slice()).deserialize(Some(&header))?);
         self.rows.iter().map(typed).collect()
+    }
+
+    /// [`Self::typed`] on a record's own columns alone, for one that refuses any other.
+    pub fn columns_of<T: Record + DeserializeOwned>(&self) -> Result<Vec<T>> {
+        let mut columns = Vec::new();
+        T::columns(&mut columns);
+        let mut own =
+            Self { header: columns.into_iter().map(|column| column.name).collect(), rows: Vec::new() };
+        let cells = |row: &Vec<String>| own.header.iter().map(|name| self.cell(row, name).into()).collect();
+        own.rows = self.rows.iter().map(cells).collect();
+        own.typed()
     }
 
     /// Adds the rows of another table. Each gains the columns that only the other has, with empty cells.

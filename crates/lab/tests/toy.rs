@@ -26,6 +26,7 @@ const OUTLINE: Outline = Outline {
         ],
         studies: &[],
     }],
+    notation: "",
     tables: &[],
     figures: &[],
 };

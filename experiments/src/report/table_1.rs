@@ -83,7 +83,9 @@ fn printed() -> Exhibit {
     };
     Exhibit {
         title: "Table 1 of RFM".into(),
-        caption: Cell::from("Errors in norms of order ")
+        caption: Cell::from("The stretched-exponential class is Gevrey's, and analytic for ")
+            .then(Cell::math("s = 1", "s=1"))
+            .then(". Errors are in norms of order ")
             .then(Cell::math("t", "t"))
             .then(", on ")
             .then(Cell::math("(−1,1)^d", "(-1,1)^d"))
@@ -145,7 +147,8 @@ fn measured(fits: &[Fit]) -> Exhibit {
         .then(" in ")
         .then(Cell::math("exp(−bn − cn ln n), n = (d!M)^(1/d)", r"\exp(-bn-cn\log n),\ n=(d!\,M)^{1/d}"))
         .then(". Each power tells the printed law from that of the next dimension or half order, except where a \
-             question mark says that the sizes cannot decide. The intervals leave out the bias of finite sizes.");
+             question mark says that the sizes cannot decide. The intervals leave out the bias of finite sizes. In \
+             Theorem 3.4 the first three rows measure the Fourier tail beyond the band, which no feature enters.");
     if let Some(rival) = rival {
         let within = format!(" gives powers within {:.2} of 0 in the exponential laws.", rounded_up(rival));
         caption = caption.then(" The rate ").then(Cell::math("N^(−1/2)", "N^{-1/2}")).then(within);

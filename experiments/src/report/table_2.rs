@@ -4,24 +4,11 @@ use anyhow::Result;
 use rflab_lab::Sheet;
 use rflab_lab::prelude::Itertools;
 use rflab_lab::report::{Cell, Exhibit};
-use serde::Deserialize;
 
-use crate::spectra::table_2::Entry;
-
-/// The columns that say which case a row is.
-#[derive(Deserialize)]
-struct Parameters {
-    case: u8,
-    dim: usize,
-    s: Option<f64>,
-    kappa: Option<f64>,
-    kappa_bar: Option<f64>,
-    radius: Option<f64>,
-    count: usize,
-}
+use crate::spectra::table_2::{Case, Entry};
 
 pub fn constants(sheet: &Sheet) -> Result<Vec<Exhibit>> {
-    let rows = sheet.typed::<Parameters>()?.into_iter().zip(sheet.typed::<Entry>()?).collect_vec();
+    let rows = sheet.columns_of::<Case>()?.into_iter().zip(sheet.typed::<Entry>()?).collect_vec();
     Ok(vec![values(&rows), slopes(&rows)])
 }
 
@@ -42,8 +29,8 @@ fn decimal(value: Option<f64>) -> String {
     }
 }
 
-fn values(rows: &[(Parameters, Entry)]) -> Exhibit {
-    let row = |(given, entry): &(Parameters, Entry)| {
+fn values(rows: &[(Case, Entry)]) -> Exhibit {
+    let row = |(given, entry): &(Case, Entry)| {
         let settings =
             [given.s, given.kappa, given.kappa_bar, given.radius.or(entry.band), entry.sigma].map(setting);
         let rates = [entry.b, Some(entry.a_lambda), Some(entry.a_e), Some(entry.a_c)].map(decimal);
@@ -63,30 +50,32 @@ fn values(rows: &[(Parameters, Entry)]) -> Exhibit {
         ("a_c", "a_c"),
     ];
     let math = Cell::math;
-    let caption = Cell::from("With ")
-        .then(math("σ=κ/κ̄", r"\sigma=\kappa/\bar\kappa"))
-        .then(", the rate ")
-        .then(math("a_λ", r"a_\lambda"))
-        .then(" is ")
-        .then(math("b₂/2", "b_2/2"))
-        .then(", ")
-        .then(math("(1−σ/2)(1−1/s)b₃/2", r"(1-\sigma/2)(1-1/s)b_3/2"))
-        .then(" or ")
-        .then(math("2^(1−1/d)/(28e)", "2^{1-1/d}/(28e)"))
-        .then(" by case; ")
-        .then(math("a_e=3σa_λ/(8−4σ)", r"a_e=3\sigma a_\lambda/(8-4\sigma)"))
-        .then(" and ")
-        .then(math("a_c=(1−σ)a_λ/(2−σ)", r"a_c=(1-\sigma)a_\lambda/(2-\sigma)"))
-        .then(".");
+    let caption =
+        Cell::from("Case (2) is stretched-exponential, (3) super-exponential and (4) bandlimited. With ")
+            .then(math("σ=κ/κ̄", r"\sigma=\kappa/\bar\kappa"))
+            .then(", the rate ")
+            .then(math("a_λ", r"a_\lambda"))
+            .then(" is ")
+            .then(math("b₂/2", "b_2/2"))
+            .then(", ")
+            .then(math("(1−σ/2)(1−1/s)b₃/2", r"(1-\sigma/2)(1-1/s)b_3/2"))
+            .then(" or ")
+            .then(math("2^(1−1/d)/(28e)", "2^{1-1/d}/(28e)"))
+            .then(" by case; ")
+            .then(math("a_e=3σa_λ/(8−4σ)", r"a_e=3\sigma a_\lambda/(8-4\sigma)"))
+            .then(" and ")
+            .then(math("a_c=(1−σ)a_λ/(2−σ)", r"a_c=(1-\sigma)a_\lambda/(2-\sigma)"))
+            .then(".");
     let (header, rows) = (heads(&symbols).collect(), rows.iter().map(row).collect());
     Exhibit { title: "Table 2 of RFM, evaluated".into(), caption, header, rows }
 }
 
-fn slopes(rows: &[(Parameters, Entry)]) -> Exhibit {
-    let row = |(given, entry): &(Parameters, Entry)| {
+fn slopes(rows: &[(Case, Entry)]) -> Exhibit {
+    let row = |(given, entry): &(Case, Entry)| {
         let cells = [
             format!("({})", given.case),
             given.dim.to_string(),
+            setting(given.s),
             decimal(entry.limit_a_e),
             entry.limit_a_e.map_or(String::new(), |limit| format!("{:.0}", limit / entry.a_e)),
             given.count.to_string(),
@@ -96,16 +85,23 @@ fn slopes(rows: &[(Parameters, Entry)]) -> Exhibit {
         ];
         cells.map(Cell::from).into()
     };
-    let symbols =
-        [("d", "d"), ("limit", r"\mathrm{limit}"), ("limit/a_e", r"\mathrm{limit}/a_e"), ("M", "M")];
+    let symbols = [
+        ("d", "d"),
+        ("s", "s"),
+        ("limit", r"\mathrm{limit}"),
+        ("limit/a_e", r"\mathrm{limit}/a_e"),
+        ("M", "M"),
+    ];
     let caption = Cell::from(
-        "The same rows, for the best possible space. The limit of its rate is Widom's. The slopes of its \
-         error, the penalty and the coefficients are against ",
+        "The same rows, for the best possible space, whose rate tends to Widom's limit where that is known. The last \
+         three columns are slopes against ",
     )
-    .then(Cell::math("M", "M"))
-    .then(", and hold near that size only; Table 1's are against ")
-    .then(Cell::math("L_N", "L_N"))
-    .then(".");
+    .then(Cell::math("M^(1/(sd))", "M^{1/(sd)}"))
+    .then(" in case (2), else ")
+    .then(Cell::math("M^(1/d) ln M", r"M^{1/d}\log M"))
+    .then(", near that size only. They take the least admissible penalty, not the printed one, so ")
+    .then(Cell::math("a_c", "a_c"))
+    .then(" does not bound the coefficients here.");
     let header = heads(&symbols).chain(["error", "penalty", "coefficients"].map(Cell::from)).collect();
     Exhibit {
         title: "Table 2 of RFM, and what is possible".into(),

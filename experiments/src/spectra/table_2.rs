@@ -35,21 +35,21 @@ struct Settings {
 
 #[derive(Clone, Copy, Record, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Case {
+pub(crate) struct Case {
     /// The case of the theorem.
-    case: u8,
+    pub case: u8,
     /// The dimension d.
-    dim: usize,
+    pub dim: usize,
     /// The s of the case.
-    s: Option<f64>,
+    pub s: Option<f64>,
     /// The decay κ of the target.
-    kappa: Option<f64>,
+    pub kappa: Option<f64>,
     /// The decay κ̄ of the measure.
-    kappa_bar: Option<f64>,
+    pub kappa_bar: Option<f64>,
     /// The half width R of the cube; cases 3 and 4 are measured at 1.
-    radius: Option<f64>,
+    pub radius: Option<f64>,
     /// The number of eigenvalues behind the slopes.
-    count: usize,
+    pub count: usize,
 }
 
 /// One case of Theorem 3.2, at one choice of its parameters. Results of format 1 lack the optional columns.

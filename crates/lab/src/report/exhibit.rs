@@ -71,7 +71,7 @@ impl Exhibit {
 
 pub(super) fn markdown_table(header: Vec<String>, rows: impl Iterator<Item = Vec<String>>) -> String {
     let line = |cells: Vec<String>| {
-        format!("| {} |\n", cells.iter().map(|cell| cell.replace('|', "\\|")).collect::<Vec<_>>().join(" | "))
+        format!("|{} |\n", cells.iter().map(|cell| cell.replace('|', "\\|")).collect::<Vec<_>>().join(" |"))
     };
     let rule = vec!["---".into(); header.len()];
     [header, rule].into_iter().chain(rows).map(line).collect()

@@ -21,10 +21,17 @@ pub(super) fn first_page(
 ) -> String {
     let (sound, surprising): (Vec<&Run>, Vec<&Run>) =
         runs.iter().partition(|run| is_as_expected(run, claims));
-    let mut parts = vec!["# Results".into(), provenance(runs, &surprising), "## Findings".into()];
+    let mut parts = vec![
+        "# Results".into(),
+        provenance(runs, &surprising),
+        outline.notation.into(),
+        "## Findings".into(),
+    ];
     for paper in outline.papers.iter().filter(|paper| runs.iter().any(|run| paper.has(&run.experiment))) {
         let own = sound.iter().copied().filter(|run| paper.has(&run.experiment));
-        parts.extend([tally(paper, statements), list(own, |said| &said.headlines)]);
+        let main_theorems_first = own.sorted_by_key(|run| run.sentences.overview.is_empty());
+        parts.push(format!("**{}**: {}.", paper.name, paper.citation));
+        parts.extend([list(main_theorems_first, |said| &said.headlines), tally(paper, statements)]);
     }
     parts.extend(section("In practice", list(sound.iter().copied(), |said| &said.advice)));
     parts.extend(section("The main theorems", overview(outline, &sound, statements)));
@@ -62,24 +69,26 @@ fn provenance(runs: &[&Run], surprising: &[&Run]) -> String {
     text
 }
 
-/// The paper's statements, counted by their findings.
+/// The paper's statements, counted by their findings. Those that assert nothing are left out.
 fn tally(paper: &Paper, statements: &[StatementRow]) -> String {
-    let own = || statements.iter().filter(|row| row.paper == paper.name);
+    let asserts =
+        |name: &str| !["Assumption", "Definition", "Figure"].iter().any(|kind| name.starts_with(kind));
+    let own = || statements.iter().filter(|row| row.paper == paper.name && asserts(row.statement));
     let counts = Finding::ALL.into_iter().filter_map(|finding| {
         let count = own().filter(|row| row.finding == finding).count();
         (count > 0).then(|| format!("{count} {}", finding.words()))
     });
     let mut text = format!(
-        "**{}**: {}. Of its {} [statements](statements.csv): {}.",
-        paper.name,
-        paper.citation,
+        "Of its {} [statements](statements.csv), assumptions and definitions aside: {}.",
         own().count(),
         counts.format(", ")
     );
     let false_ones = own().filter(|row| row.finding == Finding::FalseAsPrinted);
     let links = false_ones.filter_map(|row| Some(link(row.statement, row.experiment?))).join(", ");
     if !links.is_empty() {
-        text += &format!(" The [errata](../docs/errata.md) repair {links}.");
+        text += &format!(
+            " The [errata](../docs/errata.md) repair {links}. They are our reading, which the authors have not reviewed."
+        );
     }
     text
 }
@@ -127,13 +136,17 @@ fn figures(outline: &Outline, runs: &[&Run]) -> String {
 /// How much the claims could have shown.
 fn evidence(claims: &[ClaimRow]) -> String {
     let of = |role| claims.iter().filter(move |claim| claim.role == role);
+    let with = |role, verdict| of(role).filter(|claim| claim.verdict == verdict).count();
     format!(
-        "Of the {} claims that [claims.csv](claims.csv) takes from the papers, {} are informative and {} \
-         inconclusive. Of its {} controls, {} are refuted.",
+        "Of the {} claims that [claims.csv](claims.csv) takes from the papers, {} are confirmed, {} refuted and {} \
+         inconclusive; {} are informative. A law that the sizes cannot decide has no claim, and its page says so. \
+         Of {} controls, {} are refuted.",
         of(Role::Paper).count(),
+        with(Role::Paper, Verdict::Confirmed),
+        with(Role::Paper, Verdict::Refuted),
+        with(Role::Paper, Verdict::Inconclusive),
         of(Role::Paper).filter(|claim| claim.informative == Some(true)).count(),
-        of(Role::Paper).filter(|claim| claim.verdict == Verdict::Inconclusive).count(),
         of(Role::Control).count(),
-        of(Role::Control).filter(|claim| claim.verdict == Verdict::Refuted).count(),
+        with(Role::Control, Verdict::Refuted),
     )
 }

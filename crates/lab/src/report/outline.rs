@@ -16,6 +16,8 @@ pub type Layout = fn(&Sheet) -> Result<Vec<Exhibit>>;
 pub struct Outline {
     /// The papers, in the report's order.
     pub papers: &'static [Paper],
+    /// A paragraph that defines the first page's symbols.
+    pub notation: &'static str,
     /// The tables that are joined from every experiment that has one of the name.
     pub tables: &'static [(&'static str, Layout)],
     /// The figures of the first page, by the stems of their files.
