@@ -244,9 +244,9 @@ fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
         .map(|rows| rows[rows.len() - 1].norm / rows[rows.len() - 2].norm)
         .collect();
     lab.summary(format!(
-        "In d = 1 each embedding's norm levels off as modes are added: the last step multiplies it by at most {:.2}. A \
+        "In d = 1 each embedding's norm levels off as modes are added: the last step multiplies it by at most {}. A \
          logarithmic growth could not be seen.",
-        last_steps.hull().high
+        rounded_up(last_steps.hull().high, 3)
     ));
 
     let groups = rows.group_by(|row| (row.case.measure, row.proposition.clone()));

@@ -134,6 +134,15 @@ impl Exponent {
         Estimate::exact(self.fit(&errors.sizes().iter().map(|&size| (size, ln_law(size))).collect_vec()))
     }
 
+    /// Gives a claim on this exponent its range, and its rivals at the sizes of these errors.
+    pub fn hold_to_printed<'a>(self, claim: &'a mut Claim, errors: &Curve, delta: f64) -> &'a mut Claim {
+        let ([least, most], (rival, of_rival)) = (self.allowed(), self.nearest_rival(errors));
+        claim.predicted(self.printed()).between(least, most);
+        claim
+            .stand_in("N^(−1/2)", self.of_rival(errors, |size| monte_carlo(size, delta)))
+            .stand_in(rival, of_rival)
+    }
+
     /// The nearest slower law: half an order less, or that of one dimension more.
     pub fn nearest_rival(self, errors: &Curve) -> (&'static str, Estimate) {
         let (d, next) = (self.dim as f64, self.in_dimension(self.dim as f64 + 1.0));
@@ -154,10 +163,9 @@ pub fn monte_carlo(reduced_count: f64, delta: f64) -> f64 {
 }
 
 /// Claims that an exponent is the printed one in each representation, and says whether that was confirmed.
-pub fn claim_exponent(lab: &mut Lab, rows: &[&TableRow], errors: &Curve) -> Result<bool> {
+pub fn claim_exponent(lab: &mut Lab, rows: &[&TableRow], errors: &Curve, delta: f64) -> Result<bool> {
     let exponent = Exponent::new(rows[0].target, rows[0].dim);
-    let (Exponent { class, dim, .. }, [least, most]) = (exponent, exponent.allowed());
-    let (rival, of_rival) = exponent.nearest_rival(errors);
+    let Exponent { class, dim, .. } = exponent;
     let claim = lab.paper(
         format!("exponent-{}-d{dim}", slug(class)),
         format!(
@@ -166,8 +174,7 @@ pub fn claim_exponent(lab: &mut Lab, rows: &[&TableRow], errors: &Curve) -> Resu
         ),
         rows.iter().map(|row| row.exponent).collect::<Measured>(),
     );
-    claim.predicted(exponent.printed()).between(least, most);
-    claim.stand_in("N^(−1/2)", Estimate::exact(rows[0].monte_carlo_exponent)).stand_in(rival, of_rival);
+    exponent.hold_to_printed(claim, errors, delta);
     // A Sobolev exponent's range is so narrow that it takes some dozens of seeds.
     if Law::of(class) == Law::Algebraic {
         claim.may_be_inconclusive();
@@ -244,7 +251,7 @@ pub struct TableRow {
     pub decidable: bool,
     /// Where the exponent's interval lies against the range that agrees with the printed one. It is
     /// inconclusive wherever the sizes cannot decide.
-    verdict: Verdict,
+    pub verdict: Verdict,
     /// The c of ln error = a − bn − c n ln n, with n = (d! M)^(1/d) in Theorem 3.2.
     #[column(decimals = 3)]
     pub logarithm: Option<Estimate>,

@@ -123,8 +123,8 @@ fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
     let statement = "with q = 1 for the Fourier features, and d in place of d_max in (2.7), the probability that a bound fails";
     lab.control("plain", statement, plain.probability(|row| row.over_bounds() > 1.0)).at_most(delta);
 
-    let (gap, constant) = (gaps.hull(), (10.0 * constants.hull().high).ceil() / 10.0);
-    let gap = format!("{:.2}", (100.0 * gap.high.max(-gap.low)).ceil() / 100.0);
+    let (gap, constant) =
+        (rounded_up(gaps.hull().high.max(-gaps.hull().low), 1), rounded_up(constants.hull().high, 2));
     lab.summary(format!(
         "For two kernels and {} triples (s, θ, p), the error has the theorem's power of λ within {gap}, saturation included. \
          The constant 16 could be {constant}.",
@@ -133,7 +133,7 @@ fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
     lab.overview(
         "two kernels; ridge in ℋ^θ",
         "16 λ^((s−p̄)/(2−2θ))",
-        format!("that power within {gap}; constant {constant}"),
+        format!("that power within {gap}; 16 could be {constant}"),
     );
 
     let failures = few

@@ -7,13 +7,15 @@
 //! bandlimited cases. One draw serves the whole ball, and one approximant serves every norm.
 //!
 //! **Set-up.** The domain is (−1, 1)ᵈ for d = 1, 2, 3, with both representations and the same classes in
-//! each dimension. The error is the worst over the kernel's unit ball, an operator norm. The penalty is
+//! each dimension. The analytic class also runs on the unit disc, and on a cross with re-entrant corners.
+//! The error is the worst over the kernel's unit ball, an operator norm. The penalty is
 //! the least that the proof allows, with the effective dimension M; the printed penalty is run apart.
 //! Frequencies are drawn among the nodes of a Gauss rule for the measure, and modes that add under 0.01
 //! to M are left out. Each law's power of L_N = N/ln(N/δ) is fitted freely. It must tell d from d ± 1,
 //! or a Sobolev order s from s ± 1/2, so a faster law would miss its range as a slower one would.
 
 mod class;
+mod domains;
 mod figures;
 mod printed_penalty;
 mod sampling;
@@ -21,7 +23,7 @@ mod study;
 mod uniformity;
 
 use rflab_core::Wide;
-use rflab_features::{Form, Law, Ridge, rates};
+use rflab_features::{Density, Form, Law, Ridge, rates};
 use rflab_lab::prelude::*;
 
 use self::class::{Case, Class, Prepared};
@@ -39,6 +41,7 @@ struct Settings {
     seeds: [usize; 3],
     event_seeds: usize,
     studies: Vec<study::Study>,
+    domain_classes: Vec<Class>,
 }
 
 /// One row for each draw of features, with its worst cases over the kernel's unit ball.
@@ -62,7 +65,9 @@ struct Worst {
 }
 
 fn measure(case: &Case, stream: &mut Stream) -> Result<[Worst; 1]> {
-    let empirical = case.draw(stream)?.empirical();
+    let draw = case.draw(stream)?;
+    let empirical =
+        if case.density == Density::Plain { draw.empirical() } else { draw.empirical_in_singles() };
     let ridge = Ridge::new(&empirical, case.penalty)?;
     let error = ridge.worst_source_error(1.0, 0.0)?;
     Ok([Worst {
@@ -92,7 +97,12 @@ fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
         let forms = class.group_by(|row| row.case.representation);
         let fits: Vec<TableRow> = forms.iter().map(|rows| fit(rows, delta)).try_collect()?;
         if fits[0].decidable {
-            confirmed.push(laws::claim_exponent(lab, &fits.iter().collect_vec(), &errors(&forms[0], delta))?);
+            confirmed.push(laws::claim_exponent(
+                lab,
+                &fits.iter().collect_vec(),
+                &errors(&forms[0], delta),
+                delta,
+            )?);
             claim_logarithm(lab, &forms[0], &fits);
         }
         table.extend(fits);
@@ -119,11 +129,14 @@ fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
          frequencies, so this is no comparison at equal cost.",
         over_widths.span(2)
     ));
-    conclude(lab, &table, &confirmed);
     figures::draw(lab, &rows, delta);
     lab.table("table-1", &table);
 
-    printed_penalty::run(&classes, seeds[0], delta, lab)?;
+    let printed_fall = printed_penalty::run(&classes, seeds[0], delta, lab)?;
+    conclude(lab, &table, &confirmed, printed_fall);
+    if !settings.domain_classes.is_empty() {
+        domains::run(&settings.domain_classes, seeds[1], delta, lab)?;
+    }
     uniformity::run(&settings.studies, seeds, delta, lab)?;
     sampling::run(&classes, seeds[0], delta, lab)?;
     lab.about("Lemma A.2");
@@ -199,7 +212,7 @@ fn claim_logarithm(lab: &mut Lab, rows: &Rows<Case, Worst>, fits: &[TableRow]) {
     }
 }
 
-fn conclude(lab: &mut Lab, table: &[TableRow], confirmed: &[bool]) {
+fn conclude(lab: &mut Lab, table: &[TableRow], confirmed: &[bool], printed_fall: Option<f64>) {
     let pairs = || table.iter().filter(|row| row.representation == Form::CosSin);
     let (agree, cases) = (confirmed.iter().filter(|&&holds| holds).count(), pairs().count());
     let rest = if agree < cases { ", and the sizes cannot decide the rest" } else { "" };
@@ -208,16 +221,30 @@ fn conclude(lab: &mut Lab, table: &[TableRow], confirmed: &[bool]) {
     lab.summary(format!("With leverage sampling and the least admissible penalty, {tally}."));
     let analytic = pairs().filter(|row| Law::of(row.target) == Law::Exponential).collect_vec();
     if !analytic.is_empty() {
-        let exponents = analytic.iter().map(|row| format!("{:.2}", row.exponent.value)).join(", ");
+        let exponent = |own: &&TableRow| {
+            let mut forms = table.iter().filter(|row| (row.target, row.dim) == (own.target, own.dim));
+            let doubt = if forms.all(|row| row.verdict == Verdict::Confirmed) { "" } else { " (undecided)" };
+            format!("{:.2}{doubt}", own.exponent.value)
+        };
+        let exponents = analytic.iter().map(exponent).join(", ");
         let dims = analytic.iter().map(|row| row.dim).join(", ");
         lab.overview(
-            format!("{} classes, d = {dims}", pairs().map(|row| laws::name(row.target)).unique().count()),
+            format!(
+                "{} classes, d = {dims}; leverage sampling",
+                pairs().map(|row| laws::name(row.target)).unique().count()
+            ),
             "analytic class: exp(−c L_N^(1/d))",
             format!("powers {exponents}; {agree} of {cases} laws decided"),
         );
+        let printed = printed_fall.map_or(String::new(), |fall| {
+            format!(
+                " With its printed penalty, no class's error falls by more than {} times at these sizes.",
+                rounded_up(fall, 2)
+            )
+        });
         lab.headline(format!(
-            "Random features converge spectrally: for analytic targets the worst error is exp(−c L_N^γ), with \
-             γ = {exponents} in d = {dims}, where Theorem 3.2 has 1/d."
+            "With leverage sampling and the least admissible penalty, the worst L² error over analytic targets falls \
+             like exp(−c L_N^γ), with γ = {exponents} in d = {dims}. Theorem 3.2 has 1/d.{printed}"
         ));
     }
 }

@@ -72,7 +72,12 @@ fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
         let forms = class.filter(|row| row.norm == L2).group_by(|row| row.case.representation);
         let fits: Vec<TableRow> = forms.iter().map(|rows| fit(rows, delta)).try_collect()?;
         if fits[0].decidable {
-            confirmed.push(laws::claim_exponent(lab, &fits.iter().collect_vec(), &errors(&forms[0], delta))?);
+            confirmed.push(laws::claim_exponent(
+                lab,
+                &fits.iter().collect_vec(),
+                &errors(&forms[0], delta),
+                delta,
+            )?);
         }
         table.extend(fits);
     }

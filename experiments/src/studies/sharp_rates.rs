@@ -150,12 +150,9 @@ fn claim_exponent(lab: &mut Lab, class: &Rows<Case, Worst>) {
     let errors =
         class.curve_of_logs(|row| rates::reduced_count(row.case.features, DELTA), |row| row.error.ln());
     let exponent = Exponent::new(measure, 1);
-    let ([least, most], (rival, of_rival)) = (exponent.allowed(), exponent.nearest_rival(&errors));
     let statement = format!("{}: the power of L_N in the law, fitted freely", laws::name(measure));
-    lab.paper(format!("exponent-{}", laws::slug(measure)), statement, exponent.measured(&errors))
-        .predicted(exponent.printed())
-        .between(least, most)
-        .stand_in(rival, of_rival);
+    let claim = lab.paper(format!("exponent-{}", laws::slug(measure)), statement, exponent.measured(&errors));
+    exponent.hold_to_printed(claim, &errors, DELTA);
 }
 
 /// Claims the analytic class's slope, and says what it is.
@@ -171,10 +168,10 @@ fn claim_slope(lab: &mut Lab, class: &Rows<Case, Worst>) -> String {
     lab.control(format!("no-logarithm-{slug}"), statement, laws::over_windows(&errors, rates::logarithm))
         .near(0.5, LOGARITHM_TOLERANCE * 0.5);
     lab.advice(format!(
-        "Widom's constant predicts the size that an accuracy needs: in d = 1 ({name}), each unit of effective \
-         dimension gains {} digits, for a predicted {}.",
-        slopes.map(|slope| slope / LN_10).span(2),
-        rounded(widom / LN_10, 2)
+        "Widom's constant predicts the size that an accuracy needs: in d = 1 ({name}), each unit of M gains {} digits, \
+         for a predicted {}.",
+        slopes.map(|slope| slope / LN_10).span(4),
+        rounded(widom / LN_10, 4)
     ));
     format!("the local slope is {} for Widom's {} ({name})", slopes.span(4), rounded(widom, 4))
 }

@@ -64,7 +64,7 @@ pub fn run(radii: &[f64], lab: &mut Lab) -> Result<()> {
         .at_most(1.0 + ROUNDING);
     lab.summary(format!(
         "For two functions in d = 1, the RKHS norm on (−R, R) rises to the stated one: at SR = {widest} it is within {} of it.",
-        rounded(1.0 - on_widest(&inside).hull().low, 1)
+        rounded_up(1.0 - on_widest(&inside).hull().low, 1)
     ));
 
     let axes =

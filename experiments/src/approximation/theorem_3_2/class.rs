@@ -12,6 +12,9 @@ use rflab_spectra::{Kernel, Measure, Penalty};
 
 use crate::approximation::{CONSTANT, LEAST_SHARE, admissible_count, check_sizes};
 
+/// Doubles give the widths to 1e-16, so a smaller one would keep under three digits.
+pub const LEAST_WIDTH: f64 = 3e-14;
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Class {
@@ -21,7 +24,7 @@ pub struct Class {
     pub sizes: Vec<usize>,
     /// Without it the whole measure is taken, in multiple precision.
     resolution: Option<Fineness>,
-    /// A Sobolev exponent has a narrow range, and needs this many times the seeds of its dimension.
+    /// An exponent with a narrow range needs this many times the seeds of its dimension.
     seed_factor: Option<usize>,
 }
 
@@ -77,7 +80,7 @@ impl Class {
         let beyond = operator.density(&[resolution.edges[resolution.edges.len() - 1].next_up()]);
         let resolved = 3 * last < 2 * mu.len() && 4.0 * TAU.powi(self.dim as i32) * beyond < mu[last];
         ensure!(resolved, "the size {last} needs a `resolution` with higher frequencies or a higher degree");
-        ensure!(mu[last] > 1e-27, "at the size {last} the error would be lost in rounding");
+        ensure!(mu[last].sqrt() > LEAST_WIDTH, "at the size {last} the error would be lost in rounding");
         Ok(operator)
     }
 

@@ -12,7 +12,8 @@ use crate::approximation::admissible_count;
 /// The seeds are those of d = 1, up to this many: the errors fall little, but the draws keep few modes.
 const MOST_SEEDS: usize = 12;
 
-pub fn run(classes: &[Prepared], seeds: usize, delta: f64, lab: &mut Lab) -> Result<()> {
+/// Gives the most that any class's error falls by.
+pub fn run(classes: &[Prepared], seeds: usize, delta: f64, lab: &mut Lab) -> Result<Option<f64>> {
     let mut cases = Vec::new();
     for prepared in classes {
         let class = prepared.class;
@@ -52,16 +53,20 @@ pub fn run(classes: &[Prepared], seeds: usize, delta: f64, lab: &mut Lab) -> Res
         // The whole fall of the error may be no more than its scatter.
         claim.may_be_inconclusive().needs(Standard);
     }
-    if !rows.is_empty() {
-        let falls = rows.group_by(|row| (row.case.measure, row.case.dim)).into_iter().map(|rows| {
+    if rows.is_empty() {
+        return Ok(None);
+    }
+    let falls = rows
+        .group_by(|row| (row.case.measure, row.case.dim))
+        .into_iter()
+        .map(|rows| {
             let points = rows.curve_of_logs(|row| row.case.size as f64, |row| row.error.ln()).points();
             (points[0].1 - points[points.len() - 1].1).exp()
-        });
-        lab.remark(format!(
+        })
+        .collect::<Measured>();
+    lab.remark(format!(
             "The printed penalty falls far more slowly than the least admissible one, and the error follows it: over \
              all the sizes, it falls by a factor of only {}.",
-            falls.collect::<Measured>().span(2)
-        ));
-    }
-    Ok(())
+            falls.span(2)));
+    Ok(Some(falls.hull().high))
 }

@@ -55,12 +55,16 @@ pub fn run(classes: &[Prepared], seeds: usize, delta: f64, lab: &mut Lab) -> Res
     let loss = |class: &Rows<Case, Worst>| {
         let last = class.filter(|row| row.case.size == class[class.len() - 1].case.size);
         let median = |sampling| last.filter(|row| row.case.sampling == sampling).median(|row| row.error.ln());
-        let factor = rounded((median("plain") - median("leverage")).exp(), 1);
-        format!("{factor} ({}, M = {})", laws::name(last.case().measure), last.case().size)
+        let place = format!("{}, M = {}", laws::name(last.case().measure), last.case().size);
+        ((median("plain") - median("leverage")).exp(), place)
     };
-    lab.remark(format!(
-        "In d = 1, plain sampling multiplies the error by {}.",
-        by_class.iter().map(loss).join(", ")
+    let losses = by_class.iter().map(loss).collect_vec();
+    let listed = losses.iter().map(|(factor, place)| format!("{} ({place})", rounded(*factor, 1))).join(", ");
+    lab.remark(format!("In d = 1, plain sampling multiplies the error by {listed}."));
+    lab.advice(format!(
+        "Sample by leverage: in d = 1, outside the bandlimited class, drawing from the measure itself multiplies the \
+         error by {}.",
+        losses.iter().map(|loss| loss.0).collect::<Measured>().span(1)
     ));
     let panel = |class: &Rows<Case, Worst>| {
         let axes =
