@@ -96,7 +96,7 @@ fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
         rows.by_case().iter().fold(Panel::new(title, Axis::linear("frequency $w$"), y), |panel, rows| {
             let half = rows.iter().map(|row| (row.w, value(row)));
             let whole = half.clone().rev().map(|(w, y)| (-w, y)).chain(half);
-            panel.series(Series::line(rows.case().measure.to_string(), whole))
+            panel.series(Series::line(super::density_label(rows.case().measure), whole))
         })
     };
     let mut growth =

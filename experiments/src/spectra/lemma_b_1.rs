@@ -121,8 +121,9 @@ fn run(Settings { pairs, dims, count }: &Settings, lab: &mut Lab) -> Result<()> 
     let panel = |rows: &Rows<Case, Eigenvalue>| {
         let y = Axis::log10("$λ_j(T_2)/λ_j(T_1)$");
         let axes = Panel::new(format!("$d = {}$", rows.case().dim), Axis::linear("$j$"), y);
-        let label =
-            |row: &Row<Case, Eigenvalue>| format!("{} under {}", row.case.pair.lower, row.case.pair.upper);
+        let label = |row: &Row<Case, Eigenvalue>| {
+            [row.case.pair.lower, row.case.pair.upper].map(super::density_label).join(" under ")
+        };
         rows.plot(axes, label, |row| row.j as f64, |row| row.quotient.log10())
             .series(Series::bound("the lemma", [1.0, SHOWN as f64].map(|j| (j, 0.0))))
     };

@@ -7,7 +7,7 @@
 //! **Set-up.** Nothing is random. The effective dimension is summed over products of prolate eigenvalues,
 //! on a grid of d, a, c and J. The lemma hides C, so for each d and a it is set to the least value that
 //! serves every c at the least J allowed. The claim is that this C then serves the larger J. That C stays
-//! bounded in c is not tested. The control takes the smaller penalty that belongs to 3J.
+//! bounded in c is not tested, so the claim has no rival and cannot support the lemma. The control takes the smaller penalty that belongs to 3J.
 
 use rflab_core::statistics::largest;
 use rflab_core::{Threads, Wide};
@@ -115,8 +115,7 @@ fn run(Settings { dims, powers, bands, multiples }: &Settings, lab: &mut Lab) ->
 
     let larger = rows.filter(|row| row.case.multiple > 1);
     lab.paper("bound", "d(λ)/2Jᵈ at the larger J, with the C of the least J", larger.every(|row| row.ratio))
-        .at_most(1.0)
-        .bound();
+        .at_most(1.0);
     lab.control("smaller-penalty", "the same at the penalty of 3J", larger.every(|row| row.control_ratio))
         .at_most(1.0);
     lab.summary(format!(

@@ -14,7 +14,7 @@ use anyhow::{Result, ensure};
 use rflab_core::statistics::Estimate;
 use rflab_core::{Threads, Wide};
 use rflab_lab::Experiment;
-use rflab_spectra::Kernel;
+use rflab_spectra::{Kernel, Measure};
 
 pub(crate) static ALL: &[&Experiment] = &[
     &appendix_c::EXPERIMENT,
@@ -34,6 +34,22 @@ fn eigenvalues(kernel: &Kernel, count: usize, digits: u8) -> Result<Vec<Wide>> {
     let confirmed = found.iter().all(|eigenvalue| eigenvalue.digits() >= digits.into());
     ensure!(confirmed, "{count} eigenvalues cannot be confirmed to {digits} digits for: {kernel}");
     Ok(found.iter().map(|eigenvalue| eigenvalue.value).collect())
+}
+
+/// A measure's density, in a figure's markup.
+fn density_label(measure: Measure) -> String {
+    let factor = |value: f64| if value == 1.0 { String::new() } else { value.to_string() };
+    match measure {
+        Measure::Sobolev { s } => format!("$(1 + |w|^2)^{{-{s}}}$"),
+        Measure::Exponential { kappa, a: 1.0 } => format!(r"$\exp(-{}|w|)$", factor(2.0 * kappa)),
+        Measure::Exponential { kappa, a } => format!(r"$\exp(-{}|w|^{{{a}}})$", factor(2.0 * kappa)),
+        Measure::Uniform { band } => format!("band $S = {band}$"),
+    }
+}
+
+/// A kernel's density and cube, in a figure's markup.
+fn kernel_label(kernel: &Kernel) -> String {
+    format!("{}, $d = {}$, $R = {}$", density_label(kernel.measure()), kernel.dim(), kernel.radius())
 }
 
 /// A fit to `count` eigenvalues, with an interval that reaches the fit to three quarters of them.

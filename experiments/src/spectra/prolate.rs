@@ -126,9 +126,9 @@ fn run(Settings { bands, tail, plunge_bands }: &Settings, lab: &mut Lab) -> Resu
     )
     .at_most(0.0);
     lab.summary(format!(
-        "It is never nearer to μₙ than a factor {:.1}, and lies up to {:.0} decades above it.",
-        plain.value.recip(),
-        worst(|row| -row.log10_over_b17).value
+        "It is never nearer to μₙ than a factor {:.1}, and lies up to {} decades above it.",
+        (10.0 / plain.value).floor() / 10.0,
+        worst(|row| -row.log10_over_b17).value.ceil()
     ));
     lab.about("The bound quoted for (B.17)");
     lab.paper("sharp-bound", "the largest μₙ over (c/2π)ν²", sharp).at_most(1.0).bound();

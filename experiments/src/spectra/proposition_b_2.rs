@@ -18,7 +18,7 @@ use rflab_spectra::{Kernel, Measure};
 
 experiment!("rfm-proposition-b-2", "proposition_b_2");
 
-const CASES: [&str; 4] = ["Sobolev", "exponential, a ≤ 1", "exponential, a > 1", "uniform"];
+const CASES: [&str; 4] = ["Sobolev", "exponential, $a ≤ 1$", "exponential, $a > 1$", "uniform"];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -138,7 +138,8 @@ fn run(Settings { cases }: &Settings, lab: &mut Lab) -> Result<()> {
         let mut panel = Panel::new(format!("({number}) {name}"), Axis::log("$M$"), Axis::log("$ΔP/ΔE$"));
         for rows in own.by_case() {
             let Case { kernel, theta, .. } = rows.case();
-            let label = format!("{}, $d = {}$, $θ = {theta}$", kernel.measure(), kernel.dim());
+            let label =
+                format!("{}, $d = {}$, $θ = {theta}$", super::density_label(kernel.measure()), kernel.dim());
             panel = panel.series(Series::dots(label, growth(&rows).map(|(m, ratio)| (m, ratio.value))));
         }
         let ends = [own.smallest(|row| row.m), own.largest(|row| row.m)];

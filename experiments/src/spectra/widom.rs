@@ -126,7 +126,7 @@ fn run(Settings { cases }: &Settings, lab: &mut Lab) -> Result<()> {
             let Case { kernel, count, .. } = *rows.case();
             let leading = |j: usize| widom * DecayLaw::of(&kernel).terms(j as f64)[0];
             let points = rows.iter().map(|row| (leading(row.j), -row.eigenvalue.ln()));
-            panel = panel.series(Series::line(kernel.to_string(), points));
+            panel = panel.series(Series::line(super::kernel_label(&kernel), points));
             longest = Some(leading(count).max(longest.unwrap_or(0.0)));
         }
         longest.map(|end| panel.series(Series::law("slope 1", [(0.0, 0.0), (end, end)])))
@@ -147,7 +147,7 @@ fn run(Settings { cases }: &Settings, lab: &mut Lab) -> Result<()> {
         let counts = (4..=8).map(|eighths| eighths * rows.len() / 8);
         let ratios =
             counts.map(|count| (count as f64, DecayLaw::of(&kernel).fit(&eigenvalues[..count]) / widom));
-        fits = fits.series(Series::dots(kernel.to_string(), ratios));
+        fits = fits.series(Series::dots(super::kernel_label(&kernel), ratios));
     }
     let ends = [rows.smallest(|row| row.case.count as f64) / 2.0, rows.largest(|row| row.j as f64)];
     let fits = fits.series(Series::bound("the least allowed", ends.map(|count| (count, SMALLER))));

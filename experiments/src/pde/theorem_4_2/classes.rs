@@ -4,13 +4,13 @@ use anyhow::Context;
 use rflab_core::dense::{Mat, singular_values};
 use rflab_core::statistics::slope;
 use rflab_features::{Form, Sampler};
-use rflab_figures::verbatim;
 use rflab_lab::prelude::*;
 use rflab_pde::problem::{Condition, Problem};
 use rflab_pde::variational::{Factor, Functions, Grid, Polynomials, StrongForm, Sums};
 use rflab_spectra::operator::{KernelOperator, Resolution};
 use rflab_spectra::{Kernel, Measure};
 
+use crate::approximation::laws::{self, Exponent};
 use crate::pde::models::{ball, symmetric_operator};
 use crate::pde::spaces::{Family, ROUNDING};
 
@@ -209,19 +209,16 @@ pub fn claim(lab: &mut Lab, classes: &[Class], draws: &[Draws]) {
     ));
 
     let panel = |(class, [many, few]): (&Class, &Draws)| {
-        let (m, per_axis) = ("effective dimension $M$", 1.0 / class.dim as f64);
-        let (title, x) = match class.measure {
-            Measure::Sobolev { s } => (format!("$H^{{{s}}}$"), Axis::log(m)),
-            Measure::Exponential { kappa, a } => {
-                (format!(r"$\exp(-{kappa}|w|^{{{a}}})$"), Axis::power(m, a.min(1.0) * per_axis))
-            }
-            Measure::Uniform { band } => (format!("band $S = {band}$"), Axis::power(m, per_axis)),
+        let m = "effective dimension $M$";
+        let x = match class.measure {
+            Measure::Sobolev { .. } => Axis::log(m),
+            measure => Axis::power(m, Exponent::new(measure, class.dim).printed()),
         };
         let size = |row: &Row<Key, f64>| row.case.m as f64;
         let law =
             |value: fn(&Case) -> f64| many.iter().map(move |row| (size(row), value(&row.case.case))).dedup();
         Panel::new(
-            format!("{}: {title}, $d = {}$", verbatim(&class.name), class.dim),
+            format!("{}, $d = {}$", laws::label(class.measure), class.dim),
             x,
             Axis::log(r"worst $\|u - u_N\|_{H^2}$"),
         )
