@@ -115,18 +115,18 @@ fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
     .at_least(-DECADES)
     .stand_in("no rounding", decades(|_, row| row.error.to_f64().max(f64::MIN_POSITIVE), rounding));
     lab.remark(format!(
-        "The error in doubles lies up to {:.1} decades under the bound from above, and up to {:.1} over that from below.",
-        -decades(in_doubles, attainable).hull().low,
-        decades(in_doubles, rounding).hull().high,
+        "The error in doubles lies up to {} decades under the bound from above, and up to {} over that from below.",
+        rounded_up(-decades(in_doubles, attainable).hull().low, 2),
+        rounded_up(decades(in_doubles, rounding).hull().high, 2),
     ));
 
     let largest = smooth.filter(|row| row.case.sizes.last() == Some(&row.columns));
     let reached =
         |rows: &Systems, solution| rows.filter(|row| row.solution == solution).every(|row| row.in_doubles);
-    let worst = |misses: &Measured| misses.map(f64::abs).hull().high;
+    let worst = |misses: &Measured| rounded_up(misses.map(f64::abs).hull().high, 2);
     lab.remark(format!(
         "The exact error falls like cond to the power −p, with p = {}. The computed coefficients give the error in doubles within \
-         {:.1} decades, where the condition number misses it by up to {:.0}.",
+         {} decades, where the condition number misses it by up to {}.",
         exact.span(2),
         worst(&decades(in_doubles, rounding)),
         worst(&decades(in_doubles, by_condition)),
@@ -146,7 +146,7 @@ fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
     lab.advice(format!(
         "Watch the computed coefficients α, not the condition number. Doubles do no better than about 1e-16 |α|, yet \
          solved a wave to {} at condition numbers from 1e{:.0} to 1e{:.0}.",
-        rounded(reached(&largest, Solution::Wave).hull().high, 1),
+        rounded_up(reached(&largest, Solution::Wave).hull().high, 1),
         largest.smallest(|row| row.condition.log10()),
         largest.largest(|row| row.condition.log10()),
     ));

@@ -256,12 +256,23 @@ fn say(lab: &mut Lab, rows: &Rows<Case, Matrix>) {
     ));
     lab.overview(
         format!("σₘ to 1e{deepest:.0}; d ≤ {}", rows.largest(|row| row.case.family.dim as f64)),
-        "−ln σₘ ≳ m^γ, dγ = 1; the test rules out dγ < ½",
-        format!("dγ = {powers}"),
+        "−ln σₘ ≳ m^γ, dγ = 1 up to logarithms",
+        format!("dγ = {powers}; the test excludes only dγ < ½"),
     );
+    let narrow = rows.filter(|row| row.case.is_asymptotic()).group_by(|row| row.case.family.activation);
+    let weight = |rows: &Rows<Case, Matrix>| {
+        let c = rows.in_each_case(|rows| Falls::of(rows).c()).span(2);
+        format!("{c} for {}", features_title(rows.case().family.activation))
+    };
+    let logarithm = Some(narrow.iter().map(weight).join(" and ")).filter(|weights| !weights.is_empty());
     lab.headline(format!(
-        "Feature matrices' singular values fall like exp(−c m^γ) with dγ = {powers}, the form of Theorem 5.1. Its \
-         printed rates are {looseness} times smaller than the measured ones."
+        "Feature matrices' singular values fall like exp(−c m^γ), with dγ = {powers}; Theorem 5.1 guarantees 1, up to \
+         logarithms.{} The theorem's constants, which it does not call sharp, are {looseness} times below the measured \
+         rates, at M ≤ {:.0}.",
+        logarithm.map_or(String::new(), |weights| format!(
+            " For narrow bands, a super-exponential logarithm has the weight {weights}."
+        )),
+        effective_dimension(rows.largest(|row| row.columns as f64)).ceil(),
     ));
     let drop = |row: &Row<Case, Matrix>| 100.0 * (1.0 - spectra::bound(&row.case.family, row.columns));
     lab.remark(format!(

@@ -225,12 +225,12 @@ fn run(Settings { seeds, bands, frequencies, sizes }: &Settings, lab: &mut Lab) 
     lab.summary(format!(
         "ln cond grows like N^γ with dγ = {powers}, where the theorem has at least 1 up to logarithms. The printed bound says nothing at \
          these sizes: without its constant it is at most {}, while cond reaches 1e{worst:.0}.",
-        rounded(rows.largest(|row| row.bound), 2),
+        rounded_up(rows.largest(|row| row.bound), 2),
     ));
     lab.overview(
         format!("cond to 1e{worst:.0}; d ≤ {}", sizes[sizes.len() - 1].dim),
-        "ln cond ≳ N^γ, dγ = 1; the test rules out dγ < ½",
-        format!("dγ = {powers}"),
+        "ln cond ≳ N^γ, dγ = 1 up to logarithms",
+        format!("dγ = {powers}; the test excludes only dγ < ½"),
     );
     let caption = "Condition numbers on an axis of (2N)^(1/d): medians with their ranges. The paper's bound lacks its constant.";
     lab.figure(caption, panels(all.group_by(|row| row.case.family.name()).iter().map(growth_panel)));

@@ -149,8 +149,8 @@ fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
     if let Some(rows) = spectra.by_case().iter().find(|rows| rows.case().k > 0) {
         let found = exponent(rows, |row| (row.i, row.eigenvalue)).value;
         lab.headline(format!(
-            "KRR's example of a gap between the Fourier and Mercer spectra (Lemma 1) has none: for {} the \
-             eigenvalues have the exponent {}, not {}.",
+            "KRR's Lemma 1 is true but vacuous where the density vanishes, and the gap between the Fourier and Mercer \
+             spectra that is drawn from it is not there: for {}, μᵢ has the exponent {}, not {}.",
             rows.case().circle(),
             decimals(found),
             decimals(printed(rows.case())),

@@ -238,14 +238,15 @@ fn run(Settings { cases, seeds, band, log_powers }: &Settings, lab: &mut Lab) ->
     let first = &rows.by_case()[0];
     let [found, predicted] = [slope(first, RISK).value, first.case().predicted()].map(decimals);
     let distance = |rows: &Rows<Case, Risk>| (slope(rows, RISK).value - rows.case().predicted()).abs();
-    let farthest = rounded(largest(rows.by_case().iter().map(distance)), 2);
+    let farthest = rounded_up(largest(rows.by_case().iter().map(distance)), 2);
     let Case { s, dim, phi, .. } = first.case();
     lab.summary(format!(
         "On the circle and the torus, with ε = 0.01, the risk has the slope of φ(λₙ) to within {farthest}."
     ));
     lab.headline(format!(
-        "KRR's learning rate holds: in every case on the circle and the torus, the risk's slope in n is within \
-         {farthest} of Theorem 5's. No repair in the errata changes a rate."
+        "KRR's learning rate passes every test: in {} cases on the circle and the torus, the risk's slope in n is within \
+         {farthest} of Theorem 5's. By our arguments, no repair in the errata changes a rate in n.",
+        rows.by_case().len()
     ));
     lab.overview(
         format!("s = {s}, d = {dim}, φ = t^{}", phi.power),

@@ -218,6 +218,14 @@ fn run(Settings { kernels, dims, zeros, sizes, seeds }: &Settings, lab: &mut Lab
         ));
     }
 
+    lab.headline(format!(
+        "On cubes with Matérn kernels, in d ≤ {}, the slope less Theorem 5's is {} for the variance, and {} for the bias. \
+         Negative is faster.",
+        rows.largest(|row| row.case.dim as f64),
+        excess(&rows, variance).span(2),
+        excess(&rows, bias).span(2),
+    ));
+
     let slopes = |case: &Rows<Case, Risk>| Slopes {
         case: case.case().clone(),
         predicted: case.case().predicted(),

@@ -115,10 +115,11 @@ fn run(&Settings { s, phi, ref sizes, seeds }: &Settings, lab: &mut Lab) -> Resu
     let [found, predicted] =
         [log_slope(along(|size| size.floor)), log_slope(along(|size| size.rate))].map(decimals);
     lab.summary("Its quantifiers are in the wrong order. In the proof's order its rate holds, and ridge regression nearly attains it.");
+    lab.remark(format!("Ridge regression has {} times the least risk.", ridge.span(2)));
     lab.overview(
-        "Pinsker's prior. Only the printed order of quantifiers is wrong; this is the proof's",
+        "Pinsker's prior",
         format!("least risk ∝ n^({predicted})"),
-        format!("n^({found}); ridge has {} times it", ridge.span(2)),
+        format!("n^({found}): the rate holds, and only the printed order of quantifiers is wrong"),
     );
 
     let floors =

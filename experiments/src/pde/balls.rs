@@ -150,8 +150,9 @@ pub struct Orders {
 }
 
 impl Rate<'_> {
-    /// Makes the claims, the table of orders and the figure. Gives the orders predicted and found, in words.
-    pub fn claim<R>(&self, lab: &mut Lab, rows: &Rows<Case, R>, errors: fn(&R) -> &Errors) -> [String; 2] {
+    /// Makes the claims, the table of orders and the figure. Gives the orders in words: predicted, found, and found
+    /// from the functions that doubles keep.
+    pub fn claim<R>(&self, lab: &mut Lab, rows: &Rows<Case, R>, errors: fn(&R) -> &Errors) -> [String; 3] {
         let (mut table, mut figure) = (Vec::new(), Vec::new());
         let [error, label] = self.error;
         for rows in rows.group_by(|row| row.case.dim) {
@@ -230,12 +231,13 @@ impl Rate<'_> {
             list(|row| row.doubles_against_rank.value),
         ));
         lab.remark("The claims are bounds on the order. It can be higher: the span has 2N functions, where the theorems count L_N.");
+        let in_doubles = list(|row| row.doubles.value);
         lab.table("orders", table);
         let caption = format!(
             "With Theorem 3.2's N features for s̄ = 6, ν = 2 and δ = 0.1: {error}, as medians with their ranges. The \
              slopes are the theorems'."
         );
         lab.further_figure("rates", caption, panels(figure));
-        [predicted, found]
+        [predicted, found, in_doubles]
     }
 }

@@ -119,7 +119,8 @@ fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
         iproduct!([Partition, Filtering, LocalQr, Schwarz, Sketch], QUANTITIES).map(compare).collect_vec();
     let with = |outcome: &'static str| table.iter().filter(move |row| row.outcome == outcome);
     lab.summary(format!(
-        "The four remedies slow the decay of the singular values, but need not lower the error: of {} comparisons, {} are \
+        "The four remedies slow the decay of the singular values, unless filtering is used alone. They need not lower the \
+         error: of {} comparisons, {} are \
          wins, {} ties and {} losses.",
         table.len(),
         with("win").count(),

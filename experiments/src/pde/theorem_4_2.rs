@@ -74,16 +74,16 @@ fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
         half_derivative: 0.5,
         control: "solutions in H³",
     };
-    let [predicted, found] = rate.claim(lab, &on_balls, |errors| errors);
+    let [predicted, found, in_doubles] = rate.claim(lab, &on_balls, |errors| errors);
     classes::claim(lab, &settings.classes, &classes);
     lab.summary(format!(
-        "The error is at most {ratio} times the best H² error, and with Theorem 3.2's features its order over H⁴ is \
+        "The error is at most {ratio} times the best H² error or 1e-8, and with Theorem 3.2's features its order over H⁴ is \
          {found}, where at least {predicted} is due. The bounds for whole classes say nothing at these sizes."
     ));
     lab.overview(
-        "Strong form; disc, ball; H⁴",
-        format!("error ≲ best; H² error ≲ L_N^(−p/d), order p ≥ {predicted}"),
-        format!("≤ {ratio} × best; orders {found} (exact span; lower in doubles)"),
+        "Strong form; disc and ball; H⁴ solutions",
+        format!("error ≲ best; with Theorem 3.2, H² error ≲ L_N^(−p/d), order p ≥ {predicted}"),
+        format!("≤ {ratio} × max(best, 1e-8); orders {found}, but {in_doubles} from the features that doubles keep"),
     );
 
     constants::claim(lab, &on_polynomials, &on_features, &pointwise);

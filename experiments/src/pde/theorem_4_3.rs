@@ -200,7 +200,7 @@ fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
     };
     lab.figure("Medians over the seeds, with their ranges.", panels(rows.by_case().iter().map(panel)));
 
-    let ratio = rounded(over_best(|row| row.error).hull().high, 3);
+    let ratio = rounded_up(over_best(|row| row.error).hull().high, 3);
     lab.remark(format!(
         "The largest spaces reach {} in H¹.",
         rounded(rows.last_of_each_trial().largest(|row| row.error), 1)
@@ -211,15 +211,15 @@ fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
         half_derivative: 0.5,
         control: "solutions in H³",
     };
-    let [predicted, found] = rate.claim(lab, &on_balls, |errors| errors);
+    let [predicted, found, in_doubles] = rate.claim(lab, &on_balls, |errors| errors);
     lab.summary(format!(
         "The error is at most {ratio} times the best, where the theorem allows {CEA}. With Theorem 3.2's features its \
          order over H⁴ is {found}, where at least {predicted} is due."
     ));
     lab.overview(
-        "Weak form; disc, ball; H⁴",
+        "Weak form; the same",
         format!("≤ {CEA} × best; H¹ order ≥ {predicted}"),
-        format!("≤ {ratio} × best; orders {found} (exact span; lower in doubles)"),
+        format!("≤ {ratio} × best; orders {found}, but {in_doubles} from the features that doubles keep"),
     );
     Ok(())
 }

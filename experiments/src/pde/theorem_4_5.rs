@@ -153,16 +153,18 @@ fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
         half_derivative: 1.0,
         control: "the potential 1 + 1/|x|",
     };
-    let [predicted, found] = rate.claim(lab, &on_balls, |row| &row.errors);
+    let [predicted, found, in_doubles] = rate.claim(lab, &on_balls, |row| &row.errors);
     let (of_spaces, of_values) = (of_spaces.span(2), of_values.span(2));
     lab.summary(format!(
         "The discrete eigenvalues number the multiplicity, and the powers of η are {of_spaces} for eigenspaces and \
          {of_values} for eigenvalues. With Theorem 3.2's features an eigenvalue's order is {found}, where at least {predicted} is due."
     ));
     lab.overview(
-        "Eigenvalues; square, disc, ball",
-        format!("error ≲ η²; order ≥ {predicted}"),
-        format!("power {of_values} of η; orders {found} (exact span; lower in doubles)"),
+        "Eigenvalues; square, then disc and ball",
+        format!("error ≲ η², the eigenfunctions' best error squared; orders ≥ {predicted}"),
+        format!(
+            "power {of_values} of η; orders {found}, but {in_doubles} from the features that doubles keep"
+        ),
     );
     Ok(())
 }

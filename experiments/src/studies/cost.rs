@@ -259,8 +259,8 @@ fn claim_costs(lab: &mut Lab, comparisons: &[Comparison]) {
     });
     lab.remark(format!("At these sizes, plain sampling gets no further than {}.", stalls.format(" and ")));
     lab.advice(format!(
-        "For analytic targets (κ = 2), least squares on the uniform band {BAND_FACTOR} n^(1/d) needs {band} times the \
-         fewest possible unknowns n; polynomials {}; the paper's recipe {ridge}.",
+        "For one analytic class (d ≤ 2), least squares needs {leverage} times the fewest possible unknowns with leverage \
+         features, {} with polynomials, and {band} with a tuned uniform band. Theorem 3.2's guarantee asks for {ridge} times.",
         span(POLYNOMIALS)
     ));
 }

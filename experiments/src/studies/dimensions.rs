@@ -196,10 +196,10 @@ fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {
     }
     lab.remark(format!(
         "In all settings the error is {} times the width, and the counted widths have γd = {}. The modes that are left \
-         out hold up to {:.0}% of M.",
+         out hold up to {}% of M.",
         over_widths(&drawn).span(2),
         of_widths.span(3),
-        100.0 * drawn.largest(|row| row.case.left_out),
+        rounded_up(100.0 * drawn.largest(|row| row.case.left_out), 2),
     ));
     compare_sampling(lab, &rows, &powers);
     figure(lab, &drawn, &powers);
@@ -254,8 +254,8 @@ fn compare_sampling(lab: &mut Lab, rows: &Rows<Case, Worst>, powers: &[Power]) {
     let unknowns: Measured =
         powers.iter().filter(|power| power.dim == highest).map(|power| power.unknowns).collect();
     lab.advice(format!(
-        "In d = {highest}, four digits for very smooth classes take {} unknowns even in the best space; at small M, \
-         plain sampling has {} times the error of leverage sampling.",
+        "In d = {highest}, four digits for a Gaussian or bandlimited class take {} unknowns even in the best space. At \
+         the one small size compared there, plain sampling has {} times the error of leverage sampling.",
         unknowns.span(2),
         loss(PLAIN, highest)
     ));

@@ -102,7 +102,9 @@ pub(super) fn report(lab: &mut Lab, rows: &Rows<Case, Matrix>) {
     let first = rows.filter(|row| row.repetition == 0);
     lab.table("singular-values", first.iter().flat_map(sigmas));
     let caption = "The first seed's largest matrices, on an axis of m^(1/d). The paper's bound is scaled to start at 1, and \
-                   hardly falls. The last values of a finite matrix fall faster than the law, for both activations.";
+                   hardly falls. The last values of a finite matrix fall faster than the law, for both activations. \
+                   Arcsine frequencies crowd towards the band's edge, the control's band grows with N, and our heuristic \
+                   is no claim.";
     lab.figure(caption, panels(first.group_by(|row| row.case.family.name()).iter().map(panel)));
 }
 

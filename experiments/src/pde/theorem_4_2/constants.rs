@@ -183,8 +183,8 @@ pub fn claim(
     let by_operator = matched.group_by(|row| row.case.operator);
     let reached = |rows: &Rows<Operator, Constants>| {
         format!(
-            "{:.2} at degree {}",
-            powers(rows, |row| row.stability).hull().high,
+            "{} at degree {}",
+            rounded_up(powers(rows, |row| row.stability).hull().high, 2),
             rows.largest(|row| row.size as f64)
         )
     };

@@ -75,7 +75,7 @@ pub fn claim(lab: &mut Lab, rows: &Rows<&Family, Errors>, constants: &Rows<Opera
     )
     .at_most(1.0);
 
-    let ratio = rounded(rows.largest(|row| row.error / best(row)), 2);
+    let ratio = rounded_up(rows.largest(|row| row.error / best(row)), 2);
     let last = rows.filter(|row| row.case.counts.last() == Some(&row.features));
     lab.remark(format!(
         "The error is at most {ratio} times the best, where C is {}. The largest spaces reach {}. If errors under 1e-8 \
