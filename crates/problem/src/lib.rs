@@ -111,8 +111,13 @@ impl Problem {
     }
 
     /// Sets the condition on all of the boundary.
-    pub fn with_boundary(mut self, condition: Condition) -> Self {
-        self.conditions = vec![Some(condition); self.domain.pieces().len()];
+    pub fn with_boundary(self, condition: Condition) -> Self {
+        self.with_conditions(|_| condition.clone())
+    }
+
+    /// Sets that on each piece, from its place in [`Domain::pieces`].
+    pub fn with_conditions(mut self, condition: impl Fn(usize) -> Condition) -> Self {
+        self.conditions = (0..self.domain.pieces().len()).map(|piece| Some(condition(piece))).collect();
         self.periodic = [false; 3];
         self
     }

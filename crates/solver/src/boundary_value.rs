@@ -111,7 +111,7 @@ impl Solution {
 /// Solves the problem to the tolerance, or as well as it can: see [`Accuracy::shortfall`].
 pub fn solve(problem: &Problem, options: &Options) -> Result<Solution, Error> {
     options.check()?;
-    let equation = Equation::new(problem)?;
+    let equation = Equation::new(problem)?.for_method(problem, options);
     let has_free_constant = equation.is_pure_neumann();
     let equation = if has_free_constant { null_space::pinned(equation) } else { equation };
     let survey = Survey::of(&equation, options.tolerance)?;
@@ -140,6 +140,9 @@ pub fn solve(problem: &Problem, options: &Options) -> Result<Solution, Error> {
         (Some(x), ..) => {
             estimate = f64::INFINITY;
             Some(Shortfall::SingularBoundary { place: equation.place(x) })
+        }
+        (.., Some(Shortfall::TimeLimit | Shortfall::SizeLimit { .. })) if estimate <= accepted => {
+            inaccurate.and(shortfall)
         }
         _ if estimate <= accepted => inaccurate,
         (_, Some((datum, x)), _)

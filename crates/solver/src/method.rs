@@ -11,6 +11,9 @@ use crate::refine::{Outcome, Outlook, Refiner, Study, Usage};
 use crate::region::Region;
 use crate::space::{Resolution, Space, degree_of};
 
+/// The first degree of plane subdomains, for each digit. From a lower one they are split where raising it would do.
+const DEGREES_PER_DIGIT: usize = 2;
+
 /// Carries out a study by the method that the options ask for.
 pub fn run<S: Study>(setup: Setup, options: &Options, study: &mut S) -> Result<Outcome<S::Found>, Error> {
     let Setup { equation, survey, .. } = setup;
@@ -23,7 +26,11 @@ pub fn run<S: Study>(setup: Setup, options: &Options, study: &mut S) -> Result<O
         };
     }
     let usage = Usage::default();
-    let refiner = Refiner { setup, target: study.target(), usage: &usage };
+    let mut target = study.target();
+    if equation.dim() == 2 && equation.subdomains.len() > 1 {
+        target.first_degree = target.first_degree.max(DEGREES_PER_DIGIT * target.digits());
+    }
+    let refiner = Refiner { setup, target, usage: &usage };
     let start = joined(setup, &|setup| Refiner { setup, ..refiner }.start());
     let outcome = start.and_then(|tree| usage.recount(&tree).map(|()| tree)).and_then(|tree| {
         match survey.jump_off_planes {

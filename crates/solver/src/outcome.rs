@@ -133,7 +133,7 @@ pub enum Shortfall {
     Quantity { number: usize },
     #[error("the plain method makes one solve, with the features that it was given")]
     Plain,
-    #[error("the diffusion jumps near {}, and only jumps across a line x = c or y = c in one or two dimensions are solved", describe(*x, *dim))]
+    #[error("the diffusion jumps near {}, across a curve that the solver cannot follow: state that part as a material", describe(*x, *dim))]
     DiffusionJumps { x: Point, dim: usize },
     #[error("an independent count has {counted} eigenvalues under {level:.6e}, and {found} were found")]
     Miscounted { found: usize, counted: usize, level: f64 },

@@ -4,7 +4,7 @@ use std::f64::consts::{FRAC_PI_2, PI};
 
 use rflab_core::chebyshev;
 use rflab_core::quadrature::Rule;
-use rflab_problem::geometry::{Bounds, Point, Surface};
+use rflab_problem::geometry::{Bounds, Domain, Point, Surface};
 
 use crate::approximation::{Approximation, BATCH, Local};
 use crate::assemble::Setup;
@@ -107,6 +107,14 @@ impl Plan<'_> {
 /// The rule for a patch, with this many nodes along an axis for each degree. `tips` are the corners.
 pub fn nodes(equation: &Equation, tips: &[Point], local: &Local, density: f64) -> Vec<(Point, f64)> {
     Plan { tips, marks: &[], crowding: 1, density }.nodes(equation, local)
+}
+
+/// A rule on a plane domain, with `count` nodes on each smooth interval.
+pub fn on_section(section: &Domain, count: usize) -> Vec<(Point, f64)> {
+    let Some(equation) = Equation::of_section(section, 1.0.into(), |_| false) else { return Vec::new() };
+    let plan = Plan { tips: &[], marks: &[], crowding: 1, density: 1.0 };
+    let nodes = rule(&equation, (plan, &[]), &Region::whole(&equation, &[]), count).into_iter();
+    nodes.map(|(x, weight)| (equation.global(x), weight * equation.radius().powi(2))).collect()
 }
 
 /// The degree of as many polynomials as a patch has waves.

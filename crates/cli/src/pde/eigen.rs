@@ -53,7 +53,7 @@ impl Arguments {
         let labels: Vec<_> = numbered().map(|(k, own)| format!("$λ_{{{k}}} ≈ {}$", label(own))).collect();
         common.plot.write(|| picture.figure(&common.title(), &labels))?;
         let names: Vec<_> = numbered().map(|(k, _)| format!("u_{k}")).collect();
-        common.vtk.write(&task.file.problem.domain, &names, functions)?;
+        common.vtk.write(&task.file.problem, &names, functions)?;
         let mut report = Report::new(&task, spectrum.accuracy);
         report.counted = Some(spectrum.is_counted);
         let status = report.finish(common.report.as_deref())?;

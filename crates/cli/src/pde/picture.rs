@@ -1,12 +1,11 @@
 //! Functions drawn on their domain: as graphs, as colours, or as colours on a slice.
 
-use std::f64::consts::TAU;
-
 use anyhow::Result;
 use rflab_figures::{Axis, Field, Figure, Panel, Series, verbatim};
 use rflab_lab::files::shortest;
 use rflab_pde::geometry::points::Grid;
-use rflab_pde::geometry::{Path, Point, Shape, Surface};
+use rflab_pde::geometry::{Point, Surface};
+use rflab_pde::problem::Problem;
 use rflab_pde::solver::{Accuracy, Outside, TRUSTED};
 
 use super::Task;
@@ -119,34 +118,32 @@ impl Picture<'_> {
     fn field(&self, label: &str, grid: Grid, values: Vec<Option<f64>>) -> Field {
         let [x, y] = [0, 1].map(|axis| (grid.bounds.min[axis], grid.bounds.max[axis]));
         let field = Field::new(label, x, y, grid.counts[0], values);
-        let parts = self.task.file.problem.domain.parts().len();
-        let outlines = (0..parts).filter_map(|part| self.outline(part, grid.bounds.min[2]));
-        outlines.fold(if self.signed { field.diverging() } else { field }, Field::outline)
+        let outlines = outlines(&self.task.file.problem, grid.bounds.min[2]);
+        let flat = |outline: Vec<Point>| outline.into_iter().map(|[x, y, _]| (x, y));
+        outlines
+            .into_iter()
+            .map(flat)
+            .fold(if self.signed { field.diverging() } else { field }, Field::outline)
     }
+}
 
-    /// Where the plane at this height cuts a part's boundary.
-    fn outline(&self, part: usize, z: f64) -> Option<Vec<(f64, f64)>> {
-        let domain = &self.task.file.problem.domain;
-        let shape = &domain.parts()[part].shape;
-        let (bounds, piece) = (shape.bounds(), domain.pieces().iter().find(|piece| piece.part == part)?);
-        let turn = || (0..720).map(|step| f64::from(step) / 720.0);
-        (bounds.min[2]..=bounds.max[2]).contains(&z).then(|| match (shape, &piece.surface) {
-            (Shape::Polygon(vertices), _) => vertices.iter().map(|&[x, y]| (x, y)).collect(),
-            (_, Surface::Path(Path::Loop(curve))) => {
-                turn().map(|s| curve.at(s)).map(|[x, y, _]| (x, y)).collect()
+/// Where the plane at this height cuts the boundary, as closed curves. Interfaces run there and back, so they hold nothing.
+fn outlines(problem: &Problem, z: f64) -> Vec<Vec<Point>> {
+    let mut outlines = problem.domain.outlines_at(z);
+    for (number, own) in problem.subproblems().unwrap_or_default().iter().enumerate() {
+        for (piece, side) in own.problem.domain.pieces().iter().zip(&own.sides) {
+            let is_interface = side.piece.is_none() && side.twin.is_some_and(|twin| twin.0 > number);
+            let line = match &piece.surface {
+                Surface::Path(path) if side.curve.is_some() => path.polyline(),
+                Surface::Path(_) => Vec::new(),
+                surface => surface.polyline_at(z),
+            };
+            if is_interface && !line.is_empty() {
+                outlines.push(line.iter().chain(line.iter().rev()).copied().collect());
             }
-            (_, Surface::Sphere { center, radius, .. }) => {
-                let radius = (radius.powi(2) - (z - center[2]).powi(2)).max(0.0).sqrt();
-                turn()
-                    .map(|s| (center[0] + radius * (TAU * s).cos(), center[1] + radius * (TAU * s).sin()))
-                    .collect()
-            }
-            _ => [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]]
-                .map(|[s, t]| bounds.at([s, t, 0.0]))
-                .map(|[x, y, _]| (x, y))
-                .to_vec(),
-        })
+        }
     }
+    outlines
 }
 
 fn range(values: impl Iterator<Item = f64>) -> (f64, f64) {

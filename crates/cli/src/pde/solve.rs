@@ -59,7 +59,7 @@ impl Arguments {
         let (accuracy, centres) = (solution.accuracy, solution.centres());
         let picture = Picture { task: &task, accuracy, functions: &functions, centres, signed: false };
         common.plot.write(|| picture.figure(&common.title(), &["$u$".to_owned()]))?;
-        common.vtk.write(&domain, &["u".to_owned()], functions)?;
+        common.vtk.write(&task.file.problem, &["u".to_owned()], functions)?;
 
         let mut report = Report::new(&task, solution.accuracy);
         if solution.has_free_constant {

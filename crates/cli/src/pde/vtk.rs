@@ -7,7 +7,8 @@ use anyhow::Result;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use itertools::Itertools;
 use rflab_lab::{files, process};
-use rflab_pde::geometry::{Domain, Point};
+use rflab_pde::geometry::Point;
+use rflab_pde::problem::Problem;
 
 use super::mesh::Mesh;
 use super::picture::Values;
@@ -28,13 +29,13 @@ fn check_name(path: PathBuf) -> Result<PathBuf, &'static str> {
 impl Vtk {
     pub fn write(
         &self,
-        domain: &Domain,
+        problem: &Problem,
         names: &[String],
         functions: impl Fn(&[Point]) -> Values,
     ) -> Result<()> {
         let Some(path) = &self.vtk else { return Ok(()) };
-        let Mesh { points, cells, is_resolved } = Mesh::of(domain);
-        if !is_resolved {
+        let (Mesh { points, cells, materials, has_gaps }, domain) = (Mesh::of(problem)?, &problem.domain);
+        if has_gaps {
             process::say(
                 "warning: the domain is too thin for the mesh of --vtk, which has gaps; the table is not affected",
             );
@@ -66,6 +67,10 @@ impl Vtk {
                 _ => writeln!(text, "{name} 1 {} double", points.len())?,
             }
             values.iter().try_for_each(|value| writeln!(text, "{value:?}"))?;
+        }
+        if !problem.materials().is_empty() {
+            writeln!(text, "CELL_DATA {}\nSCALARS material int 1\nLOOKUP_TABLE default", cells.len())?;
+            writeln!(text, "{}", materials.iter().format("\n"))?;
         }
         files::replace(path, text.as_bytes())
     }

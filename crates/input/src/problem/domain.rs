@@ -8,12 +8,12 @@ use super::{Error, shape};
 pub(super) fn read(entries: Value) -> Result<Domain, Error> {
     let (mut outer, mut holes) = (None, Vec::new());
     for entry in entries.one_or_more() {
-        let [name, hole, cuboid, ball, polygon, curve] =
-            entry.keys(["name", "hole", "box", "ball", "polygon", "curve"])?;
+        let [name, hole, cuboid, ball, polygon, curve, z] =
+            entry.keys(["name", "hole", "box", "ball", "polygon", "curve", "z"])?;
         let hole = hole.map_or(Ok(false), |hole| hole.flag())?;
         let unnamed = if hole { format!("hole{}", holes.len() + 1) } else { "domain".to_owned() };
         let name = name.map_or(Ok(unnamed), |name| name.text().map(str::to_owned))?;
-        let (place, shape) = shape::read((entry, "[[domain]]"), &name, [cuboid, ball, polygon, curve])?;
+        let (place, shape) = shape::read((entry, "[[domain]]"), &name, [cuboid, ball, polygon, curve, z])?;
         let part = (place, Part::new(name, shape));
         if hole {
             holes.push(part);

@@ -37,12 +37,13 @@ pub(super) fn read(
 
 /// Adds one `[[material]]`.
 pub(super) fn add_material(entry: Value, problem: Problem, lines: &mut Vec<Line>) -> Result<Problem, Error> {
-    let [name, cuboid, ball, polygon, curve, data @ ..] = entry.keys([
+    let [name, cuboid, ball, polygon, curve, z, data @ ..] = entry.keys([
         "name",
         "box",
         "ball",
         "polygon",
         "curve",
+        "z",
         "diffusion",
         "advection",
         "reaction",
@@ -51,7 +52,7 @@ pub(super) fn add_material(entry: Value, problem: Problem, lines: &mut Vec<Line>
     ])?;
     let number = problem.materials().len();
     let name = name.map_or(Ok(format!("material{}", number + 1)), |name| name.text().map(str::to_owned))?;
-    let (place, shape) = shape::read((entry, "[[material]]"), &name, [cuboid, ball, polygon, curve])?;
+    let (place, shape) = shape::read((entry, "[[material]]"), &name, [cuboid, ball, polygon, curve, z])?;
     let mut material = Material::new(name, shape);
     // A shape of another dimension is the fault to report, and not what follows from it.
     if material.shape.dim() == problem.domain.dim() {

@@ -6,8 +6,24 @@ use super::Error;
 use super::document::Value;
 use crate::formula::Variable;
 
-/// The shape from the values of `box`, `ball`, `polygon` and `curve`, with the one that gave it.
+/// The shape from the values of `box`, `ball`, `polygon`, `curve` and `z`, with the one that gave it.
 pub(super) fn read<'a>(
+    entry: (Value, &str),
+    name: &str,
+    [shapes @ .., z]: [Option<Value<'a>>; 5],
+) -> Result<(Value<'a>, Shape), Error> {
+    let (place, shape) = unextruded(entry, name, shapes)?;
+    let Some(z) = z else { return Ok((place, shape)) };
+    Ok((
+        place,
+        Shape::Prism {
+            base: Box::new(shape),
+            z: z.numbers()?.try_into().map_err(|_| z.must_be("a pair [LOW, HIGH]"))?,
+        },
+    ))
+}
+
+fn unextruded<'a>(
     (entry, table): (Value, &str),
     name: &str,
     values: [Option<Value<'a>>; 4],

@@ -4,7 +4,7 @@ use std::f64::consts::{PI, TAU};
 
 use rflab_formula::Enclosure;
 
-use crate::geometry::{Bounds, Domain, Path, Point, Surface, along, distance, dot};
+use crate::geometry::{Bounds, Domain, Path, Point, Surface, along, distance, dot, flat, lifted};
 
 /// A loop's parameter starts at an odd place, since data often break where its own starts.
 const LOOP_START: f64 = 0.137_035;
@@ -21,8 +21,8 @@ pub enum Chart<'a> {
     Interval(f64, f64),
     /// A domain, by its coordinates.
     Interior(&'a Domain),
-    /// A piece of boundary: a path by its parameter, a face by its coordinates, and a sphere by its
-    /// longitude and its angle from the pole.
+    /// A piece of boundary: a path by its parameter, a face by its coordinates, a sphere by its
+    /// longitude and its angle from the pole, a wall by its path's parameter and the fraction of its height, and a cap as a face.
     Boundary(&'a Surface),
 }
 
@@ -34,6 +34,11 @@ impl Chart<'_> {
             Self::Interval(low, high) => interval(*low, *high),
             Self::Interior(domain) => domain.bounds(),
             Self::Boundary(Surface::Face { bounds, .. }) => *bounds,
+            Self::Boundary(cap @ Surface::Cap { .. }) => cap.bounds(),
+            Self::Boundary(Surface::Wall { path, .. }) => {
+                let Bounds { min, max } = Chart::Boundary(&Surface::Path(path.clone())).bounds();
+                Bounds { min, max: [max[0], 1.0, 0.0] }
+            }
             Self::Boundary(Surface::Sphere { .. }) => {
                 Bounds { min: [LOOP_START, 0.0, 0.0], max: [LOOP_START + TAU, PI, 0.0] }
             }
@@ -48,7 +53,7 @@ impl Chart<'_> {
     /// The change of a parameter that moves the place by a few units of its rounding.
     pub fn rounding(&self) -> f64 {
         let reach = match self {
-            Self::Boundary(Surface::Path(path)) => {
+            Self::Boundary(Surface::Path(path) | Surface::Wall { path, .. }) => {
                 let [x, velocity, _] = path.jet(LOOP_START);
                 1.0 + (dot(x, x) / dot(velocity, velocity)).sqrt()
             }
@@ -76,6 +81,8 @@ impl Chart<'_> {
             Self::Interval(..) | Self::Interior(_) => (s, [0.0; 3]),
             Self::Boundary(Surface::Face { normal, .. }) => (s, *normal),
             Self::Boundary(Surface::Path(path)) => path.at(s[0]),
+            Self::Boundary(Surface::Wall { path, z }) => lifted(path.at(s[0]), z[0] + s[1] * (z[1] - z[0])),
+            Self::Boundary(Surface::Cap { sign, .. }) => (s, [0.0, 0.0, *sign]),
             Self::Boundary(Surface::Sphere { center, radius, sign }) => {
                 let ray = [s[0].cos() * s[1].sin(), s[0].sin() * s[1].sin(), s[1].cos()];
                 (along(*center, *radius, ray), ray.map(|c| sign * c))
@@ -89,6 +96,11 @@ impl Chart<'_> {
         self.bounds().clamp(match self {
             Self::Boundary(Surface::Path(path @ Path::Loop(_))) => [turned(path.nearest(x), 1.0), 0.0, 0.0],
             Self::Boundary(Surface::Path(path)) => [path.nearest(x), 0.0, 0.0],
+            Self::Boundary(Surface::Wall { path, z }) => [
+                Chart::Boundary(&Surface::Path(path.clone())).nearest(flat(x))[0],
+                (x[2] - z[0]) / (z[1] - z[0]),
+                0.0,
+            ],
             Self::Boundary(Surface::Sphere { center, .. }) => {
                 let [x, y, z] = along(x, -1.0, *center);
                 [turned(y.atan2(x), TAU), x.hypot(y).atan2(z), 0.0]
@@ -112,6 +124,11 @@ impl Chart<'_> {
                 [place, path.at(0.0).1.map(Enclosure::from)]
             }
             Self::Boundary(Surface::Path(Path::Loop(curve))) => curved(curve.enclose(s[0])),
+            Self::Boundary(Surface::Cap { sign, .. }) => [s, [zero, zero, (*sign).into()]],
+            Self::Boundary(Surface::Wall { path, z }) => {
+                let [[x, y, _], normal] = Chart::Boundary(&Surface::Path(path.clone())).enclose(cell);
+                [[x, y, s[1] * (z[1] - z[0]) + z[0]], normal]
+            }
             Self::Boundary(Surface::Path(Path::Arc(arc))) => curved(arc.enclose(s[0])),
             Self::Boundary(Surface::Sphere { center, radius, sign }) => {
                 let ray = [s[0].cos() * s[1].sin(), s[0].sin() * s[1].sin(), s[1].cos()];
@@ -127,12 +144,19 @@ impl Chart<'_> {
     }
 
     /// Whether the field matters at these parameters.
-    pub(super) fn holds(&self, s: Point) -> bool {
-        if let Self::Interior(domain) = self { domain.encloses(s) } else { true }
+    pub fn holds(&self, s: Point) -> bool {
+        match self {
+            Self::Interior(domain) => domain.encloses(s),
+            Self::Boundary(Surface::Cap { section, .. }) => section.encloses(flat(s)),
+            _ => true,
+        }
     }
 
     /// Whether it matters anywhere in a box, by more than the rounding of the box's sides.
     pub(super) fn meets(&self, cell: &Bounds) -> bool {
+        if let Self::Boundary(Surface::Cap { section, .. }) = self {
+            return Chart::Interior(section).meets(&shadow(cell));
+        }
         let Self::Interior(domain) = self else { return true };
         let margin = cell.half_widths().map(|half| half.min(self.rounding_in(cell)));
         let inner = Bounds { min: along(cell.min, 1.0, margin), max: along(cell.max, -1.0, margin) };
@@ -141,8 +165,14 @@ impl Chart<'_> {
     }
 }
 
+fn shadow(cell: &Bounds) -> Bounds {
+    Bounds { min: flat(cell.min), max: flat(cell.max) }
+}
+
 fn passes_through(surface: &Surface, cell: &Bounds) -> bool {
     match surface {
+        Surface::Cap { .. } | Surface::Wall { .. } if surface.bounds().gap(cell) > 0.0 => false,
+        Surface::Cap { section, .. } => Chart::Interior(section).meets(&shadow(cell)),
         Surface::Face { bounds, .. } => bounds.gap(cell) == 0.0,
         Surface::Sphere { center, radius, .. } => {
             let farthest = std::array::from_fn(|axis| {
@@ -150,12 +180,12 @@ fn passes_through(surface: &Surface, cell: &Bounds) -> bool {
             });
             distance(cell.clamp(*center), *center) <= *radius && *radius <= dot(farthest, farthest).sqrt()
         }
-        Surface::Path(path) => {
+        Surface::Path(path) | Surface::Wall { path, .. } => {
             let crosses = |axis: usize, level: f64| {
                 let side = cell.min[1 - axis]..=cell.max[1 - axis];
                 path.crossings(axis, level).into_iter().any(|s| side.contains(&path.jet(s)[0][1 - axis]))
             };
-            cell.contains(path.jet(0.0)[0])
+            shadow(cell).contains(path.jet(0.0)[0])
                 || (0..2).any(|axis| crosses(axis, cell.min[axis]) || crosses(axis, cell.max[axis]))
         }
     }

@@ -52,13 +52,13 @@ pub struct BoundaryPoint {
 }
 
 /// One shape, less its holes. In the plane they may touch and cross it and each other. Otherwise they lie strictly
-/// inside it, and apart.
+/// inside it and apart, or go all the way through a prism or a box.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Domain {
-    parts: Vec<Part>,
-    pieces: Vec<Piece>,
-    bounds: Bounds,
-    is_trimmed: bool,
+    pub(super) parts: Vec<Part>,
+    pub(super) pieces: Vec<Piece>,
+    pub(super) bounds: Bounds,
+    pub(super) is_trimmed: bool,
 }
 
 impl Domain {
@@ -66,8 +66,7 @@ impl Domain {
     pub fn new(outer: Part, holes: Vec<Part>) -> Result<Self, Error> {
         let parts: Vec<_> = std::iter::once(outer).chain(holes).collect();
         validate::shapes(&parts)?;
-        let domain = Self::assemble(parts);
-        if domain.dim() == 2 { domain.trimmed() } else { validate::holes(&domain).map(|()| domain) }
+        if parts[0].shape.dim() == 2 { Self::assemble(parts).trimmed() } else { Self::in_space(parts) }
     }
 
     /// A domain with no holes, whose one part is named `domain`.
@@ -145,17 +144,17 @@ impl Domain {
     pub fn relative_to(&self, origin: Point) -> Self {
         let parts =
             self.parts.iter().map(|part| Part::new(&part.name, part.shape.relative_to(origin))).collect();
-        if !self.is_trimmed {
+        if !self.is_trimmed && self.section().is_none() {
             return Self::assemble(parts);
         }
-        let moved = |(piece, path): (&Piece, Path)| Piece {
+        let moved = |piece: &Piece| Piece {
             name: piece.name.clone(),
             part: piece.part,
-            surface: Surface::Path(path.relative_to(origin)),
+            surface: piece.surface.relative_to(origin),
         };
         let [min, max] = [self.bounds.min, self.bounds.max].map(|x| difference(x, origin));
-        let pieces = self.pieces.iter().zip(self.paths()).map(moved).collect();
-        Self { parts, pieces, bounds: Bounds { min, max }, is_trimmed: true }
+        let pieces = self.pieces.iter().map(moved).collect();
+        Self { parts, pieces, bounds: Bounds { min, max }, is_trimmed: self.is_trimmed }
     }
 
     /// The number of coordinates.
@@ -234,7 +233,9 @@ impl Domain {
                 Surface::Face { bounds, normal } => {
                     cuts.extend((normal[axis] != 0.0).then_some(bounds.min[axis]))
                 }
-                Surface::Path(path) => {
+                Surface::Cap { level, .. } => cuts.extend((axis == 2).then_some(*level)),
+                Surface::Wall { .. } if axis == 2 => {}
+                Surface::Path(path) | Surface::Wall { path, .. } => {
                     cuts.extend(
                         path.crossings(1 - axis, through[1 - axis]).iter().map(|&s| path.jet(s)[0][axis]),
                     );

@@ -1,7 +1,7 @@
 //! The shapes of which a domain is made.
 
 use super::path::signed_area;
-use super::{Bounds, Curve, Fault, Path, Point, Surface, distance, point};
+use super::{Bounds, Curve, Domain, Fault, Part, Path, Point, Surface, distance, extrusion, flat, point};
 
 /// An outline with less area than this, over its radius squared, has none but for rounding.
 const NO_AREA: f64 = 1e-14;
@@ -30,6 +30,13 @@ pub enum Shape {
     Curve(Curve),
     /// As a polygon, from its sides, which may be curved. Each starts where the one before it ends.
     Outline(Vec<Path>),
+    /// A plane shape, extruded along z. Its ends are `z_min` and `z_max`, and the wall of a disc or a curve is `side`.
+    Prism {
+        /// The plane shape.
+        base: Box<Shape>,
+        /// The least and the greatest z.
+        z: [f64; 2],
+    },
 }
 
 impl Shape {
@@ -67,6 +74,7 @@ impl Shape {
         match self {
             Self::Box { min: x, .. } | Self::Ball { center: x, .. } => x.len(),
             Self::Polygon(_) | Self::Curve(_) | Self::Outline(_) => 2,
+            Self::Prism { .. } => 3,
         }
     }
 
@@ -78,6 +86,7 @@ impl Shape {
                 let corner = |step: f64| point(&center.iter().map(|x| x + step).collect::<Vec<_>>());
                 Bounds { min: corner(-radius), max: corner(*radius) }
             }
+            Self::Prism { base, z } => base.bounds().between(*z),
             Self::Polygon(vertices) => Bounds::around(vertices.iter().map(|vertex| point(vertex))),
             Self::Curve(curve) => Bounds::around(curve.knots().iter().map(|knot| knot.1)),
             Self::Outline(sides) => {
@@ -94,6 +103,7 @@ impl Shape {
             Self::Polygon(vertices) => sides(vertices).filter(|side| side.passes_right(x)).count() % 2 == 1,
             Self::Outline(sides) => sides.iter().filter(|side| side.passes_right(x)).count() % 2 == 1,
             Self::Curve(curve) => curve.encloses(x),
+            Self::Prism { base, z } => z[0] < x[2] && x[2] < z[1] && base.encloses(flat(x)),
         }
     }
 
@@ -106,7 +116,10 @@ impl Shape {
             Self::Polygon(vertices) => {
                 Self::Polygon(vertices.iter().map(|[x, y]| [x - origin[0], y - origin[1]]).collect())
             }
-            Self::Curve(curve) => Self::Curve(curve.relative_to(origin)),
+            Self::Curve(curve) => Self::Curve(curve.relative_to(flat(origin))),
+            Self::Prism { base, z } => {
+                Self::Prism { base: Box::new(base.relative_to(flat(origin))), z: z.map(|z| z - origin[2]) }
+            }
             Self::Outline(sides) => {
                 Self::Outline(sides.iter().map(|side| side.relative_to(origin)).collect())
             }
@@ -129,6 +142,12 @@ impl Shape {
         };
         match (self, self.dim()) {
             (Self::Curve(curve), _) => closed(curve),
+            (Self::Prism { base, z }, _) => {
+                let section = Domain::assemble(vec![Part::new("", Self::clone(base))]);
+                let names: Vec<_> =
+                    extrusion::names(&section).map(|name| Some(name[1..].to_owned())).collect();
+                names.into_iter().zip(extrusion::surfaces(section, *z, hole)).collect()
+            }
             (Self::Ball { center, radius }, 2) => closed(&Curve::circle(point(center), *radius)),
             (Self::Ball { center, radius }, 3) => {
                 vec![(None, Surface::Sphere { center: point(center), radius: *radius, sign })]

@@ -36,11 +36,13 @@ pub struct Error {
 pub enum Fault {
     #[error("must have 1, 2 or 3 coordinates, and as many in each of its points")]
     Dimension,
+    #[error("has a `z`, which only a plane shape takes")]
+    NotPlane,
     #[error("has {0} coordinates, but the domain has {1}")]
     OtherDimension(usize, usize),
     #[error("has a number that is not finite, or a size outside 1e-30 to 1e30")]
     OutOfRange,
-    #[error("is empty: a radius must be positive, and `min` below `max`")]
+    #[error("is empty: a radius must be positive, and `min` below `max`, as in `z`")]
     Empty,
     #[error("is too thin, for its size or its distance from the origin, to be held in doubles")]
     TooThin,
@@ -125,6 +127,9 @@ pub(crate) fn check_shape(shape: &Shape, is_hole: bool) -> Result<(), Fault> {
         Shape::Polygon(vertices) => vertices.concat(),
         Shape::Outline(sides) => sides.iter().flat_map(|side| side.jet(0.5)[0]).collect(),
         Shape::Curve(_) => Vec::new(),
+        Shape::Prism { base, .. } if base.dim() != 2 => return Err(Fault::NotPlane),
+        Shape::Prism { z, .. } if z[0] >= z[1] => return Err(Fault::Empty),
+        Shape::Prism { base, z } => check_shape(base, is_hole).map(|()| z.to_vec())?,
     };
     let bounds = shape.bounds();
     if !numbers.iter().all(|x| x.is_finite()) || !SIZES.contains(&bounds.reach()) {
@@ -137,7 +142,7 @@ pub(crate) fn check_shape(shape: &Shape, is_hole: bool) -> Result<(), Fault> {
     }
     let (half, least) = (bounds.half_widths(), THINNEST * bounds.reach());
     // A crack along an axis has no width.
-    let resolved = if is_hole && !sides.is_empty() {
+    let resolved = if is_hole && (!sides.is_empty() || matches!(shape, Shape::Prism { .. })) {
         bounds.radius() > least
     } else {
         half[..shape.dim()].iter().all(|half| *half > least)
@@ -208,14 +213,20 @@ fn sides_meet(first @ (a, b): (Point, Point), second @ (c, d): (Point, Point), s
                 .any(|&(x, (from, to))| Path::Segment { from, to }.gap(x) <= slack))
 }
 
-/// On a line and in space: checks that each hole lies inside the outer shape, and apart from the others.
-pub(super) fn holes(domain: &Domain) -> Result<(), Error> {
+/// On a line and in space: checks that each hole lies inside the outer shape, and apart from the others. Those that go
+/// `through` it are checked in its section.
+pub(super) fn holes(domain: &Domain, through: &[usize]) -> Result<(), Error> {
     let (parts, slack) = (domain.parts(), TOUCHING * domain.slack());
     for (hole, Part { shape, .. }) in parts.iter().enumerate().skip(1) {
-        if !parts[0].shape.encloses(on_surface(shape)) || shapes_meet(shape, &parts[0].shape, slack) {
+        let is_inside =
+            || parts[0].shape.encloses(on_surface(shape)) && !shapes_meet(shape, &parts[0].shape, slack);
+        if !through.contains(&hole) && !is_inside() {
             return Err(blame(parts, hole, Fault::HoleOutside(parts[0].name.clone())));
         }
-        for other in parts[1..hole].iter().filter(|other| shape.bounds().gap(&other.shape.bounds()) <= slack)
+        let others = (1..hole).filter(|other| !(through.contains(&hole) && through.contains(other)));
+        for other in others
+            .map(|other| &parts[other])
+            .filter(|other| shape.bounds().gap(&other.shape.bounds()) <= slack)
         {
             if shape.encloses(on_surface(&other.shape))
                 || other.shape.encloses(on_surface(shape))
@@ -235,6 +246,9 @@ pub(super) fn on_surface(shape: &Shape) -> Point {
 
 /// On a line and in space: whether the boundaries of two shapes meet.
 pub(super) fn shapes_meet(first: &Shape, second: &Shape, slack: f64) -> bool {
+    if [first, second].iter().any(|shape| matches!(shape, Shape::Prism { .. })) {
+        return super::extrusion::may_meet(first, second, slack);
+    }
     let others = second.surfaces(false);
     first.surfaces(false).iter().any(|own| others.iter().any(|other| surfaces_meet(&own.1, &other.1, slack)))
 }
@@ -249,10 +263,10 @@ fn surfaces_meet(first: &Surface, second: &Surface, slack: f64) -> bool {
                     let far = |i: usize| (center[i] - min[i]).max(max[i] - center[i]);
                     distance([far(0), far(1), far(2)], point(&[]))
                 }
-                Surface::Path(_) => unreachable!("paths lie in the plane"),
+                _ => unreachable!("the shapes are boxes and balls"),
             };
             (distance(other.nearest(*center).0, *center) - slack..=farthest + slack).contains(radius)
         }
-        _ => unreachable!("paths lie in the plane"),
+        _ => unreachable!("the shapes are boxes and balls"),
     }
 }

@@ -107,7 +107,8 @@ impl Draw<'_> {
                 && image(&chart, &cell.bounds).gap(&self.region.bounds) <= self.region.bounds.radius()
         };
         let cells: Vec<_> = survey.boundary_cells[piece].iter().filter(is_sparse).collect();
-        let is_own = |s: &Point| dim > 2 || (s[0] - low).rem_euclid(1.0) < high - low;
+        let is_own =
+            |s: &Point| if dim > 2 { chart.holds(*s) } else { (s[0] - low).rem_euclid(1.0) < high - low };
         let off_jump = (equation.rounding / survey.negligible).min(OFF_JUMP * self.region.bounds.radius());
         let mut points = Vec::new();
         for Cell { bounds, .. } in &cells {

@@ -8,6 +8,7 @@ use rflab_problem::geometry::{BoundaryPoint, Point, along, distance};
 
 use super::Setup;
 use super::cells::OFF_JUMP;
+use super::joint::{NEAREST_TO_TIP, TIP_ZONE, flux_taper};
 use super::rows::{Rows, Scales};
 use crate::functional::{Functional, Kind};
 use crate::region::{Cut, Facet, Region};
@@ -24,9 +25,20 @@ const UNDER_BOUNDARY: f64 = 0.3;
 /// The boundary points for each power at a corner, and for each fundamental solution. Near 1 the fit interpolates
 /// and swings between the points. More only cost time.
 const BOUNDARY_OVERSAMPLING: f64 = 1.5;
+/// The further points that crowd towards a junction, for each of its powers. Without them a check finds peaks at the tip.
+const TIP_OVERSAMPLING: f64 = 0.7;
+/// In a subdomain, the end of a facet is checked this many rounding units from it. At the mouth of a slit, a formula may
+/// have the other face's value at the end itself.
+const OFF_END: f64 = 64.0;
 /// The points on a full turn about a corner, for each of its functions that does not solve the equation. With fewer,
 /// the residual peaks unseen near the tip. More only cost time.
 const CORNER_OVERSAMPLING: f64 = 0.7;
+/// The points about an edge for each of its functions, and the tries for each, since most of a turn is outside. With
+/// fewer, the residual peaks unseen near the edge.
+const EDGE_OVERSAMPLING: f64 = 1.0;
+const EDGE_TRIES: usize = 12;
+/// With edge functions, faces get the points of this many times the degree. Fewer do not show their powers apart.
+const EDGE_DEGREES: f64 = 1.6;
 /// A sharper corner gets no more points than one of this angle. Most of a turn falls outside it, so the tries would grow
 /// without bound.
 const SHARPEST_ANGLE: f64 = 0.5;
@@ -87,7 +99,8 @@ impl Draw<'_> {
             }
             let even = (FACET_WEIGHT / points.len() as f64).sqrt();
             for &point in &points {
-                boundary.push(scales, equation.condition(point)?, even);
+                let taper = if equation.is_dirichlet(facet.piece) { 1.0 } else { self.flux_taper(point.x) };
+                boundary.push(scales, equation.condition(point)?, taper * even);
             }
             for (point, local) in self.checked_facet_points(facet, points.len()) {
                 // A value counts in full however narrow its peak, and a flux only by its integral.
@@ -128,6 +141,8 @@ impl Draw<'_> {
         };
         let [_, density] = self.density();
         let (degree, extra) = (density * self.degree as f64, density * BOUNDARY_OVERSAMPLING * powers as f64);
+        let degree =
+            if self.space.edges.is_empty() { degree } else { EDGE_DEGREES * degree };
         let mut points = self.region.facet_points(equation, facet, degree, extra, stream);
         if let (Some(path), Some(count)) = (facet.path(equation), self.space.fundamental.counts.get(piece)) {
             let measure = &survey.continuations(equation)[piece].measure;
@@ -137,7 +152,26 @@ impl Draw<'_> {
                 fractions.map(|fraction| measure.parameter(fraction)).filter(within).map(|s| path.at(s));
             points.extend(places.map(|(x, normal)| BoundaryPoint { piece, x, normal }));
         }
+        if let Some(path) = facet.path(equation) {
+            for (end, other) in [(low, high), (high, low)] {
+                let Some(tip) = self.junctions().find(|own| own.is_tip(path.jet(end)[0])) else { continue };
+                let fractions = strata((density * TIP_OVERSAMPLING * tip.powers() as f64) as usize, stream);
+                let places =
+                    fractions.map(|t| path.at(end + (other - end) * (NEAREST_TO_TIP + t.powi(4) / TIP_ZONE)));
+                points.extend(places.map(|(x, normal)| BoundaryPoint { piece, x, normal }));
+            }
+        }
         points
+    }
+
+    fn junctions(&self) -> impl Iterator<Item = &CornerFunctions> {
+        self.space.corners.iter().filter(|own| own.corner.exponents.is_some())
+    }
+
+    /// As on a joint, what the weight of a flux is multiplied by near a junction.
+    fn flux_taper(&self, x: Point) -> f64 {
+        let length = 2.0 * self.region.bounds.radius();
+        self.junctions().map(|own| flux_taper(distance(own.corner.at, x) / length)).fold(1.0, f64::min)
     }
 
     /// What a check adds to `own` points of a facet: those in its cells, and the ends of a Dirichlet facet. Each has
@@ -152,7 +186,11 @@ impl Draw<'_> {
             let gap = OFF_JUMP * self.region.bounds.radius();
             let is_at_jump =
                 |x: Point| survey.corners.iter().any(|corner| corner.jumps && distance(corner.at, x) < gap);
-            let ends = facet.span.map(|s| path.at(s)).into_iter().filter(|end| !is_at_jump(end.0));
+            let ([low, high], velocity) = (facet.span, path.jet(facet.span[0])[1]);
+            let inset =
+                equation.number().map_or(0.0, |_| OFF_END * equation.rounding / distance(velocity, [0.0; 3]));
+            let ends =
+                [low + inset, high - inset].map(|s| path.at(s)).into_iter().filter(|end| !is_at_jump(end.0));
             points.extend(ends.map(|(x, normal)| (BoundaryPoint { piece, x, normal }, 1.0)));
         }
         points
@@ -181,11 +219,20 @@ impl Draw<'_> {
                 .map(|(t, [turn, ..])| along(functions.corner.at, radius * t * t, direction(2, turn, 0.0)));
             points.extend(around.filter(|&x| region.holds(equation, x)));
         }
+        for functions in &space.edges {
+            let count = (density * EDGE_OVERSAMPLING * functions.count() as f64) as usize;
+            let around = functions.points(region.thickness(dim), stream).take(EDGE_TRIES * count);
+            points.extend(around.filter(|&x| region.holds(equation, x)).take(count));
+        }
         let even = 1.0 / (points.len() as f64).sqrt();
         let singular: Vec<_> = survey.singular_planes(equation, region.bounds).collect();
         let inner = |x: Point| {
             let tips = space.corners.iter().map(|functions| distance(functions.corner.at, x));
-            let to_edge = if equation.homogeneous { radius } else { equation.edge_distance(x) };
+            let to_edge = if equation.homogeneous && space.edges.is_empty() {
+                radius
+            } else {
+                equation.edge_distance(x)
+            };
             let gap = tips.fold(radius.min(to_edge), f64::min);
             let (mut taper, mut reach) = ((CORNER_TAPER * gap / radius).min(1.0), gap);
             // At a singular plane the source may grow like distance⁻², and the cells of the cover count it there.

@@ -18,7 +18,7 @@ pub(super) const SHORTEST: f64 = 64.0;
 /// this is under 1. With fewer the traces part between the points, and the fronts cost the cube of their number.
 const DENSITY: f64 = 0.8;
 /// Likewise where the patch has singular functions, which vary on scales that its size does not show.
-pub(super) const SINGULAR_DENSITY: f64 = 1.05;
+const SINGULAR_DENSITY: f64 = 1.05;
 /// In that case a short interface counts as at least this fraction of the side. Less starves one near a corner, and
 /// more only enlarges the fronts.
 const SINGULAR_FRACTION: f64 = 0.4;
@@ -48,6 +48,15 @@ pub enum Course {
     Cut(Cut, [Point; 2]),
     /// Between two subdomains.
     Joint(Joint),
+}
+
+/// A point of an interface.
+pub(super) struct Place {
+    pub x: Point,
+    /// From the first patch to the second.
+    pub normal: Point,
+    /// What the weight of the flux is multiplied by. Near a tip the flux may be unbounded, and yet do little harm.
+    pub taper: f64,
 }
 
 impl Interface {
@@ -126,7 +135,11 @@ impl Interface {
         let (places, depth): (Vec<_>, _) = match self.course {
             Course::Cut(cut, [from, to]) => {
                 let normal = std::array::from_fn(|axis| f64::from(axis == cut.axis));
-                let place = |fraction: f64| (along(from, fraction, difference(to, from)), normal);
+                let place = |fraction: f64| Place {
+                    x: along(from, fraction, difference(to, from)),
+                    normal,
+                    taper: 1.0,
+                };
                 let deepest = DEEPEST * patch.region.bounds.half_widths()[cut.axis];
                 (chebyshev::zeros(points).map(place).collect(), survey.jump_uncertainty(cut).min(deepest))
             }
@@ -138,11 +151,11 @@ impl Interface {
         };
         let samples: &[(f64, f64)] = if depth > 0.0 { &EXTRAPOLATION } else { &[(0.0, 1.0)] };
         let root_fraction = (WEIGHT / points as f64).sqrt();
-        for &(x, _) in &places {
+        for &Place { x, .. } in &places {
             let value = Functional { x, row: Row::VALUE, kind: Kind::InterfaceValue { neighbour } };
             rows.push(&patch.scales, (value, 0.0), root_fraction);
         }
-        for (x, normal) in places {
+        for Place { x, normal, taper } in places {
             let mut row = Row::default();
             for (steps, factor) in samples {
                 let within = equation.global(along(x, -outward * steps * depth, normal));
@@ -150,7 +163,7 @@ impl Interface {
                 row.gradient = along(row.gradient, *factor, flux.gradient);
             }
             let flux = Functional { x, row, kind: Kind::InterfaceFlux { neighbour, outward } };
-            rows.push(&patch.scales, (flux, 0.0), root_fraction);
+            rows.push(&patch.scales, (flux, 0.0), taper * root_fraction);
         }
         Ok(())
     }

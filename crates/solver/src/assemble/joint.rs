@@ -4,24 +4,40 @@ use std::collections::HashMap;
 
 use rflab_core::chebyshev;
 use rflab_core::random::Stream;
-use rflab_problem::geometry::{Path, Point, Surface, distance};
+use rflab_problem::geometry::{Bounds, Path, Point, Surface, along, difference, distance};
 
-use super::interface::{Course, Interface, LEAST_POINTS, SHORTEST, SINGULAR_DENSITY};
+use super::interface::{Course, Interface, LEAST_POINTS, Place, SHORTEST};
 use super::{Patch, Setup};
-use crate::region::{Facet, surface_points};
+use crate::region::Facet;
 use crate::sampling::Measure;
 use crate::space::CornerFunctions;
+use crate::survey::Corner;
 
-/// The points for each fundamental solution along a joint, and for each power at a corner. Each point has two rows for
-/// each patch, so fewer are needed than on a boundary. Under 1 the fit swings between them, and they cost their cube.
+/// The points along a side of a patch for each degree, each fundamental solution and each power at a corner. With 0.6 for
+/// each power, the stability constant of a plate with a crack was 1e6. More cost their cube in time.
+const PER_DEGREE: f64 = 1.2;
 const PER_POLE: f64 = 1.3;
-const PER_POWER: f64 = 0.6;
+const PER_POWER: f64 = 1.2;
+/// Towards a junction, Chebyshev's spacing is raised to this power. At 1 the powers of a crack swing between the points,
+/// and at 2 rounding near its tip stops the convergence at 1e-8.
+const CROWDING: f64 = 1.5;
 /// The fewest points of a whole loop, such as a tiny inclusion, for each degree. Fewer could not carry its multipoles.
 const LOOP_DENSITY: f64 = 1.5;
 /// The points of a surface, over (degree + 1)², for a face and for a sphere. The traces of polynomials have ½ and 1.
 const SURFACE_DENSITY: [f64; 2] = [0.7, 1.3];
 /// The steps in which the spacing of points follows the distance to the singularities. That varies slowly.
 const STEPS: usize = 64;
+
+/// Near a junction, points crowd within one over this of a side, down to that fraction of it. Its many powers could
+/// swing between Chebyshev points. Nearer to the tip, rounding would show.
+pub(super) const TIP_ZONE: f64 = 25.0;
+pub(super) const NEAREST_TO_TIP: f64 = 1e-6;
+
+/// What the weight of a flux is multiplied by, at this fraction of a side from a junction. A point there stands for a
+/// length that goes like this power. With the full weight, the unbounded flux at the tip would rule the fit.
+pub(super) fn flux_taper(gap: f64) -> f64 {
+    (gap * TIP_ZONE).powf(0.75).min(1.0)
+}
 
 /// A part of two twin pieces.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -87,7 +103,7 @@ impl Joint {
             _ if setup.equation.dim() == 1 => return 1,
             surface => {
                 let density = SURFACE_DENSITY[usize::from(matches!(surface, Surface::Sphere { .. }))];
-                return (density * (degree + 1.0).powi(2)) as usize;
+                return (density * patch.region.faces(surface) * (degree + 1.0).powi(2)) as usize;
             }
         };
         let start = Self::parameter(side, self.span[side]);
@@ -96,8 +112,12 @@ impl Joint {
             Facet { piece, span: [start, start + (self.span[1] - self.span[0])], closed: self.closed };
         let sides = patch.region.scaled_length(&facet, path).total() / 2.0;
         let by_waves =
-            SINGULAR_DENSITY * sides.max(sides.sqrt()).max(LOOP_DENSITY * f64::from(self.closed)) * degree;
-        let powers = patch.space.corners.iter().map(CornerFunctions::powers).max().unwrap_or(0);
+            PER_DEGREE * sides.max(sides.sqrt()).max(LOOP_DENSITY * f64::from(self.closed)) * degree;
+        let bounds = Bounds::around(facet.outline(path).into_iter().map(|knot| knot.1));
+        let is_near =
+            |own: &&CornerFunctions| distance(bounds.clamp(own.corner.at), own.corner.at) < bounds.radius();
+        let powers =
+            patch.space.corners.iter().filter(is_near).map(CornerFunctions::powers).max().unwrap_or(0);
         let poles = patch.space.fundamental.counts.get(piece).map_or(0.0, |&count| {
             let Setup { equation, survey, .. } = setup.on(Some(subdomain));
             count as f64 * self.measure(setup, &[side]).total()
@@ -124,22 +144,35 @@ impl Joint {
         Measure(std::iter::once((self.span[0], 0.0)).chain(lengths).collect())
     }
 
-    /// This many points on one side, each with the normal that points from the first side to the second.
-    pub(super) fn places(&self, setup: Setup, side: usize, count: usize) -> Vec<(Point, Point)> {
-        let (surface, sign) = (self.surface(setup, side), [1.0, -1.0][side]);
-        let mut places: Vec<_> = match surface {
-            Surface::Path(path) => {
-                let measure = self.measure(setup, &[0, 1]);
-                let spacing = if self.closed { |fraction| fraction } else { chebyshev::spacing };
-                let fractions = (0..count).map(|j| spacing((j as f64 + 0.5) / count as f64));
-                fractions
-                    .map(|fraction| path.at(Self::parameter(side, measure.parameter(fraction))))
-                    .collect()
-            }
-            _ => surface_points(surface, count, 0, &mut Stream::new(count as u64, &["joint"])),
+    /// This many points on one side. Their normals point from the first side to the second.
+    pub(super) fn places(&self, setup: Setup, side: usize, count: usize) -> Vec<Place> {
+        // Near a tip, rounding in the place would pass for a jump. So both sides take the same points, but for a period.
+        let step = difference(self.surface(setup, side).bounds().min, self.surface(setup, 0).bounds().min);
+        let period = step.map(|own| if own.abs() > SHORTEST * setup.equation.rounding { own } else { 0.0 });
+        let Some(path) = self.surface(setup, 0).path() else {
+            let points = self.surface(setup, 0).spread(count, 0, &mut Stream::new(count as u64, &["joint"]));
+            let place = |(x, normal): (Point, Point)| Place { x: along(x, 1.0, period), normal, taper: 1.0 };
+            return points.into_iter().map(place).collect();
         };
-        places.iter_mut().for_each(|(_, normal)| *normal = normal.map(|entry| sign * entry));
-        places
+        let measure = self.measure(setup, &[0, 1]);
+        let powers = self.span.map(|s| {
+            let tips = &setup.on(Some(self.pieces[0].0)).survey.corners;
+            let is_tip = |tip: &Corner| {
+                tip.exponents.is_some() && distance(tip.at, path.jet(s)[0]) <= setup.equation.rounding
+            };
+            if tips.iter().any(is_tip) { CROWDING } else { 1.0 }
+        });
+        let place = |j: usize| {
+            let even = (j as f64 + 0.5) / count as f64;
+            let spaced = if self.closed { even } else { chebyshev::spacing(even) };
+            let [before, after] = [spaced.powf(powers[0]), (1.0 - spaced).powf(powers[1])];
+            let fraction = before / (before + after);
+            let from_tip = [fraction, 1.0 - fraction].into_iter().zip(powers).filter(|own| own.1 > 1.0);
+            let taper = from_tip.map(|(gap, _)| flux_taper(gap)).fold(1.0, f64::min);
+            let (x, normal) = path.at(measure.parameter(fraction));
+            Place { x: along(x, 1.0, period), normal, taper }
+        };
+        (0..count).map(place).collect()
     }
 }
 

@@ -48,7 +48,8 @@ impl Patch {
         space: impl FnOnce(&Region, &mut Stream) -> Space,
     ) -> Result<Self, Error> {
         let mut stream = Stream::new(setup.seed, &["fit", &id.to_string()]);
-        let (space, scales) = (Arc::new(space(&region, &mut stream)), Scales::of(setup, &region));
+        let space = Arc::new(space(&region, &mut stream));
+        let scales = Scales::of(setup, &region, &space);
         let (interior, boundary) = Default::default();
         let mut patch = Self { id, region, resolution, space, scales, interior, boundary };
         [patch.interior, patch.boundary] = patch.draw(setup, Purpose::Fit).rows(&mut stream)?;

@@ -9,6 +9,7 @@ use super::Setup;
 use crate::functional::{Functional, Kind};
 use crate::norms::norm;
 use crate::region::Region;
+use crate::space::Space;
 
 /// The first and the second derivative of a typical error of size 1, on a patch of half-width 1. Larger values
 /// move the residual from the values into the equation and the fluxes, and smaller ones move it back.
@@ -40,7 +41,7 @@ pub struct Scales {
 }
 
 impl Scales {
-    pub fn of(Setup { equation, survey, .. }: Setup, region: &Region) -> Self {
+    pub fn of(Setup { equation, survey, .. }: Setup, region: &Region, space: &Space) -> Self {
         let inverse = region.bounds.half_widths().map(|half| if half > 0.0 { 1.0 / half } else { 0.0 });
         let points = region.even_points(equation, SAMPLES, &mut Stream::new(0, &["lengths"]));
         let drift = |x: Point| norm(equation.problem.advection.iter().map(|own| own.at(equation.global(x))));
@@ -76,7 +77,12 @@ impl Scales {
             scales.range = (way.min(scales.decay) * inverse[0]).max(1.0);
         }
         scales.range *= equation.contrast();
-        if equation.has_edges() && !equation.homogeneous && equation.pin.is_none() && row.value >= 0.0 {
+        if space.edges.is_empty()
+            && equation.has_edges()
+            && !equation.homogeneous
+            && equation.pin.is_none()
+            && row.value >= 0.0
+        {
             scales.curvature = CURVATURE_WITH_EDGES;
         }
         scales.typical = scales.weight(&row, Kind::Equation);

@@ -172,7 +172,7 @@ pub fn eigen(problem: &Problem, count: usize, options: &Options) -> Result<Spect
     if !(1..=MAX_EIGENVALUES).contains(&count) {
         return Err(Error::Count);
     }
-    let equation = Equation::of_eigenfunctions(problem)?;
+    let equation = Equation::of_eigenfunctions(problem)?.for_method(problem, options);
     let has_flow = !problem.advection[..equation.dim()].iter().all(Field::is_zero);
     let symmetrised = (has_flow && equation.subdomains.is_empty() && has_symmetric_diffusion(&equation))
         .then(|| symmetrised(&equation))
@@ -204,6 +204,13 @@ fn spectrum(
     let is_real = dim == 1 && !equation.periodic[0] || equation.parts().iter().all(is_self_adjoint);
     let Found { modes, approximations, shortfall, doubt, doubtful, is_counted } =
         if is_real { lowest.real()? } else { lowest.complex()? };
+
+    // The bound on complex eigenvalues needs the divergence of the advection, which a jump would not have.
+    let jumps = !is_real
+        && !equation.subdomains.is_empty()
+        && !equation.problem.advection.iter().all(Field::has_enclosure);
+    let (shortfall, doubt) =
+        if jumps { (shortfall.or(Some(Shortfall::Uncounted)), f64::INFINITY) } else { (shortfall, doubt) };
 
     let eigenvalue = |mode: &search::Mode| {
         let estimate = if doubt.is_finite() { relative(mode.error, mode.unit) } else { doubt };

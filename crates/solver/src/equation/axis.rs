@@ -1,7 +1,9 @@
 //! Pieces of the boundary on which the diffusion vanishes, as on an axis of symmetry.
 
-use rflab_problem::geometry::{Point, along};
-use rflab_problem::{Condition, Problem};
+use rflab_problem::geometry::{Point, along, difference, dot};
+use rflab_problem::{Condition, Problem, Row};
+
+use super::Equation;
 
 /// The diffusion on a piece is compared with that at this depth, as a fraction of the domain.
 const DEPTH: f64 = 1e-3;
@@ -15,7 +17,7 @@ const SAMPLES: [f64; 5] = [0.03, 0.29, 0.52, 0.76, 0.98];
 pub fn axes(problem: &Problem) -> Vec<bool> {
     let (domain, bounds) = (&problem.domain, problem.domain.bounds());
     let across = |x: Point, normal: Point| {
-        rflab_problem::Row::flux(&problem.diffusion.at(x, domain.dim()), normal).on_ridge(normal)[1]
+        Row::flux(&problem.diffusion.at(x, domain.dim()), normal).on_ridge(normal)[1]
     };
     let vanishes = |(x, normal): (Point, Point)| {
         let depth = DEPTH * bounds.radius();
@@ -32,4 +34,20 @@ pub fn axes(problem: &Problem) -> Vec<bool> {
             && SAMPLES.map(sample).into_iter().all(vanishes)
     };
     (0..domain.pieces().len()).map(is_axis).collect()
+}
+
+impl Equation {
+    /// The product of the distances to the axes, over the domain's radius. A source that has this factor is smooth
+    /// in the body of revolution, and one without it is infinite on the axis.
+    pub fn axis_factor(&self, x: Point) -> f64 {
+        let axes = self
+            .domain
+            .pieces()
+            .iter()
+            .zip(&self.is_axis)
+            .filter(|own| *own.1)
+            .map(|own| own.0.surface.nearest(x));
+        axes.map(|(foot, normal)| (dot(difference(foot, x), normal) / self.radius()).max(f64::EPSILON))
+            .product()
+    }
 }

@@ -4,8 +4,10 @@ mod axis;
 mod subdomains;
 
 use rflab_problem::cover::Chart;
-use rflab_problem::geometry::{BoundaryPoint, Bounds, Domain, Point, Shape, Surface, along, difference};
-use rflab_problem::{Condition, Datum, Error, Field, Problem, Row};
+use rflab_problem::geometry::{
+    BoundaryPoint, Bounds, Domain, Piece, Point, Shape, Surface, along, difference, distance, flat,
+};
+use rflab_problem::{Condition, Datum, Diffusion, Error, Field, Problem, Row};
 
 use crate::functional::{Functional, Kind};
 use crate::outcome::Place;
@@ -74,6 +76,18 @@ impl Equation {
     /// The equation that eigenfunctions solve: it has no data, and the eigenvalue acts as a reaction.
     pub fn of_eigenfunctions(problem: &Problem) -> Result<Self, Error> {
         Self::divided(&problem.homogeneous(), true)
+    }
+
+    /// A plane equation with no data on the section of a prism, for its corners and its rules.
+    pub fn of_section(
+        section: &Domain,
+        diffusion: Diffusion,
+        is_dirichlet: impl Fn(usize) -> bool,
+    ) -> Option<Self> {
+        let problem = Problem::new(section.clone()).with_diffusion(diffusion);
+        let condition =
+            |piece| if is_dirichlet(piece) { Condition::dirichlet(0.0) } else { Condition::neumann(0.0) };
+        Self::undivided(problem.with_conditions(condition), section.bounds(), false).ok()
     }
 
     /// The equation of a problem with no materials, about the origin that suits a domain with these bounds.
@@ -169,10 +183,10 @@ impl Equation {
         !self.is_axis[piece] && self.twin(piece).is_none()
     }
 
-    /// Whether the boundary has edges, along which the solution may be singular: those of a box in space.
+    /// Whether the boundary has edges, along which the solution may be singular: those of a box or a prism in space.
     pub fn has_edges(&self) -> bool {
         self.dim() == 3
-            && self.domain.pieces().iter().any(|piece| matches!(piece.surface, Surface::Face { .. }))
+            && self.domain.pieces().iter().any(|piece| !matches!(piece.surface, Surface::Sphere { .. }))
     }
 
     /// The distance to the nearest edge. It is infinite if there is none.
@@ -186,7 +200,17 @@ impl Equation {
             let beyond = difference(x, Bounds { min, max }.clamp(x));
             (0..3).map(move |i| to_faces[(i + 1) % 3].hypot(to_faces[(i + 2) % 3]).hypot(beyond[i]))
         };
-        boxes.flat_map(|part| to_edges(part.shape.bounds())).fold(f64::INFINITY, f64::min)
+        let of_wall = |piece: &Piece| {
+            let Surface::Wall { path, z } = &piece.surface else { return f64::INFINITY };
+            let to_rims = path.gap(flat(x)).hypot((x[2] - z[0]).abs().min((x[2] - z[1]).abs()));
+            path.ends().map_or(to_rims, |[end, _]| {
+                to_rims.min(distance(end, flat(x)).hypot(x[2] - x[2].clamp(z[0], z[1])))
+            })
+        };
+        boxes
+            .flat_map(|part| to_edges(part.shape.bounds()))
+            .chain(self.domain.pieces().iter().map(of_wall))
+            .fold(f64::INFINITY, f64::min)
     }
 
     /// Whether the constants solve the homogeneous problem, with no shift.

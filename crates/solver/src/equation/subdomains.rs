@@ -4,6 +4,7 @@ use rflab_problem::geometry::{Point, Side, distance};
 use rflab_problem::{Condition, Error, Problem, Subproblem};
 
 use super::Equation;
+use crate::options::Options;
 
 /// The most by which the rows of a subdomain are weighted up. Beyond it, the others' would be lost in rounding.
 const MOST_CONTRAST: f64 = 1e12;
@@ -39,6 +40,14 @@ impl Equation {
             own.membership.iter_mut().for_each(|own| own.contrast = contrast);
         }
         Ok(whole)
+    }
+
+    /// The plain method has one space on all of a domain, unless the problem cannot be stated so.
+    pub fn for_method(mut self, problem: &Problem, options: &Options) -> Self {
+        if options.plain.is_some() && !problem.needs_subproblems() {
+            self.subdomains.clear();
+        }
+        self
     }
 
     /// The subdomains, or this equation alone if it has none.

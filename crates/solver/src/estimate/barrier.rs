@@ -86,7 +86,8 @@ impl RightSide {
         }
         let patches = tree.patches();
         for (jump, sizes) in residuals.jumps.iter().zip(jumps) {
-            let value = level(crest, sizes[sizes.len() / 2..].iter().map(|&size| (size, 1.0)));
+            let fluxes = sizes.iter().zip(&jump.rows[0].root_fractions).skip(sizes.len() / 2);
+            let value = level(crest, fluxes.map(|(size, own)| (*size, own / jump.rows[0].root_fractions[0])));
             for [own, other] in [jump.patches, [jump.patches[1], jump.patches[0]]] {
                 raise(right.interfaces.entry((own, patches[other].id)).or_default(), value);
             }

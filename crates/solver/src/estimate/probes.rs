@@ -91,7 +91,10 @@ impl Probes {
             Guess { bend: 1.0 / dim as f64, ..constant },
             Guess { slope: drift.map(|own| own / total), ..constant },
         ];
-        let suits = |guess: &Guess| rows.iter().all(|(row, x)| guess.apply(row, *x) >= least_source);
+        let suits = |guess: &Guess| {
+            !equation.is_axis.contains(&true)
+                && rows.iter().all(|(row, x)| guess.apply(row, *x) >= least_source)
+        };
         Self {
             guess: guesses.into_iter().find(suits).unwrap_or(constant),
             least_source,
@@ -151,6 +154,9 @@ impl Level<'_> {
         let (functional, weight) = (&site.rows.functionals[site.index], site.rows.weights[site.index]);
         let guessed = || self.probes.guess.apply(&functional.row, functional.x) / weight;
         match (probe, functional.kind) {
+            (0, Kind::Equation) if self.equation.is_axis.contains(&true) => {
+                guessed().max(0.0) + self.probes.least_source * self.equation.axis_factor(functional.x)
+            }
             // The slope of a thin film would give the guess large rows of both signs.
             (0, Kind::Equation) if self.probes.has_features => {
                 let slope = self.equation.problem.diffusion.divergence(self.equation.global(functional.x));

@@ -32,6 +32,16 @@ pub fn constant(setup: Setup, tree: &Node, response: &[Mat<f64>]) -> f64 {
         let boundary = patch.region.boundary_points(setup.equation, 1.0, &mut stream);
         points.extend(boundary.iter().step_by(1 + boundary.len() / count).map(|point| point.x));
         points.extend(patch.space.radial.iter().map(|functions| functions.peak.center));
+        // With a small exponent, u at a junction is far more sensitive than anywhere near it.
+        let junctions =
+            patch.space.corners.iter().filter(|own| own.corner.exponents.is_some()).map(|own| own.corner.at);
+        points.extend(junctions.filter(|&tip| {
+            patch
+                .region
+                .facets
+                .iter()
+                .any(|facet| facet.ends_at(setup.equation.on(patch.region.subdomain), tip))
+        }));
         let (first, values) = (extra.len(), points.into_iter().map(Functional::value).collect::<Vec<_>>());
         match response.get(i) {
             Some(own) => {

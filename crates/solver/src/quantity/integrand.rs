@@ -110,7 +110,7 @@ impl<'a> Integrand<'a> {
                 let local =
                     |Bounds { min, max }| Bounds { min: equation.local(min), max: equation.local(max) };
                 part.marks.extend(
-                    own.cells.iter().map(|cell| Mark { bounds: local(cell.bounds), axes: cell.is_rough }),
+                    own.cells.iter().map(|cell| Mark { bounds: local(cell.bounds), axes: cell.axes }),
                 );
                 part.marks.extend(
                     own.breaks.iter().map(|own| Mark::plane(own.axis, local(own.bounds).center()[own.axis])),
@@ -138,10 +138,7 @@ impl<'a> Integrand<'a> {
                                 (0..3).any(|axis| cell.is_rough[axis] && is_narrow(cell.bounds, axis))
                             });
                     }
-                    let ends = cells
-                        .iter()
-                        .filter(|cell| cell.is_rough[0])
-                        .flat_map(|cell| [cell.bounds.min[0], cell.bounds.max[0]]);
+                    let ends = cells.iter().flat_map(|cell| [cell.bounds.min[0], cell.bounds.max[0]]);
                     let is_inner = |s: &f64| {
                         own.surface.path().is_some_and(|path| path.ends().is_none())
                             || (AT_END..1.0 - AT_END).contains(s)

@@ -5,11 +5,11 @@ use std::f64::consts::{PI, TAU};
 use rflab_core::quadrature::Rule;
 use rflab_core::random::Stream;
 use rflab_problem::geometry::points::{direction, lattice};
-use rflab_problem::geometry::{Bounds, Path, Point, Surface, along, distance, dot};
+use rflab_problem::geometry::{Bounds, Path, Point, Surface, along, distance, dot, lifted};
 
 use crate::approximation::Local;
 use crate::equation::Equation;
-use crate::quadrature::{Mark, Plan, crowded, degree_of_patch};
+use crate::quadrature::{Mark, Plan, crowded, degree_of_patch, on_section};
 use crate::region::Facet;
 
 /// The nodes of one panel. On panels that shrink by `GRADING` towards a singularity, they integrate to rounding.
@@ -82,6 +82,21 @@ impl Nodes {
                     self.all.push(node((bounds.at(fractions), *normal), area * first * second));
                 }
             }
+            Surface::Wall { path, z } => {
+                let along_path =
+                    crowded((count as f64 * local.region.faces(facet.surface(equation))) as usize, 1);
+                for (&(s, first), (t, second)) in
+                    along_path.iter().flat_map(|a| crowded(count, 1).into_iter().map(move |b| (a, b)))
+                {
+                    let area = dot(path.jet(s)[1], path.jet(s)[1]).sqrt() * (z[1] - z[0]);
+                    self.all.push(node(lifted(path.at(s), z[0] + t * (z[1] - z[0])), area * first * second));
+                }
+            }
+            Surface::Cap { section, level, sign } => {
+                let nodes = on_section(section, 2 * count).into_iter();
+                self.all
+                    .extend(nodes.map(|(x, weight)| node(lifted((x, [0.0, 0.0, *sign]), *level), weight)));
+            }
             Surface::Sphere { center, radius, sign } => {
                 for (height, weight) in Rule::gauss(count).on(0.0, 1.0).iter() {
                     let rays =
@@ -117,8 +132,9 @@ impl Nodes {
         edges.sort_by(f64::total_cmp);
         edges.dedup();
 
-        let gauss = Rule::gauss(PANEL_NODES);
-        let push = |all: &mut Vec<Node>, from: f64, to: f64| {
+        // Panels between marks are the same in each rule, so their nodes must not be.
+        let [graded, even] = [PANEL_NODES, (PANEL_NODES as f64 * density.sqrt()) as usize].map(Rule::gauss);
+        let push = |all: &mut Vec<Node>, gauss: &Rule, from: f64, to: f64| {
             all.extend(gauss.on(from.min(to), from.max(to)).iter().map(|(s, weight)| {
                 let ((x, normal), velocity) = (path.at(s), path.jet(s)[1]);
                 Node { x, piece: Some(facet.piece), normal, weight: weight * dot(velocity, velocity).sqrt() }
@@ -134,7 +150,7 @@ impl Nodes {
         for (place, pair) in edges.windows(2).enumerate() {
             let (end, other) = if place == 0 { (pair[0], pair[1]) } else { (pair[1], pair[0]) };
             if !((place == 0 || place + 2 == edges.len()) && is_corner(end)) {
-                push(&mut self.all, pair[0], pair[1]);
+                push(&mut self.all, &even, pair[0], pair[1]);
                 continue;
             }
             let velocity = path.jet(end)[1];
@@ -145,7 +161,7 @@ impl Nodes {
                 / GRADING.ln();
             for panel in 0..(depth as i32).max(2) {
                 let [from, to] = [panel, panel + 1].map(|power| end + (other - end) * GRADING.powi(power));
-                push(&mut self.all, from, to);
+                push(&mut self.all, &graded, from, to);
             }
             self.tails.push(self.all.len() - 2 * PANEL_NODES);
         }

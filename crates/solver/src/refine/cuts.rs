@@ -119,7 +119,9 @@ impl Refiner<'_> {
             let is_blocked = near
                 .clone()
                 .any(|corner| is_own(corner.at) && branch_cut(equation, region, corner).is_none());
-            (is_blocked || near.count() > MOST_CORNERS).then(|| self.middle_cut(region, None))
+            (is_blocked || near.count() > MOST_CORNERS)
+                .then(|| self.middle_cut(region, None))
+                .or_else(|| self.junction_cut(region))
         })
     }
 

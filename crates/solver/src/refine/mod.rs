@@ -5,7 +5,9 @@
 
 mod cuts;
 mod direction;
+mod edges;
 mod growth;
+mod junctions;
 mod level;
 mod resolution;
 mod single;

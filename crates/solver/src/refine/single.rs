@@ -81,6 +81,7 @@ impl Refiner<'_> {
         let digits =
             if equation.varying_data().is_empty() { self.fundamental_digits(target.digits()) } else { 0 };
         let resolution = frequencies.resolution(degree.min(MOST_DEGREE[dim - 1]), digits);
+        let resolution = self.with_edges(resolution, false).unwrap_or(resolution);
         let too_large = degree > resolution.degree
             || self.fundamental_count(&region, resolution) > MOST_FUNDAMENTAL
             || self.has_crowded_peaks(&region, resolution);
@@ -128,6 +129,11 @@ impl Refiner<'_> {
         let (equation, patch @ Patch { region, resolution: now, .. }) = (self.setup.equation, &leaf.patch);
         let (dim, most) = (equation.dim(), MOST_DEGREE[equation.dim() - 1]);
         let (degree, digits) = self.wanted(leaf, residual, earlier, aim);
+        if let Some(next) = self.with_edges(*now, degree > most) {
+            return (next != *now)
+                .then(|| self.leaf(child(patch.id, 2), region.clone(), next).map(Node::from))
+                .transpose();
+        }
         let fundamental = patch.space.fundamental.count();
         let radial: usize = patch.space.radial.iter().map(RadialFunctions::count).sum();
         let others = (patch.columns() - fundamental - radial) as f64

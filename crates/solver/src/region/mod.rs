@@ -5,7 +5,6 @@ mod points;
 use rflab_problem::geometry::{Bounds, Path, Point, Surface, along, distance};
 
 use crate::equation::Equation;
-pub use points::surface_points;
 
 /// Levels that differ by fewer rounding units than this are the same level.
 pub const SAME_LEVEL: f64 = 4.0;
@@ -32,6 +31,12 @@ impl Facet {
     /// Its curve, in two dimensions.
     pub fn path<'a>(&self, equation: &'a Equation) -> Option<&'a Path> {
         self.surface(equation).path()
+    }
+
+    /// Whether it lies in the plane, and has this point for an end.
+    pub fn ends_at(&self, equation: &Equation, x: Point) -> bool {
+        self.path(equation)
+            .is_some_and(|path| self.span.iter().any(|&s| distance(path.jet(s)[0], x) <= equation.rounding))
     }
 
     /// Parameters from end to end, with their points. Both coordinates are monotone between them.
@@ -87,7 +92,10 @@ impl Region {
     pub fn whole(equation: &Equation, breaks: &[Vec<f64>]) -> Self {
         let mut facets = Vec::new();
         for (piece, own) in equation.domain.pieces().iter().enumerate() {
-            let closed = matches!(own.surface, Surface::Path(Path::Loop(_)));
+            let closed = matches!(
+                own.surface,
+                Surface::Path(Path::Loop(_)) | Surface::Wall { path: Path::Loop(_), .. }
+            );
             facets.extend(
                 Facet { piece, span: [0.0, 1.0], closed }
                     .divided(breaks.get(piece).map_or(&[], Vec::as_slice)),
@@ -177,10 +185,13 @@ impl Region {
         let equation = equation.on(self.subdomain);
         let mut levels = vec![self.bounds.min[axis], self.bounds.max[axis]];
         for facet in &self.facets {
-            let Some(path) = facet.path(equation) else {
-                let part = &equation.domain.parts()[equation.domain.pieces()[facet.piece].part];
-                levels.extend([part.shape.bounds().min[axis], part.shape.bounds().max[axis]]);
-                continue;
+            let path = match facet.surface(equation) {
+                Surface::Path(path) => path,
+                Surface::Wall { path, .. } if axis < 2 => path,
+                surface => {
+                    levels.extend([surface.bounds().min[axis], surface.bounds().max[axis]]);
+                    continue;
+                }
             };
             let mut outline: Vec<_> = facet.outline(path).iter().map(|knot| knot.1[axis]).collect();
             if facet.closed {

@@ -2,7 +2,7 @@
 
 use rflab_core::chebyshev;
 use rflab_core::random::Stream;
-use rflab_problem::geometry::points::{in_set, on_sphere, on_square};
+use rflab_problem::geometry::points::in_set;
 use rflab_problem::geometry::{BoundaryPoint, Path, Point, Surface, along, difference, dot};
 
 use super::{Facet, Region};
@@ -16,6 +16,8 @@ const DEPTHS: [f64; 2] = [1e-5, 0.15];
 /// that many dimensions: with fewer points a fit oscillates between them, and more only cost time.
 const FACE_DENSITY: f64 = 0.7;
 const SPHERE_DENSITY: f64 = 2.0;
+/// A cap gets this many times the points of a face. Its rim is not that of its bounds, so fewer leave gaps along it.
+const CAP_FACES: f64 = 1.4;
 /// Likewise the points on a curve as long as a side of the bounds, over the degree.
 const CURVE_DENSITY: f64 = 1.3;
 /// The points that the shortest facet gets: an open one, and a whole loop, such as a tiny hole. With fewer
@@ -89,11 +91,14 @@ impl Region {
         let square = (degree + 1.0).powi(2);
         let places: Vec<_> = match facet.surface(equation.on(self.subdomain)) {
             surface @ Surface::Face { .. } if equation.dim() == 1 => vec![surface.middle()],
-            surface @ Surface::Face { .. } => {
-                surface_points(surface, (FACE_DENSITY * square) as usize, 1 + degree as usize / 2, stream)
-            }
-            surface @ Surface::Sphere { .. } => {
-                surface_points(surface, (SPHERE_DENSITY * square) as usize, 0, stream)
+            surface @ Surface::Sphere { .. } => surface.spread((SPHERE_DENSITY * square) as usize, 0, stream),
+            surface @ (Surface::Face { .. } | Surface::Wall { .. } | Surface::Cap { .. }) => {
+                let faces = self.faces(surface);
+                surface.spread(
+                    (FACE_DENSITY * faces * square) as usize,
+                    1 + (faces * degree) as usize / 2,
+                    stream,
+                )
             }
             Surface::Path(path) => {
                 let measure = self.scaled_length(facet, path);
@@ -108,6 +113,20 @@ impl Region {
         places.into_iter().map(|(x, normal)| BoundaryPoint { piece: facet.piece, x, normal }).collect()
     }
 
+    /// How many faces of its bounds a flat surface or a wall is worth, in the points that it needs.
+    pub fn faces(&self, surface: &Surface) -> f64 {
+        match surface {
+            Surface::Wall { path, .. } => {
+                let sides =
+                    self.scaled_length(&Facet { piece: 0, span: [0.0, 1.0], closed: false }, path).total()
+                        / 2.0;
+                sides.max(sides.sqrt())
+            }
+            Surface::Cap { .. } => CAP_FACES,
+            _ => 1.0,
+        }
+    }
+
     /// Length, in the coordinates that make the bounds a square of side 2.
     pub fn scaled_length(&self, facet: &Facet, path: &Path) -> Measure {
         let (half, outline) = (self.bounds.half_widths(), facet.outline(path));
@@ -118,29 +137,5 @@ impl Region {
             Some((pair[1].0, *sum))
         });
         Measure(std::iter::once((facet.span[0], 0.0)).chain(lengths).collect())
-    }
-}
-
-/// `count` points of a surface with their normals, and `rim` more along each of its edges.
-pub fn surface_points(
-    surface: &Surface,
-    count: usize,
-    rim: usize,
-    stream: &mut Stream,
-) -> Vec<(Point, Point)> {
-    match surface {
-        Surface::Face { bounds, normal } => {
-            let axis = normal.iter().position(|&c| c != 0.0).unwrap_or(0);
-            let place = |[first, second]: [f64; 2]| {
-                let mut fractions = [0.0, first, second];
-                fractions.rotate_right(axis);
-                (bounds.at(fractions), *normal)
-            };
-            on_square(count, rim, stream).map(place).collect()
-        }
-        Surface::Sphere { center, radius, sign } => on_sphere(count, stream)
-            .map(|ray| (along(*center, *radius, ray), ray.map(|c| sign * c)))
-            .collect(),
-        Surface::Path(path) => strata(count, stream).map(|s| path.at(s)).collect(),
     }
 }

@@ -8,12 +8,12 @@ use rflab_core::simd::vectorised;
 use rflab_problem::Row;
 use rflab_problem::geometry::{Point, along, difference, distance, dot};
 
-use super::families::{Family, families};
+use super::families::{DEGREES_PER_FULL_ORDER, Family, families};
 use super::{Basis, Resolution};
 use crate::equation::Equation;
 use crate::functional::Functional;
 use crate::region::{Region, VERTICES};
-use crate::survey::{Corner, Coupling, Survey};
+use crate::survey::{Corner, Coupling, Edge, Survey};
 
 /// A patch takes the functions of corners within this many times its radius. From a farther corner the
 /// solution is smooth enough for waves, and the functions would only cost time. With less, waves converge slowly.
@@ -68,6 +68,35 @@ impl CornerFunctions {
             })
         };
         near.filter_map(functions).filter(|functions| !functions.families.is_empty()).collect()
+    }
+
+    /// Those across an edge, up to this power of the distance, which goes up to `reach`.
+    pub(super) fn of_edge(
+        equation: &Equation,
+        Edge { corner, cut, .. }: &Edge,
+        order: f64,
+        reach: f64,
+    ) -> Self {
+        let degree = (DEGREES_PER_FULL_ORDER * order).ceil() as usize;
+        let mut families =
+            families(corner, Resolution { degree, frequency: 0.0, digits: 0 }, equation.homogeneous);
+        for family in &mut families {
+            family.terms.retain(|term| family.base + term.0 as f64 <= order);
+        }
+        families.retain(|family| !family.terms.is_empty());
+        let map = corner.map.map(|entry| entry / (reach * corner.map[0].norm().max(corner.map[1].norm())));
+        let (rounding, zeta_rounding) = (equation.rounding, equation.rounding / reach);
+        Self { corner: Corner { map, ..corner.clone() }, cut: *cut, rounding, zeta_rounding, families }
+    }
+
+    /// The power of the distance in each function.
+    pub(super) fn orders(&self) -> impl Iterator<Item = f64> {
+        let of_term = |base: f64, &(q, parts): &(usize, [bool; 2])| {
+            parts.into_iter().filter(|&taken| taken).map(move |_| base + q as f64)
+        };
+        self.families
+            .iter()
+            .flat_map(move |family| family.terms.iter().flat_map(move |term| of_term(family.base, term)))
     }
 
     /// The number of functions.
@@ -230,7 +259,7 @@ impl Basis for CornerFunctions {
             || {
                 let (log, p, s, c_and_m) =
                     (log.first(count), p.first(count), s.first(count), c_and_m.first(count));
-                for &Family { base, imaginary, delta, ref terms } in &self.families {
+                for &Family { base, imaginary, delta, is_squared, phase, ref terms } in &self.families {
                     let base = Complex::new(base, imaginary);
                     let exponent = base + delta.unwrap_or(0.0);
                     power.set(
@@ -238,9 +267,16 @@ impl Basis for CornerFunctions {
                         #[inline(always)]
                         |i| complex_exp(log(i) * exponent),
                     );
+                    if let Some(phase) = phase {
+                        (0..count).for_each(|i| {
+                            Complex { re: power.0[i], im: power.1[i] } =
+                                phase * Complex::new(power.0[i], power.1[i])
+                        });
+                    }
                     let power = power.first(count);
                     match delta {
                         None => function.set(count, &power),
+                        Some(_) if is_squared => function.set(count, |i| power(i) * log(i) * log(i)),
                         Some(delta) if delta.abs() < LEAST_DELTA => function.set(
                             count,
                             #[inline(always)]
@@ -248,16 +284,19 @@ impl Basis for CornerFunctions {
                         ),
                         Some(delta) => function.set(count, |i| power(i) * exp_m1(-delta * log(i)) / -delta),
                     }
-                    let (function, logarithmic) = (function.first(count), f64::from(delta.is_some()));
+                    let (logarithmic, squared) =
+                        (f64::from(delta.is_some() && !is_squared), 2.0 * f64::from(is_squared));
+                    let function = function.first(count);
                     for &(q, parts) in terms {
                         let (conjugate, q) = (conjugates[q].first(count), q as f64);
                         result.set(
                             count,
                             #[inline(always)]
                             |i| {
-                                let (f, extra, p, s) = (function(i), power(i) * logarithmic, p(i), s(i));
+                                let (f, p, s, doubled) = (function(i), p(i), s(i), power(i) * squared);
+                                let extra = power(i) * logarithmic + doubled * log(i);
                                 let once = f * base + extra;
-                                let twice = once * base + extra * exponent;
+                                let twice = once * base + extra * exponent + doubled;
                                 let plain = (p.conj() + s.conj() * (q - 1.0)) * q + c_and_m(i).re;
                                 (f * plain + once * (p + q * c_and_m(i).im) + (twice - once) * s)
                                     * conjugate(i)

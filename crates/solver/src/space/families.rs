@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use rflab_core::fourier::Complex;
 
 use super::Resolution;
-use crate::survey::{Corner, Coupling};
+use crate::survey::{Corner, Coupling, Exponent};
 
 /// The highest leading exponent, over the degree. The waves take over the higher powers, which are smooth enough.
 /// With fewer the corner limits the convergence, and more only add columns.
@@ -18,7 +18,7 @@ const MOST_RADIAL: f64 = 15.0;
 const MOST_HOLOMORPHIC: f64 = 8.0;
 const MOST_FULL: f64 = 7.0;
 /// With full coupling, the degree of the waves for each unit of that exponent.
-const DEGREES_PER_FULL_ORDER: f64 = 3.0;
+pub const DEGREES_PER_FULL_ORDER: f64 = 3.0;
 /// Lets in an exponent that equals a limit but for rounding.
 const MARGIN: f64 = 1e-6;
 /// An exponent this near to an integer takes the second form of a [`Family`]. The first would lose two digits,
@@ -28,6 +28,10 @@ const NEAR_INTEGER: f64 = 0.02;
 const SAME_EXPONENT: f64 = 1e-9;
 /// An exponent this near to an integer gives a function that is smooth to rounding.
 const INTEGER: f64 = 1e-12;
+/// Beside an arc, the logarithm's square comes in from these powers of the distance on: for q = 0, and for the other q.
+/// Without it, a rounded corner with a Robin condition stalls near 1e-7. The exponent must be an integer to the next number.
+const LEAST_SQUARED: [f64; 2] = [2.0, 4.0];
+const SQUARED_DELTA: f64 = 1e-4;
 
 /// The terms F(ζ) conj(ζ)^q for several q, where F is ζ^base or ζ^base (ζ^δ − 1)/δ.
 ///
@@ -39,6 +43,10 @@ pub struct Family {
     /// The imaginary part of the base. Only anisotropic materials give one.
     pub imaginary: f64,
     pub delta: Option<f64>,
+    /// Whether F is ζ^base log² ζ instead. Its δ is then zero.
+    pub is_squared: bool,
+    /// A factor of F.
+    pub phase: Option<Complex>,
     /// Each q, with whether the real and the imaginary part are taken.
     pub terms: Vec<(usize, [bool; 2])>,
 }
@@ -60,20 +68,25 @@ pub fn families(corner: &Corner, resolution: Resolution, homogeneous: bool) -> V
         [false, true] => -PI / 2.0 + corner.skew,
         _ => 0.0,
     };
-    let of_wedge =
-        (i32::from(!corner.jumps)..).map(|m| Complex::from((f64::from(m) * PI + offset) / corner.angle));
+    let of_wedge = (i32::from(!corner.jumps)..).map(|m| (f64::from(m) * PI + offset) / corner.angle);
     let exponents: Vec<_> = match &corner.exponents {
-        Some(exponents) => exponents.iter().copied().take_while(|alpha| alpha.re <= order).collect(),
-        None => of_wedge.take_while(|alpha| alpha.re <= order).collect(),
+        Some(exponents) => exponents.iter().copied().take_while(|own| own.alpha.re <= order).collect(),
+        None => of_wedge
+            .take_while(|alpha| *alpha <= order)
+            .map(|alpha| Exponent { alpha: alpha.into(), phase: None })
+            .collect(),
     };
     // sin αθ vanishes on the first side, and cos αθ has no flux through it. In a junction, the other sectors set the phase.
-    let leading = |alpha: f64| match corner.exponents {
-        Some(_) => [alpha != 0.0, true],
+    let leading = |phase: Option<Complex>| match corner.exponents {
+        Some(_) => [true, phase.is_none()],
         None => [!corner.dirichlet[0], corner.dirichlet[0] || corner.skew != 0.0],
     };
 
     let mut families: Vec<Family> = Vec::new();
-    let mut add = |(base, imaginary): (f64, f64), delta: Option<f64>, q: usize, parts: [bool; 2]| {
+    let mut add = |(base, imaginary, phase): (f64, f64, Option<Complex>),
+                   delta: Option<f64>,
+                   q: usize,
+                   parts: [bool; 2]| {
         let same = |family: &Family| {
             (family.base - base).hypot(family.imaginary - imaginary) < SAME_EXPONENT
                 && family
@@ -82,16 +95,19 @@ pub fn families(corner: &Corner, resolution: Resolution, homogeneous: bool) -> V
                     .unwrap_or(delta.is_none())
         };
         let place = families.iter().position(same).unwrap_or_else(|| {
-            families.push(Family { base, imaginary, delta, terms: Vec::new() });
+            families.push(Family { base, imaginary, delta, is_squared: false, phase, terms: Vec::new() });
             families.len() - 1
         });
+        // A family that has another phase already gives this one by both parts.
+        let parts = if families[place].phase == phase { parts } else { [true; 2] };
         match families[place].terms.iter_mut().find(|term| term.0 == q) {
             Some((_, own)) => *own = [own[0] || parts[0], own[1] || parts[1]],
             None => families[place].terms.push((q, parts)),
         }
     };
-    for (m, &Complex { re: alpha, im: imaginary }) in exponents.iter().enumerate() {
-        let (offset, leading) = (alpha - alpha.round(), leading(alpha));
+    for (m, &Exponent { alpha: Complex { re: alpha, im: imaginary }, phase }) in exponents.iter().enumerate()
+    {
+        let (offset, leading) = (alpha - alpha.round(), leading(phase));
         let (base, delta) =
             if imaginary == 0.0 && offset.abs() < NEAR_INTEGER && (corner.jumps || alpha > 0.5) {
                 (alpha.round(), Some(offset))
@@ -107,8 +123,8 @@ pub fn families(corner: &Corner, resolution: Resolution, homogeneous: bool) -> V
         }
         let resonates = exponents[..m]
             .iter()
-            .any(|lower| ((alpha - lower.re) - (alpha - lower.re).round()).abs() < SAME_EXPONENT);
-        add((base, imaginary), delta, 0, leading);
+            .any(|lower| ((alpha - lower.alpha.re) - (alpha - lower.alpha.re).round()).abs() < SAME_EXPONENT);
+        add((base, imaginary, phase), delta, 0, leading);
         for q in 0..=(coupled - alpha).floor() as i32 {
             let shifts = match corner.coupling {
                 Coupling::None => 0..0,
@@ -122,15 +138,33 @@ pub fn families(corner: &Corner, resolution: Resolution, homogeneous: bool) -> V
             for i in shifts.step_by(stride).take_while(|i| alpha + f64::from(i + q) <= coupled) {
                 let parts =
                     if corner.coupling == Coupling::Radial || i + q == 0 { leading } else { [true; 2] };
-                add((base + f64::from(i), imaginary), delta, q as usize, parts);
+                add((base + f64::from(i), imaginary, phase), delta, q as usize, parts);
                 if resonates
                     && delta.is_none()
                     && !matches!(corner.coupling, Coupling::Radial | Coupling::Even)
                 {
-                    add((base + f64::from(i), imaginary), Some(0.0), q as usize, parts);
+                    add((base + f64::from(i), imaginary, phase), Some(0.0), q as usize, parts);
                 }
             }
         }
     }
+    let is_resonant =
+        |family: &&Family| corner.has_arc && family.delta.is_some_and(|delta| delta.abs() < SQUARED_DELTA);
+    let squared = |&Family { base, imaginary, ref terms, .. }: &Family| {
+        let is_taken =
+            |q: &usize| (LEAST_SQUARED[usize::from(*q > 0)]..=coupled).contains(&(base + *q as f64));
+        let terms: Vec<_> =
+            terms.iter().map(|term| term.0).filter(is_taken).map(|q| (q, [true; 2])).collect();
+        (!terms.is_empty()).then_some(Family {
+            base,
+            imaginary,
+            delta: Some(0.0),
+            is_squared: true,
+            phase: None,
+            terms,
+        })
+    };
+    let squares: Vec<_> = families.iter().filter(is_resonant).filter_map(squared).collect();
+    families.extend(squares);
     families
 }

@@ -1,13 +1,16 @@
 //! The trial space of one patch: waves, and functions that carry what waves cannot.
 
 mod corners;
+mod edges;
 mod families;
 mod fundamental;
 mod harmonics;
+mod jet;
 mod multipoles;
 mod radial;
 #[cfg(test)]
 mod tests;
+mod vertices;
 mod waves;
 
 use rflab_core::Threads;
@@ -18,7 +21,8 @@ use crate::equation::Equation;
 use crate::functional::Functional;
 use crate::options::Plain;
 use crate::region::Region;
-use crate::survey::Survey;
+use crate::survey::{Survey, Vertex};
+use edges::EdgeFunctions;
 use multipoles::Multipoles;
 use waves::Waves;
 
@@ -43,7 +47,8 @@ pub struct Resolution {
     pub degree: usize,
     /// The frequency that the data or the operator ask for, times the half-width.
     pub frequency: f64,
-    /// Roughly the digits that fundamental solutions should give. Zero for none.
+    /// Roughly the digits that fundamental solutions should give. Zero for none. In space, any
+    /// digits ask for the functions of edges.
     pub digits: usize,
 }
 
@@ -68,6 +73,8 @@ pub struct Space {
     pub corners: Vec<CornerFunctions>,
     pub radial: Vec<RadialFunctions>,
     pub tails: Vec<RadialFunctions>,
+    pub edges: Vec<EdgeFunctions>,
+    vertices: Vec<Vertex>,
     multipoles: Vec<Multipoles>,
     waves: Waves,
 }
@@ -80,7 +87,12 @@ impl Space {
         resolution: Resolution,
         stream: &mut Stream,
     ) -> Self {
+        let edges = (equation.dim() == 3 && resolution.digits > 0).then(|| survey.edges(equation));
+        let of_edge =
+            |edge| Some(EdgeFunctions::new(equation, edge, resolution.degree)).filter(|own| own.count() > 0);
         Self {
+            edges: edges.iter().flat_map(|own| &own.edges).filter_map(of_edge).collect(),
+            vertices: edges.map_or_else(Vec::new, |own| own.vertices.clone()),
             waves: Waves::stratified(equation.dim(), region.bounds, resolution, stream),
             fundamental: FundamentalSolutions::near(equation, survey, region, resolution.digits, stream),
             corners: CornerFunctions::near(equation, survey, region, resolution),
@@ -96,6 +108,8 @@ impl Space {
         Self {
             fundamental: FundamentalSolutions::default(),
             corners: Vec::new(),
+            edges: Vec::new(),
+            vertices: Vec::new(),
             multipoles: Vec::new(),
             radial: Vec::new(),
             tails: Vec::new(),
@@ -109,6 +123,8 @@ impl Space {
         let multipoles = self.multipoles.iter().map(|basis| basis as &dyn Basis);
         std::iter::once(&self.fundamental as &dyn Basis)
             .chain(corners)
+            .chain(self.edges.iter().map(|basis| basis as &dyn Basis))
+            .chain(self.vertices.iter().map(|basis| basis as &dyn Basis))
             .chain(multipoles)
             .chain(self.radial.iter().chain(&self.tails).map(|basis| basis as &dyn Basis))
             .chain([&self.waves as &dyn Basis])

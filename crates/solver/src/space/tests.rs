@@ -4,7 +4,7 @@ use rflab_core::random::Stream;
 use rflab_core::{Activation, Threads};
 use rflab_formula::{Formula, Variable};
 use rflab_problem::geometry::{Domain, Part, Point, Shape, along, distance, point};
-use rflab_problem::{Condition, Diffusion, Field, Problem, Row};
+use rflab_problem::{Condition, Diffusion, Field, Material, Problem, Row};
 
 use super::*;
 use crate::functional::Kind;
@@ -149,5 +149,45 @@ fn functions_of_peaks_and_of_their_images() {
         let (equation, space) = space_of(problem, Resolution { degree: 2, ..RESOLUTION });
         assert!(space.radial.len() == 1 && space.radial[0].order() >= 2 && !space.tails.is_empty());
         assert_derivatives(&equation, &Space { corners: Vec::new(), ..space });
+    }
+}
+
+#[test]
+fn functions_of_junctions_with_complex_exponents_and_arcs() {
+    let square = Shape::Box { min: vec![-1.0; 2], max: vec![1.0; 2] };
+    let corners = [([0.0, 0.0], None), ([2.0, 0.0], None), ([0.0, 2.0], Some([-0.2, 1.0]))];
+    let rows = vec![vec![5.0.into(), 1.0.into()], vec![1.0.into(), 0.4.into()]];
+    let material = Material::new("quadrant", Shape::with_arcs(&corners).unwrap());
+    let material = Material { diffusion: Some(Diffusion::matrix(rows, Vec::new())), ..material };
+    let whole =
+        Equation::new(&dirichlet(Domain::of(square).unwrap()).with_material(material).unwrap()).unwrap();
+    let survey = Survey::of(&whole, 1e-8).unwrap();
+    assert!(
+        survey
+            .corners
+            .iter()
+            .flat_map(|corner| corner.exponents.iter().flatten())
+            .any(|own| own.alpha.im > 0.01)
+    );
+    for (equation, survey) in whole.subdomains.iter().zip(&survey.subdomains) {
+        let space =
+            Space::new(equation, survey, &survey.whole(equation), RESOLUTION, &mut Stream::new(1, &[]));
+        assert!(space.corners.iter().any(|own| own.corner.exponents.is_some() && own.corner.has_arc));
+        assert_derivatives(equation, &space);
+    }
+}
+
+#[test]
+fn functions_of_edges_and_vertices() {
+    let prism = |base| Shape::Prism { base: Box::new(base), z: [0.0, 2.0] };
+    let cube = Domain::of(Shape::Box { min: vec![0.0; 3], max: vec![2.0; 3] }).unwrap();
+    let tube =
+        Domain::new(Part::new("rod", prism(ball(2, 1.0))), vec![Part::new("bore", prism(ball(2, 0.3)))])
+            .unwrap();
+    for (domain, counts) in [(cube, [12, 8]), (tube, [4, 0])] {
+        let (equation, space) =
+            space_of(general(dirichlet(domain)), Resolution { degree: 8, digits: 3, ..RESOLUTION });
+        assert_eq!([space.edges.len(), space.vertices.len()], counts);
+        assert_derivatives(&equation, &space);
     }
 }

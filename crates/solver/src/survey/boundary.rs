@@ -31,7 +31,11 @@ impl Survey {
                 _ => units.rule(1, conductance * units.solution, hints),
             };
             // Only a face has lengths for its parameters.
-            rule.length /= if matches!(surface, Surface::Face { .. }) { 1.0 } else { equation.radius() };
+            rule.length /= if matches!(surface, Surface::Face { .. } | Surface::Cap { .. }) {
+                1.0
+            } else {
+                equation.radius()
+            };
             let cover = Cover::new(field, &chart, &rule).map_err(|NotFinite(s)| Error::NotFinite {
                 datum,
                 x: chart.at(s).0,
@@ -52,7 +56,7 @@ impl Survey {
                 self.doubts.push(Doubt { datum, bounds, range, growth: own.growth });
             }
         }
-        if let Surface::Face { .. } = surface {
+        if let Surface::Face { .. } | Surface::Cap { .. } = surface {
             for Cell { bounds, .. } in &mut cells {
                 *bounds = Bounds { min: equation.local(bounds.min), max: equation.local(bounds.max) };
             }

@@ -57,7 +57,11 @@ impl Continuation {
         // A round hole has its only singularity at its centre, so half of its mean curvature does not count.
         let (farthest, roundness) = match path {
             Path::Segment { .. } => (width.min(height), 0.0),
-            Path::Arc(_) => (width.min(height).min(length), 0.0),
+            Path::Arc(arc) => {
+                let own =
+                    arc.curve().knots().windows(2).map(|pair| distance(pair[0].1, pair[1].1)).sum::<f64>();
+                (width.min(height).min(length), PI / own)
+            }
             Path::Loop(_) if part > 0 => (length / (4.0 * PI), PI / length),
             Path::Loop(_) => (length / (2.0 * PI), 0.0),
         };

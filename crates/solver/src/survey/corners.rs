@@ -4,7 +4,7 @@ use std::f64::consts::{PI, TAU};
 
 use rflab_core::fourier::Complex;
 use rflab_problem::geometry::{BoundaryPoint, Path, Point, Surface, difference, dot};
-use rflab_problem::{Condition, Error};
+use rflab_problem::{Condition, Error, Matrix};
 
 use crate::equation::{Class, Equation};
 use crate::region::Cut;
@@ -66,13 +66,41 @@ pub struct Corner {
     /// Whether their Dirichlet values differ.
     pub jumps: bool,
     pub coupling: Coupling,
+    /// Whether a side is an arc. Each logarithm then brings its square.
+    pub has_arc: bool,
     /// If it is a vertex: the piece at the argument 0.
     pub leaving: Option<usize>,
     /// If it is one sector of a junction: the exponents of that, ascending.
-    pub exponents: Option<Vec<Complex>>,
+    pub exponents: Option<Vec<Exponent>>,
+}
+
+/// The α of a singular function, and in one sector the C of its Re Cζ^α. With no C, any may be needed.
+#[derive(Clone, Copy, Debug)]
+pub struct Exponent {
+    pub alpha: Complex,
+    pub phase: Option<Complex>,
 }
 
 impl Corner {
+    /// The first quadrant, with this diffusion.
+    pub(super) fn of_quadrant(a: Matrix, dirichlet: [bool; 2]) -> Self {
+        let (isotropic, skew) = isotropic_for(a);
+        let map = isotropic.map(|entry| entry * isotropic[0].conj() / isotropic[0].norm());
+        let (jumps, has_arc, coupling) = (false, false, Coupling::Full);
+        Self {
+            at: [0.0; 3],
+            map,
+            angle: map[1].arg(),
+            dirichlet,
+            skew,
+            jumps,
+            coupling,
+            has_arc,
+            leaving: None,
+            exponents: None,
+        }
+    }
+
     pub fn zeta(&self, x: Point) -> Complex {
         self.map[0] * (x[0] - self.at[0]) + self.map[1] * (x[1] - self.at[1])
     }
@@ -117,6 +145,7 @@ pub(super) fn find(equation: &Equation, breaks: &[Vec<f64>], planes: &[Cut]) -> 
             skew: 0.0,
             jumps: false,
             coupling,
+            has_arc: false,
             leaving,
             exponents,
         });
@@ -128,7 +157,10 @@ pub(super) fn find(equation: &Equation, breaks: &[Vec<f64>], planes: &[Cut]) -> 
 fn isotropic(equation: &Equation, at: Point) -> ([Complex; 2], f64) {
     // A formula may fail at the tip itself, where it is never needed.
     let identity = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0; 3]];
-    let a = equation.problem.diffusion_at(equation.global(at)).unwrap_or(identity);
+    isotropic_for(equation.problem.diffusion_at(equation.global(at)).unwrap_or(identity))
+}
+
+fn isotropic_for(a: Matrix) -> ([Complex; 2], f64) {
     let (shear, ratio) = ((a[0][1] + a[1][0]) / 2.0 / a[0][0], a[1][1] / a[0][0]);
     let stretch = 1.0 / (ratio - shear * shear).sqrt();
     let skew = ((a[0][1] - a[1][0]) / 2.0 / a[0][0] * stretch).atan();
@@ -177,8 +209,11 @@ fn corner(equation: &Equation, planes: &[Cut], leaving: Place, arriving: Place) 
             TAU - CUSP
         };
     }
-    let map = isotropic.map(|entry| entry * turn);
-    Ok(Corner { at, map, angle, dirichlet, skew, jumps, coupling, leaving: None, exponents: None })
+    let (map, has_arc) = (
+        isotropic.map(|entry| entry * turn),
+        [leaving, arriving].iter().any(|own| matches!(own.1, Path::Arc(_))),
+    );
+    Ok(Corner { at, map, angle, dirichlet, skew, jumps, coupling, has_arc, leaving: None, exponents: None })
 }
 
 /// Whether two pieces have Dirichlet values that differ at a point: the one that leaves it, and the one that arrives.

@@ -12,15 +12,20 @@ use rflab_problem::Error;
 use rflab_problem::geometry::{Point, Side, dot};
 
 use super::Survey;
-use super::corners::{self, Corner, Coupling};
+use super::corners::{self, Corner, Coupling, Exponent};
 use crate::equation::Equation;
 
 /// Exponents are sought up to this real part. Waves do the work of higher ones, and each adds two functions a sector.
 const HIGHEST: f64 = 12.5;
+/// The phases are taken as known if the sectors' κ differ by less than this factor, and no other exponent is nearer than
+/// its inverse. Rounding in the exponent is magnified by both.
+const WELL_POSED: f64 = 1e3;
 /// The real parts from which the search starts lie this far apart. A root that is missed costs only patches.
 const STEP: f64 = 0.25;
 /// The starts lie this far off the real axis, so that complex roots can be reached.
 const OFF_AXIS: f64 = 0.03;
+/// No start has a larger imaginary part. Such functions vary by more than rounding round the tip.
+const MOST_IMAGINARY: f64 = 5.0;
 /// The most steps of the secant method. At a double root each gains only a factor 0.62.
 const MOST_STEPS: usize = 90;
 /// A search ends if it strays this far. The next start is then nearer to what it would find.
@@ -28,6 +33,8 @@ const STRAY: f64 = 1.5;
 /// A step of this relative size ends it. Roots closer than `SAME` are one, and a smaller imaginary part is rounding.
 const CONVERGED: f64 = 1e-15;
 const SAME: f64 = 1e-11;
+/// At a root the function is under this fraction of its value nearby. Where it grows fast, steps may be small without that.
+const VANISHES: f64 = 1e-3;
 /// The most roots near one start. Only a vertex of very many sectors has more.
 const MOST_AT_ONCE: usize = 4;
 
@@ -78,12 +85,23 @@ pub(super) fn mend_corners(equation: &Equation, surveys: &mut [Survey]) -> Resul
             sector(&parts[place.0], corner, [place.1, arriving(place).1])
         };
         let sectors = fan.iter().zip(&own).map(sector).collect::<Option<Vec<_>>>().filter(|_| !is_smooth);
-        let mut exponents = sectors.map_or_else(Vec::new, |sectors| exponents(&sectors, dirichlet));
-        exponents.splice(..0, jumps.then_some(Complex::new(0.0, 0.0)));
+        let sectors = sectors.unwrap_or_default();
+        let alphas = if sectors.is_empty() { Vec::new() } else { exponents(&sectors, dirichlet) };
+        let phases: Vec<_> =
+            alphas.iter().map(|&alpha| phases(&sectors, dirichlet, alpha, &alphas)).collect();
         let coupling = own.iter().map(|corner| corner.coupling).fold(Coupling::None, Coupling::with);
-        for (&(number, _), index) in fan.iter().zip(indices) {
+        let has_arc = own.iter().any(|corner| corner.has_arc);
+        for (sector, (&(number, _), index)) in fan.iter().zip(indices).enumerate() {
+            // A jump of the values turns with the angle, which is Re(−i log ζ).
+            let turn = jumps.then_some(Exponent { alpha: 0.0.into(), phase: Some(-Complex::I) });
+            let own = alphas
+                .iter()
+                .zip(&phases)
+                .map(|(&alpha, phases)| Exponent { alpha, phase: phases.get(sector).copied() });
             let corner = &mut surveys[number].corners[index];
-            (corner.exponents, corner.jumps, corner.coupling) = (Some(exponents.clone()), jumps, coupling);
+            corner.has_arc = has_arc;
+            (corner.exponents, corner.jumps, corner.coupling) =
+                (Some(turn.into_iter().chain(own).collect()), jumps, coupling);
         }
     }
     for survey in surveys {
@@ -116,17 +134,55 @@ fn sector(equation: &Equation, corner: &Corner, pieces: [usize; 2]) -> Option<Se
     Some(Sector { angle: corner.angle, growth: (stretch(1)? / stretch(0)?).ln(), kappa })
 }
 
+impl Sector {
+    /// (u, ψ) on its last ray, from that on its first. Here ψ is in units of `kappa`.
+    fn transfer(&self, alpha: Complex, kappa: f64) -> impl Fn([Complex; 2]) -> [Complex; 2] {
+        let (size, kappa) = ((alpha * self.growth).exp(), self.kappa / kappa);
+        let (sin, cos) = (size * (alpha * self.angle).sin(), size * (alpha * self.angle).cos());
+        move |[u, psi]| [cos * u - sin * psi / kappa, sin * u * kappa + cos * psi]
+    }
+}
+
+/// The columns of the product of all T.
+fn product(sectors: &[Sector], alpha: Complex) -> [[Complex; 2]; 2] {
+    let identity = [[1.0, 0.0], [0.0, 1.0]].map(|column| column.map(Complex::from));
+    sectors.iter().fold(identity, |columns, sector| columns.map(sector.transfer(alpha, sectors[0].kappa)))
+}
+
+/// Each sector's C for one of the exponents, with modulus 1. There are none if they are not well determined.
+fn phases(sectors: &[Sector], dirichlet: Option<[bool; 2]>, alpha: Complex, all: &[Complex]) -> Vec<Complex> {
+    let is_near = |other: &&Complex| (*other - alpha).norm() < 1.0 / WELL_POSED;
+    let is_even = sectors.iter().all(|a| sectors.iter().all(|b| a.kappa < WELL_POSED * b.kappa));
+    if alpha.im != 0.0 || !is_even || all.iter().filter(is_near).count() > 1 {
+        return Vec::new();
+    }
+    let mut state = match dirichlet {
+        Some([first, _]) => [!first, first].map(|own| Complex::from(f64::from(own))),
+        None => {
+            // The null vector of T − I, from its larger row. At a double root both rows vanish.
+            let [[a, c], [b, d]] = product(sectors, alpha);
+            let [first, second] = [[b, 1.0 - a], [1.0 - d, c]];
+            let size = |own: [Complex; 2]| own[0].norm().hypot(own[1].norm());
+            if size(first).max(size(second)) < 1.0 / WELL_POSED {
+                return Vec::new();
+            }
+            if size(first) > size(second) { first } else { second }
+        }
+    };
+    let phase = |sector: &Sector| {
+        let own = Complex::new(state[0].re, state[1].re * sectors[0].kappa / sector.kappa);
+        state = sector.transfer(alpha, sectors[0].kappa)(state);
+        own / own.norm()
+    };
+    sectors.iter().map(phase).collect()
+}
+
 /// The exponents with positive real parts, ascending. `dirichlet` tells the conditions on the first and the last ray,
 /// unless the sectors fill a whole turn.
 fn exponents(sectors: &[Sector], dirichlet: Option<[bool; 2]>) -> Vec<Complex> {
-    let (zero, one) = (Complex::new(0.0, 0.0), Complex::new(1.0, 0.0));
+    let one = Complex::from(1.0);
     let mismatch = |alpha: Complex| {
-        let mut columns = [[one, zero], [zero, one]];
-        for Sector { angle, growth, kappa } in sectors {
-            let (size, kappa) = ((alpha * growth).exp(), kappa / sectors[0].kappa);
-            let (sin, cos) = (size * (alpha * angle).sin(), size * (alpha * angle).cos());
-            columns = columns.map(|[u, psi]| [cos * u - sin * psi / kappa, sin * u * kappa + cos * psi]);
-        }
+        let columns = product(sectors, alpha);
         // The root at zero is divided out.
         match dirichlet {
             None => {
@@ -139,8 +195,15 @@ fn exponents(sectors: &[Sector], dirichlet: Option<[bool; 2]>) -> Vec<Complex> {
         }
     };
     let mut roots = Vec::<Complex>::new();
-    for start in (0..(HIGHEST / STEP) as usize).map(|step| Complex::new(STEP * (step as f64 + 0.2), OFF_AXIS))
-    {
+    // If the growths do not cancel, most roots lie along a ray with this slope.
+    let slope = sectors.iter().map(|own| own.growth).sum::<f64>().abs()
+        / sectors.iter().map(|own| own.angle).sum::<f64>();
+    let reals = (0..(HIGHEST / STEP) as usize).map(|step| STEP * (step as f64 + 0.2));
+    let on_ray = reals
+        .clone()
+        .map(|re| Complex::new(re, slope * re))
+        .filter(|own| STEP < own.im && own.im < MOST_IMAGINARY);
+    for start in reals.map(|re| Complex::new(re, OFF_AXIS)).chain(on_ray) {
         for _ in 0..MOST_AT_ONCE {
             let near = roots.iter().filter(|root| (*root - start).norm() < 2.0 * STRAY);
             let Some(root) = secant(start, |alpha| {
@@ -154,8 +217,10 @@ fn exponents(sectors: &[Sector], dirichlet: Option<[bool; 2]>) -> Vec<Complex> {
     }
     roots.retain(|root| SAME < root.re && root.re < HIGHEST);
     roots.sort_by(|a, b| a.re.total_cmp(&b.re));
-    roots.dedup_by(|a, b| (*a - *b).norm() < SAME * b.norm().max(1.0));
-    roots
+    let is_new = |&place: &usize| {
+        roots[..place].iter().all(|other| (other - roots[place]).norm() >= SAME * other.norm().max(1.0))
+    };
+    (0..roots.len()).filter(is_new).map(|place| roots[place]).collect()
 }
 
 /// A zero of an analytic function, near the start.
@@ -174,7 +239,9 @@ fn secant(start: Complex, function: impl Fn(Complex) -> Complex) -> Option<Compl
         }
     }
     // Rounding leaves half of the digits of a double root that has only one function.
-    (best.0 < CONVERGED.sqrt()).then_some(best.1)
+    let is_zero =
+        || function(best.1).norm() <= VANISHES * function(best.1 + CONVERGED.sqrt() / VANISHES).norm();
+    (best.0 < CONVERGED.sqrt() && is_zero()).then_some(best.1)
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@
 mod boundary;
 mod continuation;
 mod corners;
+mod edges;
 mod interior;
 mod junctions;
 mod peaks;
@@ -19,7 +20,8 @@ use rflab_problem::{Datum, Error, Field, Interval};
 
 pub use boundary::image;
 pub use continuation::Continuation;
-pub use corners::{Corner, Coupling};
+pub use corners::{Corner, Coupling, Exponent};
+pub use edges::{Edge, Edges, Frame, Vertex};
 pub use interior::EXPONENT_MARGIN;
 pub use peaks::{Peak, stretch};
 
@@ -112,6 +114,7 @@ pub struct Survey {
     pub solution_size: f64,
     /// If the domain is divided: the survey of each subdomain. The rest then sums them up.
     pub subdomains: Vec<Self>,
+    edges: OnceLock<Edges>,
     continuations: OnceLock<Vec<Continuation>>,
 }
 
@@ -211,6 +214,11 @@ impl Survey {
         switches.any(|switch| switch.function.axes().iter().filter(|&&depends| depends).count() > 1)
     }
 
+    /// In three dimensions. They are worked out when first needed.
+    pub fn edges(&self, equation: &Equation) -> &Edges {
+        self.edges.get_or_init(|| Edges::of(equation))
+    }
+
     /// In two dimensions, for each piece of the boundary. They are worked out when first needed.
     pub fn continuations(&self, equation: &Equation) -> &[Continuation] {
         self.continuations.get_or_init(|| Continuation::of_each_piece(&equation.domain))
@@ -240,7 +248,7 @@ pub fn narrower(cells: &[Cell], bounds: Bounds, ratio: f64) -> impl Iterator<Ite
 #[cfg(test)]
 mod tests {
     use rflab_formula::{Formula, Variable};
-    use rflab_problem::geometry::Domain;
+    use rflab_problem::geometry::{Domain, Shape};
     use rflab_problem::{Condition, Problem};
 
     use super::*;

@@ -32,6 +32,7 @@ impl Chart {
         match (&domain.parts()[0].shape, &domain.pieces()[0].surface) {
             _ if domain.parts().len() > 1 => Err(Error::Domain("has a hole")),
             (Shape::Polygon(_) | Shape::Outline(_), _) => Err(Error::Domain("is a polygon")),
+            (Shape::Prism { .. }, _) => Err(Error::Domain("is a prism")),
             (Shape::Ball { center, radius }, _) if dim == 3 => {
                 Ok(Self::Ball { center: point(center), radius: *radius })
             }

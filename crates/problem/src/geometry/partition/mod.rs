@@ -3,10 +3,11 @@
 //! Each is an ordinary [`Domain`], whose holes lie apart. Where two of them meet, or are joined by periodicity, each
 //! has a piece of boundary, and those two pieces are *twins*.
 
+mod layered;
 mod nested;
 mod plane;
 
-use super::{Domain, Point, Shape, along, describe, distance, dot};
+use super::{Domain, Part, Point, Shape, along, describe, distance, dot};
 
 /// Where a box with periodic sides is divided, so that they lie in two subdomains. The first choices are off centre,
 /// since data and shapes like to have their features there.
@@ -41,11 +42,11 @@ pub enum Undivided {
     #[error("the periodic sides do not match: nothing lies opposite {}", describe(*x, *dim))]
     Unmatched { x: Point, dim: usize },
     #[error(
-        "in three dimensions, materials and holes must be nested or apart, unless they are boxes in a box; two surfaces meet near {}",
+        "in three dimensions, materials and holes must be nested or apart, unless all are boxes and prisms; two surfaces meet near {}",
         describe(*x, 3)
     )]
     SurfacesMeet { x: Point },
-    #[error("the materials and periodic sides divide the box into more than {0} boxes")]
+    #[error("the materials and periodic sides divide the solid into more than {0} parts")]
     TooManyBoxes(usize),
     #[error("outlines come too close to tell how they lie, near {}", describe(*x, 2))]
     Tangled { x: Point },
@@ -60,10 +61,46 @@ impl Domain {
         material: impl Fn(&[bool]) -> M,
         periodic: [bool; 3],
     ) -> Result<Vec<Subdomain>, Undivided> {
-        let mut subdomains = match self.dim() {
-            2 => plane::divide(self, shapes, material, periodic)?,
-            _ => nested::divide(self, shapes, periodic)?,
+        let bases = shapes.iter().map(Shape::extrusion).collect::<Option<Vec<_>>>();
+        let has_inner_hole = |section: &&Self| self.pieces().len() > section.pieces().len() + 2;
+        let subdomains = match self.section().filter(|own| !has_inner_hole(own)).zip(bases) {
+            _ if self.dim() == 2 => return self.divide_plane(shapes, material, periodic),
+            Some((section, bases)) => layered::divide(self, section, (shapes, bases), periodic)?,
+            None => match nested::divide(self, shapes, periodic) {
+                // A prism that reaches a box's sides may yet divide it into layers.
+                Err(error) => self.as_prism(shapes, periodic).ok_or(error)??,
+                Ok(subdomains) => subdomains,
+            },
         };
+        self.with_periodic_twins(subdomains, periodic)
+    }
+
+    /// The layers of a box with no holes, if all the shapes are extruded.
+    fn as_prism(&self, shapes: &[Shape], periodic: [bool; 3]) -> Option<Result<Vec<Subdomain>, Undivided>> {
+        let [outer] = self.parts() else { return None };
+        let section = Self::assemble(vec![Part::new("", outer.shape.extrusion()?.0)]);
+        Some(layered::divide(
+            self,
+            &section,
+            (shapes, shapes.iter().map(Shape::extrusion).collect::<Option<_>>()?),
+            periodic,
+        ))
+    }
+
+    fn divide_plane<M: PartialEq>(
+        &self,
+        shapes: &[Shape],
+        material: impl Fn(&[bool]) -> M,
+        periodic: [bool; 3],
+    ) -> Result<Vec<Subdomain>, Undivided> {
+        self.with_periodic_twins(plane::divide(self, shapes, material, periodic)?, periodic)
+    }
+
+    fn with_periodic_twins(
+        &self,
+        mut subdomains: Vec<Subdomain>,
+        periodic: [bool; 3],
+    ) -> Result<Vec<Subdomain>, Undivided> {
         for axis in (0..3).filter(|&axis| periodic[axis]) {
             let is_periodic =
                 |side: &Side| side.piece.is_some_and(|piece| self.side_across(piece) == Some(axis));
@@ -76,7 +113,9 @@ impl Domain {
 
     /// The axis that is normal to a piece, if that is a side of an outer box or an end of an interval.
     pub fn side_across(&self, piece: usize) -> Option<usize> {
-        let is_box = matches!(self.parts()[0].shape, Shape::Box { .. }) || self.dim() == 1;
+        let outer = &self.parts()[0].shape;
+        let base = if let Shape::Prism { base, .. } = outer { base } else { outer };
+        let is_box = matches!(base, Shape::Box { .. }) || self.dim() == 1;
         let piece = self.pieces().get(piece).filter(|piece| is_box && piece.part == 0)?;
         piece.surface.middle().1.iter().position(|entry| entry.abs() > 0.5)
     }

@@ -6,7 +6,7 @@ use crate::geometry::validate::{on_surface, shapes_meet};
 use crate::geometry::{Domain, Part, Shape, along, distance};
 
 /// The most boxes in space. Each is one dense patch, and more would take minutes.
-const MOST_BOXES: usize = 27;
+pub(super) const MOST_BOXES: usize = 27;
 
 pub(super) fn divide(
     domain: &Domain,
@@ -84,25 +84,8 @@ fn boxes(
     nested: &[&Shape],
     periodic: [bool; 3],
 ) -> Result<Vec<Shape>, Undivided> {
-    let (bounds, dim, slack) = (domain.bounds(), domain.dim(), domain.snap());
-    let levels = [0, 1, 2].map(|axis| {
-        let (low, high) = (bounds.min[axis], bounds.max[axis]);
-        let sides = cutting.iter().flat_map(|shape| [shape.bounds().min[axis], shape.bounds().max[axis]]);
-        let mut levels: Vec<_> =
-            sides.filter(|level| low + slack < *level && *level < high - slack).collect();
-        if periodic[axis] && levels.is_empty() {
-            let choices = PERIODIC_CUTS.map(|fraction| low + fraction * (high - low));
-            let is_free = |level: &f64| {
-                !nested
-                    .iter()
-                    .any(|shape| (shape.bounds().min[axis]..=shape.bounds().max[axis]).contains(level))
-            };
-            levels.push(choices.into_iter().find(is_free).unwrap_or(choices[0]));
-        }
-        levels.sort_by(f64::total_cmp);
-        levels.dedup_by(|a, b| *a - *b <= slack);
-        [vec![low], levels, vec![high]].concat()
-    });
+    let (bounds, dim) = (domain.bounds(), domain.dim());
+    let levels = [0, 1, 2].map(|axis| levels(domain, axis, cutting, nested, periodic[axis]));
     let counts = levels.each_ref().map(|levels| levels.len() - 1);
     if dim == 3 && counts.iter().product::<usize>() > MOST_BOXES {
         return Err(Undivided::TooManyBoxes(MOST_BOXES));
@@ -112,4 +95,28 @@ fn boxes(
         Shape::Box { min, max }
     };
     Ok(Grid { bounds, counts }.indices().map(cell).collect())
+}
+
+/// The levels along an axis at which the domain and the `cutting` shapes end. A periodic axis has one between its ends,
+/// clear of the `nested` shapes if it can be.
+pub(super) fn levels(
+    domain: &Domain,
+    axis: usize,
+    cutting: &[&Shape],
+    nested: &[&Shape],
+    is_periodic: bool,
+) -> Vec<f64> {
+    let (low, high, slack) = (domain.bounds().min[axis], domain.bounds().max[axis], domain.snap());
+    let sides = cutting.iter().flat_map(|shape| [shape.bounds().min[axis], shape.bounds().max[axis]]);
+    let mut levels: Vec<_> = sides.filter(|level| low + slack < *level && *level < high - slack).collect();
+    if is_periodic && levels.is_empty() {
+        let choices = PERIODIC_CUTS.map(|fraction| low + fraction * (high - low));
+        let is_free = |level: &f64| {
+            !nested.iter().any(|shape| (shape.bounds().min[axis]..=shape.bounds().max[axis]).contains(level))
+        };
+        levels.push(choices.into_iter().find(is_free).unwrap_or(choices[0]));
+    }
+    levels.sort_by(f64::total_cmp);
+    levels.dedup_by(|a, b| *a - *b <= slack);
+    [vec![low], levels, vec![high]].concat()
 }

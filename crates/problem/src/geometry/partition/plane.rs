@@ -1,9 +1,10 @@
 //! In the plane, subdomains are the faces of the arrangement of all outlines.
 //!
 //! A slit or a crack is made a part of one more outline, so that its two faces fall to different subdomains. Periodic
-//! sides are parted by a line between them.
+//! sides are parted by a line between them, and two sectors of one face at a vertex by a wedge.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::f64::consts::TAU;
 
 use super::{PERIODIC_CUTS, Side, Subdomain, Undivided};
 use crate::geometry::arrangement::{Edge, arrange};
@@ -21,6 +22,11 @@ const MARGIN: f64 = 0.613;
 /// by then, and none has turned far.
 const FAN_RADIUS: f64 = 1e-2;
 
+/// A wedge's sides lie at this fraction of the angles between the sectors. The middle would often run into a vertex.
+const BETWEEN_SECTORS: f64 = 0.46;
+/// The sides of a wedge's rim. With four, even that of a full turn holds most of its disc.
+const RIM_SIDES: u32 = 4;
+
 /// An edge, with the side that is on its left.
 type HalfEdge = (usize, usize);
 
@@ -30,8 +36,25 @@ pub(super) fn divide<M: PartialEq>(
     material: impl Fn(&[bool]) -> M,
     periodic: [bool; 3],
 ) -> Result<Vec<Subdomain>, Undivided> {
+    let mut partings = partings(domain, periodic);
+    let subdomains = faces(domain, shapes, &partings, &material, periodic)?;
+    let count = partings.len();
+    partings.extend(wedges(&subdomains, domain.bounds().radius()));
+    if partings.len() == count {
+        Ok(subdomains)
+    } else {
+        faces(domain, shapes, &partings, &material, periodic)
+    }
+}
+
+fn faces<M: PartialEq>(
+    domain: &Domain,
+    shapes: &[Shape],
+    partings: &[Shape],
+    material: impl Fn(&[bool]) -> M,
+    periodic: [bool; 3],
+) -> Result<Vec<Subdomain>, Undivided> {
     let (slack, pieces) = (domain.snap(), domain.pieces().len());
-    let partings = partings(domain, periodic);
     let mut paths = domain.paths();
     paths.extend(shapes.iter().flat_map(Shape::paths));
     let curves = paths.len();
@@ -43,7 +66,7 @@ pub(super) fn divide<M: PartialEq>(
 
     let within =
         |shapes: &[Shape], x: Point| shapes.iter().map(|shape| shape.encloses(x)).collect::<Vec<_>>();
-    let label = |x: Point| domain.encloses(x).then(|| (material(&within(shapes, x)), within(&partings, x)));
+    let label = |x: Point| domain.encloses(x).then(|| (material(&within(shapes, x)), within(partings, x)));
     let mut labels = Vec::new();
     edges.retain(|edge| {
         let [left, right] = beside(&edge.path, slack).map(label);
@@ -121,6 +144,45 @@ fn partings(domain: &Domain, periodic: [bool; 3]) -> Vec<Shape> {
     slits.iter().map(parting).chain((0..2).filter(|&axis| periodic[axis]).map(lower_part)).collect()
 }
 
+/// Where a subdomain touches itself at a vertex: a wedge about each of its sectors there but one.
+fn wedges(subdomains: &[Subdomain], radius: f64) -> Vec<Shape> {
+    let mut fans = BTreeMap::<_, Vec<_>>::new();
+    for (number, Subdomain { domain, .. }) in subdomains.iter().enumerate() {
+        let paths = domain.paths();
+        for (path, before) in paths
+            .iter()
+            .enumerate()
+            .filter_map(|(piece, path)| Some((path, &paths[domain.piece_before(piece)?])))
+        {
+            let at = path.jet(0.0)[0];
+            let rays = [path.jet(FAN_RADIUS)[0], before.jet(1.0 - FAN_RADIUS)[0]].map(|x| difference(x, at));
+            let length = path.bounds().radius().min(before.bounds().radius());
+            fans.entry((number, at.map(f64::to_bits)))
+                .or_default()
+                .push((rays.map(|[dx, dy, _]| dy.atan2(dx)), length));
+        }
+    }
+    fans.retain(|_, fan| fan.len() > 1);
+    let (is_few, mut wedges) = (fans.len() <= MOST_EXTENDED, Vec::new());
+    for ((_, at), mut fan) in fans {
+        fan.sort_by(|a, b| a.0[0].total_cmp(&b.0[0]));
+        let (at, shortest) = (at.map(f64::from_bits), fan.iter().map(|own| own.1).fold(radius, f64::min));
+        let reach = if is_few { 5.0 * radius } else { MARGIN * shortest };
+        let after = |sector: usize| {
+            let (end, next) = (fan[sector].0[1], fan[(sector + 1) % fan.len()].0[0]);
+            end + BETWEEN_SECTORS * (next - end).rem_euclid(TAU)
+        };
+        for sector in 1..fan.len() {
+            let (from, turn) = (after(sector - 1), (after(sector) - after(sector - 1)).rem_euclid(TAU));
+            let rim =
+                (0..=RIM_SIDES).map(|step| (from + turn * f64::from(step) / f64::from(RIM_SIDES)).sin_cos());
+            let rim = rim.map(|(sin, cos)| [at[0] + reach * cos, at[1] + reach * sin]);
+            wedges.push(Shape::Polygon(std::iter::once([at[0], at[1]]).chain(rim).collect()));
+        }
+    }
+    wedges
+}
+
 /// The points opposite the vertices on periodic sides, so that both sides are split alike.
 fn opposite_vertices(domain: &Domain, edges: &[Edge], periodic: [bool; 3]) -> Vec<Point> {
     let mut points = Vec::new();
@@ -162,7 +224,7 @@ fn cycles(edges: &[Edge], halves: &[HalfEdge]) -> Result<Vec<Vec<HalfEdge>>, Und
                 .map(|(&leaving, &(edge, side))| ((edge, 1 - side), leaving)),
         );
     }
-    let mut left: std::collections::BTreeSet<_> = halves.iter().copied().collect();
+    let mut left: BTreeSet<_> = halves.iter().copied().collect();
     let mut cycles = Vec::new();
     while let Some(first) = left.pop_first() {
         let mut cycle = vec![first];

@@ -104,6 +104,10 @@ impl Domain {
                         (per_side as f64 * length / (2.0 * self.bounds().radius())).round().max(1.0) as usize;
                     points.extend((0..steps).map(|step| path.at(jittered(step, steps, stream)).0));
                 }
+                surface @ (Surface::Wall { .. } | Surface::Cap { .. }) => {
+                    points
+                        .extend(surface.spread(per_side * per_side, 0, stream).into_iter().map(|own| own.0));
+                }
                 Surface::Sphere { center, radius, .. } => {
                     let directions = (0..3 * per_side * per_side).map(|_| [(); 3].map(|()| stream.normal()));
                     points.extend(directions.map(|ray| along(*center, radius / dot(ray, ray).sqrt(), ray)));

@@ -17,7 +17,7 @@ const WITHIN_STRATUM: [f64; 2] = [0.2, 0.8];
 const TRIES: usize = 10;
 /// The distance of a face's outermost points from its edges, as a fraction of the face. An edge has no one normal,
 /// and points much farther from it would miss the error's peak.
-const EDGE_MARGIN: f64 = 1e-5;
+pub(super) const EDGE_MARGIN: f64 = 1e-5;
 
 /// A randomly shifted Kronecker sequence in the unit cube.
 ///
@@ -75,7 +75,11 @@ pub fn in_set(
 }
 
 /// `count` points of the unit square, and `steps` more just within each of its sides, in Chebyshev's spacing.
-pub fn on_square(count: usize, steps: usize, stream: &mut Stream) -> impl Iterator<Item = [f64; 2]> + use<> {
+pub(super) fn on_square(
+    count: usize,
+    steps: usize,
+    stream: &mut Stream,
+) -> impl Iterator<Item = [f64; 2]> + use<> {
     // Errors peak along the edges, which the lattice only comes near.
     let (low, high) = (EDGE_MARGIN, 1.0 - EDGE_MARGIN);
     let rim = (0..steps).map(move |step| (step as f64 / steps as f64).max(low));
@@ -85,6 +89,6 @@ pub fn on_square(count: usize, steps: usize, stream: &mut Stream) -> impl Iterat
 }
 
 /// `count` points of the unit sphere.
-pub fn on_sphere(count: usize, stream: &mut Stream) -> impl Iterator<Item = Point> + use<> {
+pub(super) fn on_sphere(count: usize, stream: &mut Stream) -> impl Iterator<Item = Point> + use<> {
     strata(count, stream).zip(lattice(1, stream)).map(|(height, turn)| direction(3, turn[0], height))
 }

@@ -2,6 +2,7 @@
 
 mod grid;
 mod lattice;
+mod surface;
 
 pub use grid::Grid;
-pub use lattice::{direction, in_set, lattice, on_sphere, on_square, strata};
+pub use lattice::{direction, in_set, lattice, strata};

@@ -178,8 +178,7 @@ pub fn of_robin_conditions(equation: &Equation) -> Vec<Scale> {
                     .map(|pair| (Bounds::around([pair[0].0, pair[1].0]), pair.to_vec()))
                     .collect()
             }
-            Surface::Face { bounds, .. } => vec![spanning(*bounds)],
-            Surface::Sphere { .. } => vec![spanning(equation.domain.parts()[own.part].shape.bounds())],
+            surface => vec![spanning(surface.bounds())],
         };
         for (bounds, points) in parts {
             let mut scale = Scale { bounds, lengths: [f64::INFINITY; 3], wavenumber: 0.0 };
