@@ -162,7 +162,13 @@ fn rival(rows: &Rows<Case, Risk>, part: Part) -> Measured {
 
 fn panel(rows: &Rows<Case, Risk>) -> Panel {
     let case = rows.case();
-    let title = format!(r"{}, $d = {}$, $\beta = {}$", case.kernel, case.dim, case.beta);
+    let kernel = match case.cube.kernel {
+        Profile::Gaussian => "Gaussian",
+        Profile::Laplace => "Matérn 1/2",
+        Profile::Matern32 => "Matérn 3/2",
+        Profile::Matern52 => "Matérn 5/2",
+    };
+    let title = format!(r"{kernel}, $d = {}$, $\beta = {}$", case.dim, case.beta);
     let label = |name: &str, slope: f64| format!("{name}: slope {}", decimals(slope));
     let series = |name, part: Part| rows.series(label(name, slope(rows, part).value), |row| row.n, part);
     Panel::new(title, Axis::log("points $n$"), Axis::log("squared error"))

@@ -107,6 +107,16 @@ fn growth(rows: &Rows<Case, Exponent>) -> impl Iterator<Item = (f64, Estimate)> 
     })
 }
 
+fn panel(title: &str, rows: &Rows<Case, Exponent>) -> Panel {
+    let title = format!("{title}; $d = {}$", rows.case().kernel.dim());
+    let empty = Panel::new(title, Axis::log("$M$"), Axis::linear("$ΔP/ΔE$"));
+    rows.by_case().iter().fold(empty, |panel, rows| {
+        let Case { kernel, theta, .. } = rows.case();
+        let label = format!("{}, $θ = {theta}$", super::density_label(kernel.measure()));
+        panel.series(Series::dots(label, growth(rows).map(|(m, ratio)| (m, ratio.value))))
+    })
+}
+
 fn run(Settings { cases }: &Settings, lab: &mut Lab) -> Result<()> {
     for Case { theta, gamma, sizes, .. } in cases {
         ensure!(sizes.len() > 1 && sizes.is_sorted_by(|a, b| a < b), "`sizes` needs two or more that ascend");
@@ -135,19 +145,14 @@ fn run(Settings { cases }: &Settings, lab: &mut Lab) -> Result<()> {
         .bound();
         reached.push(format!("{:.0}% in case {number}", 100.0 * ratios(&own).hull().high));
 
-        let mut panel = Panel::new(format!("({number}) {name}"), Axis::log("$M$"), Axis::log("$ΔP/ΔE$"));
-        for rows in own.by_case() {
-            let Case { kernel, theta, .. } = rows.case();
-            let label =
-                format!("{}, $d = {}$, $θ = {theta}$", super::density_label(kernel.measure()), kernel.dim());
-            panel = panel.series(Series::dots(label, growth(&rows).map(|(m, ratio)| (m, ratio.value))));
-        }
-        let ends = [own.smallest(|row| row.m), own.largest(|row| row.m)];
-        plots.push(panel.series(Series::bound("the proposition", ends.map(|m| (m, 1.0)))));
+        let by_dimension = own.group_by(|row| row.case.kernel.dim());
+        plots.extend(by_dimension.iter().map(|rows| panel(&format!("({number}) {name}"), rows)));
     }
     lab.control("heavier-tail", "case 1: the same with E from a smaller s than P assumes", ratios(&control))
         .at_most(1.0);
     lab.summary(format!("Its exponent has at most this part of the true growth: {}.", reached.join(", ")));
-    lab.figure("The growth of the proposition's exponent P, over that of the measured one E.", panels(plots));
+    let caption =
+        "The growth of the proposition's exponent P, over that of the measured one E. It must be at most 1.";
+    lab.figure(caption, panels(plots).columns(4));
     Ok(())
 }

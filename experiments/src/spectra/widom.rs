@@ -25,6 +25,16 @@ const SMALLER: f64 = 0.95;
 /// The stand-in has this part of every −ln λⱼ.
 const SLOWER: f64 = 0.9;
 
+/// A panel's title, the leading term of its laws, and which laws it shows.
+type Family = (&'static str, &'static str, fn(Shape) -> bool);
+
+const FAMILIES: [Family; 4] = [
+    ("Algebraic", r"$\ln j$", |shape| shape == Shape::Algebraic),
+    ("Stretched exponential", "$j^a$", |shape| matches!(shape, Shape::Stretched(_))),
+    ("Geometric", "$j$", |shape| shape == Shape::Geometric),
+    ("Super-exponential", r"$j \ln j$", |shape| shape == Shape::Factorial),
+];
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Settings {
@@ -131,30 +141,28 @@ fn run(Settings { cases }: &Settings, lab: &mut Lab) -> Result<()> {
         }
         longest.map(|end| panel.series(Series::law("slope 1", [(0.0, 0.0), (end, end)])))
     };
-    let plots = [
-        panel("Algebraic", r"$\ln j$", |shape| shape == Shape::Algebraic),
-        panel("Stretched exponential", "$j^a$", |shape| matches!(shape, Shape::Stretched(_))),
-        panel("Geometric", "$j$", |shape| shape == Shape::Geometric),
-        panel("Super-exponential", r"$j \ln j$", |shape| shape == Shape::Factorial),
-    ];
+    let plots = FAMILIES.map(|(title, term, belongs)| panel(title, term, belongs));
     let caption = "Each law is a line of slope 1. In the last panel the next term, which is linear in j, is still large.";
     lab.figure(caption, panels(plots.into_iter().flatten()));
 
-    let mut fits =
-        Panel::new("", Axis::log("eigenvalues $J$ in the fit"), Axis::linear("fitted constant / Widom's"));
-    for (rows, widom) in &spectra {
-        let (kernel, eigenvalues) = (rows.case().kernel, rows.iter().map(|row| row.eigenvalue).collect_vec());
-        let counts = (4..=8).map(|eighths| eighths * rows.len() / 8);
-        let ratios =
-            counts.map(|count| (count as f64, DecayLaw::of(&kernel).fit(&eigenvalues[..count]) / widom));
-        fits = fits.series(Series::dots(super::kernel_label(&kernel), ratios));
-    }
-    let ends = [rows.smallest(|row| row.case.count as f64) / 2.0, rows.largest(|row| row.j as f64)];
-    let fits = fits.series(Series::bound("the least allowed", ends.map(|count| (count, SMALLER))));
-    lab.further_figure(
-        "fits",
-        "With the next terms in the fit, each constant settles at Widom's.",
-        panels([fits]),
+    let fits = FAMILIES.iter().filter_map(|(title, _, belongs)| {
+        let own = spectra.iter().filter(|(rows, _)| belongs(DecayLaw::of(&rows.case().kernel).shape));
+        let series = own.map(|(rows, widom)| {
+            let (kernel, eigenvalues) =
+                (rows.case().kernel, rows.iter().map(|row| row.eigenvalue).collect_vec());
+            let miss = |count: usize| (DecayLaw::of(&kernel).fit(&eigenvalues[..count]) / widom - 1.0).abs();
+            let counts = (4..=8).map(|eighths| eighths * rows.len() / 8);
+            Series::dots(super::kernel_label(&kernel), counts.map(|count| (count as f64, miss(count))))
+        });
+        let series = series.collect_vec();
+        let empty = Panel::new(*title, Axis::log("eigenvalues $J$ in the fit"), Axis::log("relative gap"));
+        (!series.is_empty()).then(|| series.into_iter().fold(empty, Panel::series))
+    });
+    let caption = format!(
+        "The gap between the fitted constant and Widom's, with the next terms in the fit. A constant {:.0}% under \
+         his would refute the law.",
+        100.0 * (1.0 - SMALLER)
     );
+    lab.further_figure("fits", caption, panels(fits));
     Ok(())
 }
