@@ -69,6 +69,7 @@ impl Command {
     pub fn run(self) -> Result<Status> {
         let Self::SingularValues(arguments) = self;
         let file = ProblemFile::read(&arguments.problem)?;
+        file.problem.check_linear().map_err(|error| file.locate(&error))?;
         let (features, lines) = arguments.features(file.problem.domain.dim())?;
         let points = match &arguments.points {
             Some(path) => read_points(path, &file.problem)?,

@@ -1,4 +1,4 @@
-//! Formulas in `x`, `y`, `z`, the normal `nx`, `ny`, `nz` and the parameter `t`, with exact derivatives
+//! Formulas in the coordinates, the normal, the parameter `t` and a solution `u`, with exact derivatives
 //! and interval enclosures.
 //!
 //! ```
@@ -10,6 +10,7 @@
 //! # Ok::<(), rflab_formula::Error>(())
 //! ```
 
+mod batch;
 mod derivative;
 mod enclosure;
 mod function;
@@ -18,6 +19,7 @@ mod precise;
 mod quadratic;
 mod substitute;
 mod tape;
+mod variable;
 
 use std::ops::{Add, Div, Mul, Sub};
 
@@ -25,46 +27,10 @@ pub use enclosure::{Axes, Enclosure, Interval, Switch};
 pub use parser::{Error, MAX_DEPTH, MAX_LENGTH, is_free_name};
 pub use quadratic::Quadratic;
 use tape::{Operator, Step, Tape};
+pub use variable::{MAX_DIM, Variable, Variables};
 
 /// Up to three coordinates, padded with zeros.
 pub type Point = [f64; 3];
-
-/// Something for each of [`Variable::ALL`], in their order.
-pub type Variables<T> = [T; 7];
-
-/// What a formula may depend on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[allow(missing_docs, reason = "each has its name in formulas")]
-pub enum Variable {
-    X,
-    Y,
-    Z,
-    Nx,
-    Ny,
-    Nz,
-    T,
-    U,
-    Ux,
-    Uy,
-    Uz,
-    Flux,
-}
-
-impl Variable {
-    /// Every variable but those of a solution.
-    pub const ALL: Variables<Self> = [Self::X, Self::Y, Self::Z, Self::Nx, Self::Ny, Self::Nz, Self::T];
-    /// `x`, `y` and `z`.
-    pub const COORDINATES: [Self; 3] = [Self::X, Self::Y, Self::Z];
-    /// `nx`, `ny` and `nz`.
-    pub const NORMAL: [Self; 3] = [Self::Nx, Self::Ny, Self::Nz];
-    /// `u`, `ux`, `uy`, `uz` and `flux`. Only [`Formula::of_solution`] gives them values.
-    pub const SOLUTION: [Self; 5] = [Self::U, Self::Ux, Self::Uy, Self::Uz, Self::Flux];
-
-    /// What formulas call it.
-    pub fn name(self) -> &'static str {
-        ["x", "y", "z", "nx", "ny", "nz", "t", "u", "ux", "uy", "uz", "flux"][self as usize]
-    }
-}
 
 /// A formula as a list of steps, in which a repeated part is computed once. The last step is its value.
 #[derive(Clone, Debug, PartialEq)]

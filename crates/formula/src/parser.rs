@@ -52,14 +52,11 @@ pub struct Error {
 /// Whether a parameter may have this name: a letter, and then letters, digits and `_`, with no meaning of its own.
 pub fn is_free_name(name: &str) -> bool {
     let lower = name.to_lowercase();
-    let taken = OF_TWO
-        .iter()
-        .map(|own| own.0)
-        .chain(CONSTANTS.map(|own| own.0))
-        .chain(Variable::ALL.map(Variable::name));
+    let taken = OF_TWO.iter().map(|own| own.0).chain(CONSTANTS.map(|own| own.0));
     name.starts_with(char::is_alphabetic)
         && name.chars().all(is_in_name)
         && Function::named(&lower).is_none()
+        && Variable::ALL.iter().all(|own| own.name() != lower)
         && taken.chain(["if"]).all(|own| own != lower)
 }
 
@@ -210,7 +207,7 @@ impl Parser<'_> {
         } else if name == "if" {
             let [condition, a, b] = self.arguments()?;
             Step::If(condition, a, b)
-        } else if let Some(&variable) = self.variables.iter().find(|variable| variable.name() == name) {
+        } else if let Some(&variable) = self.variables.iter().find(|own| own.name() == name) {
             Step::Variable(variable)
         } else if let Some((_, value)) = CONSTANTS.iter().find(|(own, _)| *own == name) {
             Step::Number(value.to_bits())
@@ -219,6 +216,10 @@ impl Parser<'_> {
                 self.rest = at_name;
                 self.error(cause)
             });
+        } else if let Some(&variable) =
+            self.variables.iter().find(|own| own.numbered().is_some_and(|own| own == name))
+        {
+            Step::Variable(variable)
         } else {
             let cause = self.unknown(written, self.rest.starts_with('('));
             self.rest = at_name;
@@ -279,13 +280,13 @@ impl Parser<'_> {
 
     fn unknown(&self, name: &str, called: bool) -> String {
         let known: Vec<_> = if called {
-            Function::names().chain(["atan2", "min", "max", "pow", "if"]).collect()
+            Function::names().chain(["atan2", "min", "max", "pow", "if"]).map(Into::into).collect()
         } else {
             self.variables
                 .iter()
                 .map(|variable| variable.name())
-                .chain(["pi", "e"])
-                .chain(self.parameters.iter().take(20).map(|own| own.0.as_str()))
+                .chain(["pi".into(), "e".into()])
+                .chain(self.parameters.iter().take(20).map(|own| own.0.as_str().into()))
                 .collect()
         };
         let kind = if called { "functions" } else { "names" };

@@ -19,7 +19,7 @@ impl Formula {
             values.push(match *step {
                 Step::Number(number) => Big::new(f64::from_bits(number), bits),
                 Step::Variable(variable) => {
-                    variables.get(variable as usize).cloned().unwrap_or_else(|| Big::new(0.0, bits))
+                    variables.get(variable.place()).cloned().unwrap_or_else(|| Big::new(0.0, bits))
                 }
                 Step::Call(function, a) => call(function.definition().name, &values[a]),
                 Step::Binary(operator, a, b) => apply(operator, &values[a], &values[b]),

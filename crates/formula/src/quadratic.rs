@@ -144,8 +144,8 @@ fn form(step: Step, forms: &[Option<Form>], origin: Point) -> Option<Form> {
     match step {
         Step::Number(bits) => Some(Form::of(Quadratic::of(f64::from_bits(bits)))),
         Step::Variable(variable) => Some(Form::of(Quadratic {
-            linear: std::array::from_fn(|axis| f64::from(axis == variable as usize)),
-            ..Quadratic::of(*origin.get(variable as usize)?)
+            linear: std::array::from_fn(|axis| f64::from(axis == variable.place())),
+            ..Quadratic::of(*origin.get(variable.place())?)
         })),
         Step::Call(function, a) if function.definition().name == "sqrt" => forms[a]?.sqrt(),
         Step::Binary(operator, a, b) => {

@@ -1,12 +1,66 @@
 //! Formulas in a solution and its derivatives.
 
-use crate::tape::{self, Slot, Step, Tape};
+use crate::function::Shape;
+use crate::tape::{self, Operator, Slot, Step, Tape};
+use crate::variable::LETTERED;
 use crate::{Formula, Point, Variable};
 
 impl Formula {
     /// Whether the variable stands in it.
     pub fn uses(&self, variable: Variable) -> bool {
         self.0.contains(&Step::Variable(variable))
+    }
+
+    /// Whether u or a component of its gradient stands in it.
+    pub fn uses_solution(&self) -> bool {
+        Variable::SOLUTION.into_iter().any(|variable| self.uses(variable))
+    }
+
+    /// Whether it may jump as this variable changes, which its derivative would not show.
+    pub fn may_jump_with(&self, variable: Variable) -> bool {
+        let mut depends: Vec<bool> = Vec::with_capacity(self.0.len());
+        self.0.iter().any(|&step| {
+            let mut own = step == Step::Variable(variable);
+            step.with_operands(|operand| {
+                own |= depends[operand];
+                operand
+            });
+            depends.push(own);
+            match step {
+                Step::If(condition, ..) => depends[condition],
+                Step::Binary(Operator::Less | Operator::LessOrEqual | Operator::Atan2, ..) => own,
+                Step::Call(function, _) => {
+                    own && matches!(function.definition().shape, Shape::Sign | Shape::Floor)
+                }
+                _ => false,
+            }
+        })
+    }
+
+    /// The same formula, with another in place of each variable for which `replacement` has one.
+    pub fn substituted(&self, replacement: impl Fn(Variable) -> Option<Self>) -> Self {
+        self.rewritten(|tape, _, step| match step {
+            Step::Variable(variable) => replacement(variable).map(|own| tape.append(&own)),
+            _ => None,
+        })
+    }
+
+    /// The same formula, with this function in place of u, and its derivatives in place of the gradient.
+    pub fn of_function(&self, u: &Self) -> Self {
+        if !self.uses_solution() {
+            return self.clone();
+        }
+        self.substituted(|variable| match Variable::GRADIENT.iter().position(|&own| own == variable) {
+            Some(axis) => Some(u.derivative(Variable::COORDINATES[axis])),
+            None => (variable == Variable::U).then(|| u.clone()),
+        })
+    }
+
+    /// The value where these variables, of at most three dimensions, have these values, and the others are zero.
+    pub fn with_values(&self, values: impl IntoIterator<Item = (Variable, f64)>) -> f64 {
+        let mut all = [0.0; LETTERED.len()];
+        values.into_iter().for_each(|(variable, value)| all[variable.place()] = value);
+        tape::run(&self.0, &all)
     }
 
     /// The value at a point with this normal, for these values of [`Variable::SOLUTION`].

@@ -78,7 +78,7 @@ pub(crate) fn run(steps: &[Step], variables: &[f64]) -> f64 {
         for (slot, step) in steps.iter().enumerate() {
             values[slot] = match *step {
                 Step::Number(bits) => f64::from_bits(bits),
-                Step::Variable(variable) => variables.get(variable as usize).copied().unwrap_or(f64::NAN),
+                Step::Variable(variable) => variables.get(variable.place()).copied().unwrap_or(f64::NAN),
                 Step::Call(function, a) => (function.definition().value)(values[a]),
                 Step::Binary(operator, a, b) => operator.apply(values[a], values[b]),
                 Step::If(condition, ..) if values[condition].is_nan() => f64::NAN,

@@ -17,6 +17,8 @@ pub enum Datum {
     Source,
     /// The weight of an eigenvalue.
     Mass,
+    /// The initial state, or the first guess.
+    Initial,
     /// The α of the Robin condition on this piece.
     Alpha(usize),
     /// The right side of the condition on this piece.
@@ -31,6 +33,7 @@ impl fmt::Display for Datum {
             Self::Reaction => "the reaction",
             Self::Source => "the source",
             Self::Mass => "the mass",
+            Self::Initial => "the initial u",
             Self::Alpha(_) => "the Robin condition's alpha",
             Self::BoundaryValue(_) => "the boundary value",
         })
@@ -65,6 +68,8 @@ pub enum Error {
     NotOpposite,
     #[error("only `solve` and `eigen` take {0}")]
     OnlySolver(&'static str),
+    #[error("only `solve` takes {0}")]
+    OnlySolve(&'static str),
     #[error("no material or piece of the boundary is named `{name}`; they are {}", listed(known))]
     UnknownPlace { name: String, known: Vec<String> },
     #[error("an integral is over materials or over pieces of the boundary, and not over both")]

@@ -28,6 +28,7 @@ mod material;
 mod quantity;
 mod row;
 mod subproblem;
+mod variables;
 
 pub use data::{Condition, Diffusion, Matrix};
 pub use error::{Datum, Error};
@@ -43,7 +44,9 @@ use crate::geometry::{BoundaryPoint, Domain, Point, distance};
 /// A point this near to the boundary, relative to the domain, is on it: files hold about seven digits.
 const NEAR_BOUNDARY: f64 = 1e-6;
 
-/// A second-order linear problem. It starts as −Δu = 0, with no boundary condition.
+/// A second-order problem. It starts as −Δu = 0, with no boundary condition.
+///
+/// It is nonlinear if a datum is a formula in u or its gradient. The data of an evolving one may be formulas in t.
 #[derive(Clone, Debug)]
 pub struct Problem {
     /// Where the equation holds. If it is replaced by one with another number of pieces, the conditions have to be set again.
@@ -56,8 +59,10 @@ pub struct Problem {
     pub reaction: Field,
     /// f.
     pub source: Field,
-    /// The positive weight of an eigenvalue: L u = λ mass u. A boundary value problem does not use it.
+    /// The positive weight of an eigenvalue, L u = λ mass u, and of ∂u/∂t. A boundary value problem does not use it.
     pub mass: Field,
+    /// The state from which a problem evolves, or the first guess at the solution of a nonlinear one.
+    pub initial: Field,
     /// Places where a closure without an enclosure has features so narrow that samples could miss them.
     pub landmarks: Vec<Point>,
     conditions: Vec<Option<Condition>>,
@@ -78,6 +83,7 @@ impl Problem {
             reaction: Field::default(),
             source: Field::default(),
             mass: 1.0.into(),
+            initial: Field::default(),
             landmarks: Vec::new(),
             materials: Vec::new(),
             periodic: [false; 3],
@@ -182,7 +188,10 @@ impl Problem {
             Condition::Robin { alpha, .. } => Condition::robin(alpha.clone(), 0.0),
         };
         let materials = self.materials.iter().map(|own| Material { source: None, ..own.clone() }).collect();
-        Self { materials, quantities: Vec::new(), ..self.clone() }.with_source(0.0).map_conditions(zero)
+        Self { materials, quantities: Vec::new(), ..self.clone() }
+            .with_source(0.0)
+            .with_initial(0.0)
+            .map_conditions(zero)
     }
 
     /// Replaces each condition that has been set.

@@ -72,6 +72,7 @@ impl Problem {
                 reaction: self.reaction.clone(),
                 source: self.source.clone(),
                 mass: self.mass.clone(),
+                initial: self.initial.clone(),
                 landmarks: self.landmarks.clone(),
                 quantities: self.quantities.clone(),
                 ..Self::new(domain)
@@ -112,21 +113,21 @@ impl Problem {
         })
     }
 
-    /// The equation's data, and those of all materials.
-    fn all_fields(&self) -> impl Iterator<Item = &Field> {
+    /// The equation's data, those of all materials, and the initial state.
+    pub(crate) fn all_fields(&self) -> impl Iterator<Item = &Field> {
         let diffusions =
             self.materials.iter().filter_map(|own| own.diffusion.as_ref()).chain([&self.diffusion]);
         let advections =
             self.materials.iter().filter_map(|own| own.advection.as_ref()).chain([&self.advection]);
         let others = self.materials.iter().flat_map(|own| [&own.reaction, &own.source, &own.mass]).flatten();
         let fields = diffusions.flat_map(|diffusion| diffusion.fields()).chain(advections.flatten());
-        fields.chain(others).chain([&self.reaction, &self.source, &self.mass])
+        fields.chain(others).chain([&self.reaction, &self.source, &self.mass, &self.initial])
     }
 
-    fn map_fields(&mut self, change: impl Fn(&Field) -> Field) {
+    pub(crate) fn map_fields(&mut self, change: impl Fn(&Field) -> Field) {
         let fields = self.diffusion.fields_mut().chain(&mut self.advection);
         fields
-            .chain([&mut self.reaction, &mut self.source, &mut self.mass])
+            .chain([&mut self.reaction, &mut self.source, &mut self.mass, &mut self.initial])
             .for_each(|field| *field = change(field));
     }
 

@@ -39,6 +39,16 @@ pub struct Local {
 }
 
 impl Local {
+    /// Those with these coefficients on each patch of a tree.
+    pub fn all(tree: &Node, coefficients: &[Mat<f64>]) -> Vec<Self> {
+        let locals = tree.patches().into_iter().zip(coefficients).map(|(patch, coefficients)| Self {
+            region: patch.region.clone(),
+            space: patch.space.clone(),
+            coefficients: coefficients.clone(),
+        });
+        locals.collect()
+    }
+
     /// Whether a point is the tip of a corner at which the gradient may be infinite.
     pub fn has_infinite_gradient(&self, x: Point) -> bool {
         self.space.corners.iter().any(|own| own.is_tip(x) && own.has_infinite_gradient())
@@ -60,16 +70,11 @@ impl Approximation {
         tree: &Node,
         coefficients: &[Mat<f64>],
     ) -> Self {
-        let locals = tree.patches().into_iter().zip(coefficients).map(|(patch, coefficients)| Local {
-            region: patch.region.clone(),
-            space: patch.space.clone(),
-            coefficients: coefficients.clone(),
-        });
         Self {
             equation: Arc::new(equation.clone()),
             threads,
             is_sampled: survey.is_sampled,
-            locals: locals.collect(),
+            locals: Local::all(tree, coefficients),
         }
     }
 

@@ -1,6 +1,7 @@
 //! The solution for a problem's own data.
 
 use rflab_core::progress::time_is_up;
+use rflab_formula::Variable;
 use rflab_problem::geometry::{Point, distance};
 use rflab_problem::{Datum, Problem};
 
@@ -15,7 +16,7 @@ use crate::outcome::{Accuracy, Error, LOOSEST, Limit, Place, Shortfall};
 use crate::quantity::{Measured, Quantities, Sensitivities};
 use crate::refine::{Level, Outcome, Outlook, Study, Target};
 use crate::survey::Survey;
-use crate::{method, null_space, quadrature};
+use crate::{method, nonlinear, null_space, quadrature};
 
 /// By dimension, the loosest aim for a pure Neumann problem. A looser one would hide an imbalance of the data. A
 /// tighter one only costs time.
@@ -58,7 +59,7 @@ pub struct Solution {
     pub has_free_constant: bool,
     /// The problem's quantities. One whose estimate is not within the tolerance is a shortfall.
     pub quantities: Vec<Measured>,
-    approximation: Approximation,
+    pub(crate) approximation: Approximation,
     mean: f64,
     /// The estimate that counts as success.
     accepted: f64,
@@ -111,14 +112,30 @@ impl Solution {
 /// Solves the problem to the tolerance, or as well as it can: see [`Accuracy::shortfall`].
 pub fn solve(problem: &Problem, options: &Options) -> Result<Solution, Error> {
     options.check()?;
+    if problem.data().any(|field| field.uses(Variable::T)) {
+        return Err(Error::Steady);
+    }
+    if problem.is_nonlinear() {
+        return nonlinear::solve(problem, options);
+    }
     let equation = Equation::new(problem)?.for_method(problem, options);
-    let has_free_constant = equation.is_pure_neumann();
-    let equation = if has_free_constant { null_space::pinned(equation) } else { equation };
+    let equation = if equation.is_pure_neumann() { null_space::pinned(equation) } else { equation };
     let survey = Survey::of(&equation, options.tolerance)?;
     let setup = Setup { equation: &equation, survey: &survey, seed: options.seed, threads: options.threads };
     let quantities = Quantities::new(setup);
-    let Outcome { mut level, approximation, shortfall } = best_outcome(setup, &quantities, options)?;
-    let Findings { doubt, doubtful, has_failed_probes, excess, sensitivities } = level.found;
+    let run = |tolerance| method::run(setup, options, &mut BoundaryValue::new(setup, &quantities, tolerance));
+    conclude(setup, &quantities, best_outcome(options, run)?, options)
+}
+
+/// The solution that the best level gives, with its quantities and its verdict.
+pub(crate) fn conclude(
+    setup @ Setup { equation, survey, .. }: Setup,
+    quantities: &Quantities,
+    Outcome { mut level, approximation, shortfall }: Outcome<Findings>,
+    options: &Options,
+) -> Result<Solution, Error> {
+    let has_free_constant = equation.pin.is_some();
+    let Findings { doubt, doubtful, has_failed_probes, excess, sensitivities, failure, .. } = level.found;
     level.estimate = sensitivities.of_solution.unwrap_or(level.estimate);
     if let Some(excess) = excess.filter(|_| level.outlook == Outlook::Final) {
         return Err(Error::Incompatible { excess });
@@ -134,12 +151,17 @@ pub fn solve(problem: &Problem, options: &Options) -> Result<Solution, Error> {
         estimate += relative(error, level.scale);
     }
     let mean_error = (estimate - level.estimate - doubt).max(0.0) * level.scale;
-    let (quantities, inaccurate) =
+    let (mut quantities, inaccurate) =
         quantities.measure(&approximation, (mean, mean_error), &sensitivities, accepted);
     let shortfall = match (survey.singular_boundary, doubtful, shortfall) {
         (Some(x), ..) => {
             estimate = f64::INFINITY;
             Some(Shortfall::SingularBoundary { place: equation.place(x) })
+        }
+        (.., reason) if failure.is_some() => {
+            estimate = f64::INFINITY;
+            quantities.iter_mut().for_each(|own| own.estimate = f64::INFINITY);
+            reason.filter(|own| *own == Shortfall::TimeLimit).or(failure)
         }
         (.., Some(Shortfall::TimeLimit | Shortfall::SizeLimit { .. })) if estimate <= accepted => {
             inaccurate.and(shortfall)
@@ -179,15 +201,13 @@ pub fn solve(problem: &Problem, options: &Options) -> Result<Solution, Error> {
 
 /// A tight tolerance spends the features on high degrees and thin patches, and may meet a limit, or rounding, before it
 /// has the digits that a looser one would give. Looser ones are then tried for as long as they are reached.
-fn best_outcome(
-    setup: Setup,
-    quantities: &Quantities,
+pub(crate) fn best_outcome(
     options: &Options,
+    mut run: impl FnMut(f64) -> Result<Outcome<Findings>, Error>,
 ) -> Result<Outcome<Findings>, Error> {
-    let run =
-        |tolerance: f64| method::run(setup, options, &mut BoundaryValue::new(setup, quantities, tolerance));
     let mut best = run(options.tolerance)?;
     let step = match best.shortfall {
+        _ if best.level.found.failure.is_some() => return Ok(best),
         Some(Shortfall::SizeLimit { limit: Limit::Features | Limit::Work | Limit::Memory, .. }) => {
             RETRY_STEPS[1]
         }
@@ -208,7 +228,11 @@ fn best_outcome(
 }
 
 /// What a level finds, beside u and the error that its residuals show.
-struct Findings {
+pub(crate) struct Findings {
+    /// The relative error that the residuals show, if the probes hold.
+    pub error: f64,
+    /// Why no estimate holds, where a loop around the linear solve has found that.
+    pub failure: Option<Shortfall>,
     /// The relative error that unresolved data may add. No refinement lowers it.
     doubt: f64,
     doubtful: Option<Doubtful>,
@@ -219,7 +243,14 @@ struct Findings {
     sensitivities: Sensitivities,
 }
 
-struct BoundaryValue<'a> {
+impl Findings {
+    /// Adds to the relative error of u.
+    pub fn add_error(&mut self, error: f64) {
+        self.sensitivities.of_solution.iter_mut().for_each(|own| *own += error);
+    }
+}
+
+pub(crate) struct BoundaryValue<'a> {
     setup: Setup<'a>,
     probes: Probes,
     quantities: &'a Quantities<'a>,
@@ -231,7 +262,7 @@ struct BoundaryValue<'a> {
 }
 
 impl<'a> BoundaryValue<'a> {
-    fn new(setup: Setup<'a>, quantities: &'a Quantities<'a>, tolerance: f64) -> Self {
+    pub fn new(setup: Setup<'a>, quantities: &'a Quantities<'a>, tolerance: f64) -> Self {
         let mut target = Target::new(tolerance);
         if setup.equation.pin.is_some() {
             let tighter = Target::new(tolerance.min(LOOSEST_NEUMANN[setup.equation.dim() - 1]));
@@ -241,6 +272,11 @@ impl<'a> BoundaryValue<'a> {
             target.tolerance = target.accepted;
         }
         Self { setup, probes: Probes::new(setup), quantities, target, doubt: 0.0, probe_levels: 0 }
+    }
+
+    /// Suits the probes to an operator that has changed.
+    pub fn renew_probes(&mut self) {
+        self.probes = Probes::new(self.setup);
     }
 }
 
@@ -261,6 +297,8 @@ impl Study for BoundaryValue<'_> {
         self.doubt = doubt.0;
         let tolerance = self.target().tolerance;
         let found = Findings {
+            error,
+            failure: None,
             doubt: doubt.0,
             doubtful: doubt.1,
             has_failed_probes: failed_probes.is_some() && error <= self.target.accepted,

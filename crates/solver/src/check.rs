@@ -72,6 +72,17 @@ impl Jump {
         setup.threads.map(interfaces.len(), jump).into_iter().collect()
     }
 
+    /// Takes away what these right sides, as for [`Node::solve`], ask the differences to be.
+    pub fn subtract(&mut self, right: impl Fn(Site, usize) -> f64) {
+        for j in 0..self.differences.ncols() {
+            for (index, difference) in self.differences.col_as_slice_mut(j).iter_mut().enumerate() {
+                let [below, above] = [0, 1]
+                    .map(|side| right(Site { patch: self.patches[side], rows: &self.rows[side], index }, j));
+                *difference -= below - above;
+            }
+        }
+    }
+
     /// What turns a row's difference into the least weighted residual that the two patches' rows can leave,
     /// whatever the interface's unknown is.
     pub fn weight(&self, row: usize) -> f64 {

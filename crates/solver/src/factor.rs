@@ -39,6 +39,12 @@ pub struct Leaf {
 
 impl Leaf {
     pub fn new(patch: Patch, threads: Threads) -> Self {
+        let (block, own_fit, [misfit, interior_misfit, load]) = Self::fitted(&patch, threads);
+        Self { patch, block, own_fit, misfit, interior_misfit, load, coupling: Rows::default() }
+    }
+
+    /// The factors of a patch's own rows, its fit, and the three norms of that.
+    fn fitted(patch: &Patch, threads: Threads) -> (Block, Mat<f64>, [f64; 3]) {
         let rows = [&patch.interior, &patch.boundary];
         let [inner, outer] = rows.map(|rows| patch.space.matrix(&rows.functionals, 0, threads));
         let size = |j: usize| inner.col(j).norm_l2().hypot(outer.col(j).norm_l2());
@@ -48,17 +54,14 @@ impl Leaf {
         let data = rows.map(|rows| rows.weighted(0, 1, |site, _| site.datum()));
         let load = norm(data.iter().map(Mat::norm_l2));
         let fit = block.fit(data.into());
-        let (misfit, interior_misfit) =
-            (norm(fit.residuals.iter().map(Mat::norm_l2)), fit.residuals[0].norm_l2());
-        Self {
-            own_fit: block.unknowns(&fit),
-            patch,
-            block,
-            misfit,
-            interior_misfit,
-            load,
-            coupling: Rows::default(),
-        }
+        let misfit = norm(fit.residuals.iter().map(Mat::norm_l2));
+        let own_fit = block.unknowns(&fit);
+        (block, own_fit, [misfit, fit.residuals[0].norm_l2(), load])
+    }
+
+    /// Those of the equation, of the boundary conditions and of the interfaces.
+    pub fn rows(&self) -> [&Rows; 3] {
+        [&self.patch.interior, &self.patch.boundary, &self.coupling]
     }
 
     /// The operations that its factors took.
@@ -175,6 +178,22 @@ impl Node {
     pub fn factor(&mut self, setup: Setup) -> Result<f64, Error> {
         let blocks = self.leaves().iter().map(|leaf| leaf.block.entries()).sum();
         Ok(self.factor_within(setup, &[], &AtomicUsize::new(blocks))?.unwrap_or(0.0))
+    }
+
+    /// Makes and factors all rows anew, for data that have changed, and gives the operations that this took.
+    pub fn renew(&mut self, setup: Setup) -> Result<f64, Error> {
+        let mut nodes: Vec<_> = self.leaves_mut().into_iter().map(|node| (node, Ok(0.0))).collect();
+        setup.threads.for_each(&mut nodes, |_, (node, work)| {
+            let Shape::Leaf(leaf) = &mut node.shape else { return };
+            node.front = None;
+            *work = leaf.patch.renew(setup).map(|()| {
+                (leaf.block, leaf.own_fit, [leaf.misfit, leaf.interior_misfit, leaf.load]) =
+                    Leaf::fitted(&leaf.patch, setup.threads);
+                leaf.work()
+            });
+        });
+        let work = nodes.into_iter().map(|own| own.1).sum::<Result<f64, _>>()?;
+        Ok(work + self.factor(setup)?)
     }
 
     /// `above` has the interfaces of the nodes above, the nearest first. Gives `None` if nothing changed.

@@ -28,6 +28,8 @@
 //! | `quantity` | Integrals and values of the solution, with their errors. |
 //! | `method` | Chooses between that loop and the single solve of the plain method. |
 //! | `boundary_value`, `eigen` | What is solved for on each level. |
+//! | `law` | Data that depend on u or t, and their linearisation. |
+//! | `nonlinear` | Newton's method on each level. |
 //!
 //! A tuned constant that names no problem or source was set by trial, on many problems together. No record ties it to
 //! one of them. After changing it, run `tests/files` and `tests/hostile`, and time the problems in `examples/`.
@@ -42,7 +44,9 @@ mod equation;
 mod estimate;
 mod factor;
 mod functional;
+mod law;
 mod method;
+mod nonlinear;
 mod norms;
 mod null_space;
 mod options;

@@ -88,6 +88,7 @@ fn once<S: Study>(
     reason: Shortfall,
 ) -> Result<Outcome<S::Found>, Error> {
     tree.factor(setup)?;
+    study.prepare(&mut tree)?;
     Ok(Outcome::new(setup, &tree, study.solve(&tree)?).judged(study.target(), reason))
 }
 

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use rflab_formula::Variable;
 use rflab_problem::Datum;
 use rflab_problem::geometry::{Point, describe};
 
@@ -139,6 +140,23 @@ pub enum Shortfall {
     Miscounted { found: usize, counted: usize, level: f64 },
     #[error("the eigenvalues could not be counted within the size limits, so one may have been skipped")]
     Uncounted,
+    #[error(
+        "Newton's method found no solution from the first guess: there may be none, as past a fold, or another `[initial] u` may lead to one"
+    )]
+    NoSolution,
+    #[error(
+        "no solution could be shown to lie near this function: the problem is at or near a fold or a bifurcation"
+    )]
+    Kantorovich,
+    #[error(
+        "a formula jumps where `{}` passes {level:.6}, and the solver cannot follow that place: smooth the step, as with tanh",
+        variable.name()
+    )]
+    JumpsWithSolution { variable: Variable, level: f64 },
+    #[error(
+        "a formula changes within so narrow a band of u, or of its gradient, that the points may have missed it"
+    )]
+    NarrowBand,
 }
 
 /// Why there is no result.
@@ -161,6 +179,25 @@ pub enum Error {
     TooFewFeatures,
     #[error("the solution is too large for doubles; scale the source and the boundary values down")]
     Overflow,
+    #[error("a nonlinear or an evolving problem needs numbers or formulas for its data, and no closure")]
+    Closure,
+    #[error("a formula uses `t`, so the problem must evolve")]
+    Steady,
+    #[error("`plain` makes one linear solve, so it takes no nonlinear or evolving problem")]
+    PlainIsLinear,
+    #[error(
+        "with flux conditions alone, and no `u` in the source or the reaction, a nonlinear problem does not fix the level of u: give u on some piece of the boundary"
+    )]
+    FreeLevel,
+    #[error("{0}, for the `[initial] u` (0 by default) or for a u that followed from it")]
+    AtIterate(rflab_problem::Error),
     #[error("the data are too large or too small for doubles: {0}")]
     Arithmetic(#[from] rflab_core::dense::Error),
+}
+
+impl Error {
+    /// The same error, where the data were taken of an iterate.
+    pub(crate) fn at_iterate(self) -> Self {
+        if let Self::Problem(error) = self { Self::AtIterate(error) } else { self }
+    }
 }

@@ -33,7 +33,7 @@ impl Formula {
             let value = match step {
                 Step::Number(bits) => f64::from_bits(bits).into(),
                 Step::Variable(variable) => {
-                    variables.get(variable as usize).copied().unwrap_or_else(|| Interval::ENTIRE.into())
+                    variables.get(variable.place()).copied().unwrap_or_else(|| Interval::ENTIRE.into())
                 }
                 Step::Call(function, a) => run.call(function, a),
                 Step::Binary(operator, a, b) => run.binary(operator, a, b),

@@ -16,7 +16,7 @@ pub(super) fn apply(
     let dim = problem.domain.dim();
     let variables = [&Variable::COORDINATES[..dim], &Variable::NORMAL[..dim]].concat();
     let right_side = |value: Value, derive: &dyn Fn(&Formula) -> Option<Field>| match value.is_word("exact") {
-        false => value.formula(&variables).map(Field::from),
+        false => value.datum(&variables, &[Variable::U]).map(Field::from),
         true => exact
             .and_then(derive)
             .ok_or_else(|| value.error("\"exact\" needs a table [exact] with the solution `u`")),
@@ -33,7 +33,7 @@ pub(super) fn apply(
         }
         (None, None, Some(table), false) => {
             let [alpha, value] = table.required(["alpha", "value"])?;
-            let alpha = Field::from(alpha.formula(&variables)?);
+            let alpha = Field::from(alpha.datum(&variables, &[Variable::U])?);
             (table, Condition::Robin { value: right_side(value, &|u| problem.flux_for(u, &alpha))?, alpha })
         }
         (None, None, None, true) => {

@@ -12,6 +12,8 @@ pub(super) struct Document<'a> {
     root: Spanned<DeValue<'a>>,
     /// The names that every formula may use.
     pub parameters: Vec<(String, Formula)>,
+    /// Whether the file has a `[time]`, so that its data may use `t`.
+    pub evolves: bool,
 }
 
 impl<'a> Document<'a> {
@@ -30,6 +32,7 @@ impl<'a> Document<'a> {
             text,
             root: Spanned::new(table.span(), DeValue::Table(table.into_inner())),
             parameters: Vec::new(),
+            evolves: false,
         })
     }
 
@@ -162,6 +165,19 @@ impl<'a> Value<'a> {
     /// A number, or a formula in these variables.
     pub fn formula(&self, variables: &[Variable]) -> Result<Formula, Error> {
         self.formula_with(variables, &self.document.parameters)
+    }
+
+    /// A number or a formula in these variables, in `t` if the problem evolves, and in these of the solution. A
+    /// parameter may have taken the name of one of those.
+    pub fn datum(&self, variables: &[Variable], solution: &[Variable]) -> Result<Formula, Error> {
+        let free = solution.iter().filter(|own| !self.has_parameter(&own.name()));
+        let all: Vec<_> = variables.iter().chain(free).chain([&Variable::T]).copied().collect();
+        match self.formula(&all)? {
+            formula if formula.uses(Variable::T) && !self.document.evolves => {
+                Err(self.error(format!("`{}` uses `t`, which needs a table [time] with the `end`", self.key)))
+            }
+            formula => Ok(formula),
+        }
     }
 
     /// As [`Self::formula`], with other parameters than the document's.

@@ -24,7 +24,7 @@ pub(super) fn read(
     lines.extend(exact.map(|value| Line { datum: Datum::Source, material: None, line: value.line() }));
     let everywhere = Material::new("", domain.parts()[0].shape.clone());
     let everywhere = with_data(everywhere, None, values, lines)?;
-    let exact = exact.map(|value| value.formula(&Variable::COORDINATES[..domain.dim()])).transpose()?;
+    let exact = exact.map(|value| value.datum(&Variable::COORDINATES[..domain.dim()], &[])).transpose()?;
     let mut problem = Problem::new(domain);
     everywhere.impose(&mut problem);
     if let Some(source) =
@@ -75,7 +75,7 @@ fn with_data(
     let (coordinates, [diffusion, advection, reaction, source, mass]) =
         (&Variable::COORDINATES[..material.shape.dim()], values);
     let field =
-        |value: Option<Value>| value.map(|value| value.formula(coordinates).map(Field::from)).transpose();
+        |value: Option<Value>| value.map(|value| datum(value, coordinates).map(Field::from)).transpose();
     let flow = |value: Value| {
         let components = match value.number() {
             Ok(0.0) => Vec::new(),
@@ -93,11 +93,16 @@ fn with_data(
     })
 }
 
+/// A formula that may use u and its gradient.
+fn datum(value: Value, coordinates: &[Variable]) -> Result<Formula, Error> {
+    value.datum(coordinates, &Variable::SOLUTION[..=coordinates.len()])
+}
+
 /// One formula for each coordinate.
 fn vector(value: Value, coordinates: &[Variable], wanted: &str) -> Result<Vec<Formula>, Error> {
     match value.one_or_more() {
         items if items.len() == coordinates.len() => {
-            items.iter().map(|item| item.formula(coordinates)).collect()
+            items.iter().map(|item| datum(*item, coordinates)).collect()
         }
         _ => Err(value.must_be(wanted)),
     }
@@ -108,7 +113,7 @@ fn read_diffusion(value: Value, coordinates: &[Variable]) -> Result<Diffusion, E
     let square = format!("a number, a formula, or a {dim} by {dim} matrix of them");
     match value.items() {
         None => {
-            let a = value.formula(coordinates)?;
+            let a = datum(value, coordinates)?;
             let gradient = coordinates.iter().map(|&x| a.derivative(x).into()).collect();
             Ok(Diffusion::isotropic(a.into(), gradient))
         }

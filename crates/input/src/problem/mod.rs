@@ -16,6 +16,8 @@ pub use parameters::MAX_PARAMETERS;
 use rflab_pde::problem::{self, Datum, Field, Problem};
 use rflab_pde::solver::{self, Options};
 
+use crate::formula::{Formula, Variable};
+
 /// The largest problem file that is read.
 pub const MAX_BYTES: usize = 1 << 20;
 
@@ -71,7 +73,7 @@ impl ProblemFile {
     }
 
     fn parse_with(name: &str, text: &str, replacements: &[(String, String)]) -> Result<Self, Error> {
-        const KEYS: [&str; 9] = [
+        const KEYS: [&str; 10] = [
             "version",
             "parameters",
             "domain",
@@ -81,11 +83,12 @@ impl ProblemFile {
             "quantity",
             "exact",
             "method",
+            "initial",
         ];
         let mut document = Document::parse(name, text)?;
         let [_, parameters, ..] = document.root().keys(KEYS)?;
         document.parameters = parameters::read(name, parameters, replacements)?;
-        let [version, _, domain, material, equation, boundary, quantity, exact, method] =
+        let [version, _, domain, material, equation, boundary, quantity, exact, method, initial] =
             document.root().keys(KEYS)?;
         if let Some(version) = version.filter(|version| version.number().ok() != Some(1.0)) {
             return Err(version.error("this program reads version 1"));
@@ -94,6 +97,10 @@ impl ProblemFile {
         let domain = domain::read(domain.ok_or_else(missing)?)?;
         let mut lines = Vec::new();
         let (mut problem, exact) = equation::read(equation, exact, domain, &mut lines)?;
+        if let Some([u]) = initial.map(|table| table.required(["u"])).transpose()? {
+            lines.push(Line { datum: Datum::Initial, material: None, line: u.line() });
+            problem.initial = initial_state(u, exact.as_ref(), problem.domain.dim())?.into();
+        }
         for entry in material.iter().flat_map(Value::one_or_more) {
             problem = equation::add_material(entry, problem, &mut lines)?;
         }
@@ -141,7 +148,18 @@ impl ProblemFile {
     pub fn locate_failure(&self, error: &solver::Error) -> Error {
         match error {
             solver::Error::Problem(error) => self.locate(error),
+            solver::Error::AtIterate(cause) => Error { cause: error.to_string(), ..self.locate(cause) },
             other => Error { file: self.name.clone(), line: None, cause: other.to_string() },
         }
     }
+}
+
+/// `[initial] u`: a formula in the coordinates, or the known solution at t = 0.
+fn initial_state(value: Value, exact: Option<&Formula>, dim: usize) -> Result<Formula, Error> {
+    let formula = match (value.is_word("exact"), exact) {
+        (false, _) => value.datum(&Variable::COORDINATES[..dim], &[])?,
+        (true, Some(exact)) => exact.clone(),
+        (true, None) => return Err(value.error("\"exact\" needs a table [exact] with the solution `u`")),
+    };
+    Ok(formula.substituted(|variable| (variable == Variable::T).then(|| 0.0.into())))
 }

@@ -45,7 +45,7 @@ pub(super) fn read(
             )));
         }
         // A parameter may take the name of a solution's variable, which later parameters then cannot use.
-        let is_free = |own: &Variable| !parameters.iter().any(|other| is_same(&other.0, own.name()));
+        let is_free = |own: &Variable| !parameters.iter().any(|other| is_same(&other.0, &own.name()));
         let variables: Vec<_> =
             Variable::ALL.into_iter().chain(Variable::SOLUTION.into_iter().filter(is_free)).collect();
         let formula = match replacements.iter().rfind(|own| is_same(&own.0, name)) {

@@ -33,7 +33,7 @@ pub(super) fn add(entry: Value, problem: Problem) -> Result<Problem, Error> {
     let solution = [&Variable::SOLUTION[..=dim], &[Variable::Flux]].concat();
     let formula =
         text.formula(&[&Variable::COORDINATES[..dim], &solution, &Variable::NORMAL[..dim]].concat())?;
-    if let Some(own) = solution.iter().find(|own| formula.uses(**own) && text.has_parameter(own.name())) {
+    if let Some(own) = solution.iter().find(|own| formula.uses(**own) && text.has_parameter(&own.name())) {
         return Err(text
             .error(format!("`{}` is the solution's here, so give the parameter another name", own.name())));
     }

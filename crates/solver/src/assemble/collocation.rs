@@ -141,8 +141,7 @@ impl Draw<'_> {
         };
         let [_, density] = self.density();
         let (degree, extra) = (density * self.degree as f64, density * BOUNDARY_OVERSAMPLING * powers as f64);
-        let degree =
-            if self.space.edges.is_empty() { degree } else { EDGE_DEGREES * degree };
+        let degree = if self.space.edges.is_empty() { degree } else { EDGE_DEGREES * degree };
         let mut points = self.region.facet_points(equation, facet, degree, extra, stream);
         if let (Some(path), Some(count)) = (facet.path(equation), self.space.fundamental.counts.get(piece)) {
             let measure = &survey.continuations(equation)[piece].measure;

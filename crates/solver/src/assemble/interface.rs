@@ -156,14 +156,17 @@ impl Interface {
             rows.push(&patch.scales, (value, 0.0), root_fraction);
         }
         for Place { x, normal, taper } in places {
-            let mut row = Row::default();
-            for (steps, factor) in samples {
-                let within = equation.global(along(x, -outward * steps * depth, normal));
-                let flux = Row::flux(&equation.problem.diffusion_at(within)?, normal);
-                row.gradient = along(row.gradient, *factor, flux.gradient);
+            let (mut row, mut datum) = (Row::default(), 0.0);
+            let within = |steps: f64| along(x, -outward * steps * depth, normal);
+            for &(steps, factor) in samples {
+                let (flux, constant) = equation.flux(within(steps), normal)?;
+                (row.value, row.gradient) =
+                    (row.value + factor * flux.value, along(row.gradient, factor, flux.gradient));
+                datum -= factor * constant;
             }
+            rows.crossings.push((within(1.0), normal));
             let flux = Functional { x, row, kind: Kind::InterfaceFlux { neighbour, outward } };
-            rows.push(&patch.scales, (flux, 0.0), taper * root_fraction);
+            rows.push(&patch.scales, (flux, datum), taper * root_fraction);
         }
         Ok(())
     }

@@ -11,6 +11,7 @@ mod interface;
 mod joint;
 mod patch;
 mod polar;
+mod renew;
 mod rows;
 
 use rflab_core::Threads;

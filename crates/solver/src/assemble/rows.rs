@@ -125,6 +125,8 @@ pub struct Rows {
     /// For rows of the equation in a small cell: the constant residual on the patch that does as much as the residual
     /// 1 at the row. Zero for the others.
     pub influences: Vec<f64>,
+    /// For rows of the flux through an interface: a point just within the patch, and the normal.
+    pub crossings: Vec<(Point, Point)>,
 }
 
 /// One row, as a right side sees it.

@@ -169,6 +169,7 @@ impl Spectrum {
 /// The `count` eigenvalues of the problem's operator with the least real parts, with zero in place of its boundary values.
 pub fn eigen(problem: &Problem, count: usize, options: &Options) -> Result<Spectrum, Error> {
     options.check()?;
+    problem.check_linear()?;
     if !(1..=MAX_EIGENVALUES).contains(&count) {
         return Err(Error::Count);
     }

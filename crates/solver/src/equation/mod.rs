@@ -49,6 +49,9 @@ pub struct Equation {
     pub homogeneous: bool,
     /// Times the mass, it is added to the reaction.
     pub shift: f64,
+    /// The α and the g of the flux (A ∇u)·n + α u − g that is continuous across an interface. They are zero but in the
+    /// linearisation of a diffusion that depends on u.
+    pub flux_terms: [Field; 2],
     pub wells: Vec<Well>,
     /// Where the negligible tails of the functions sought begin: an axis and a level each. Patches are cut there first.
     pub tails: Vec<(usize, f64)>,
@@ -112,6 +115,7 @@ impl Equation {
             class,
             homogeneous,
             shift: 0.0,
+            flux_terms: Default::default(),
             wells: Vec::new(),
             tails: Vec::new(),
             confinement: [0.0; 3],
@@ -172,6 +176,32 @@ impl Equation {
         let kind = if self.is_dirichlet(piece) { Kind::Dirichlet { piece } } else { Kind::Flux { piece } };
         let value = self.problem.condition_value(global)?;
         Ok((Functional { x: point.x, row: self.problem.condition_row(global)?, kind }, value))
+    }
+
+    /// The point of a row of a boundary condition.
+    pub fn boundary_point(&self, &Functional { x, kind, .. }: &Functional) -> Option<BoundaryPoint> {
+        let (Kind::Dirichlet { piece } | Kind::Flux { piece }) = kind else { return None };
+        Some(BoundaryPoint { piece, x, normal: self.domain.pieces()[piece].surface.nearest(x).1 })
+    }
+
+    /// The flux along a normal, as a row of u plus a number.
+    pub fn flux(&self, x: Point, normal: Point) -> Result<(Row, f64), Error> {
+        let x = self.global(x);
+        let [alpha, value] = self.flux_terms.each_ref().map(|own| own.on_boundary(x, normal));
+        Ok((Row { value: alpha, ..Row::flux(&self.problem.diffusion_at(x)?, normal) }, -value))
+    }
+
+    /// Some point inside the domain.
+    pub fn inner_point(&self) -> Point {
+        let bounds = self.domain.bounds();
+        let mut chords = [0.47, 0.21, 0.83].into_iter().flat_map(|fraction| {
+            let [_, y, z] = bounds.at([fraction; 3]);
+            self.domain
+                .chords(0, [0.0, y, z])
+                .into_iter()
+                .map(move |[low, high]| [low + 0.43 * (high - low), y, z])
+        });
+        chords.next().unwrap_or(bounds.center())
     }
 
     pub fn is_dirichlet(&self, piece: usize) -> bool {

@@ -27,7 +27,17 @@ pub struct Membership {
 impl Equation {
     pub(super) fn divided(problem: &Problem, homogeneous: bool) -> Result<Self, Error> {
         problem.check()?;
-        let (bounds, subproblems) = (problem.domain.bounds(), problem.subproblems()?);
+        problem.check_linear()?;
+        Self::from_parts(problem, problem.subproblems()?, homogeneous)
+    }
+
+    /// The equation of a problem that has these subproblems.
+    pub fn from_parts(
+        problem: &Problem,
+        subproblems: Vec<Subproblem>,
+        homogeneous: bool,
+    ) -> Result<Self, Error> {
+        let bounds = problem.domain.bounds();
         let flattened = if subproblems.is_empty() { problem.clone() } else { problem.flattened() };
         let mut whole =
             Self { periodic: problem.periodic(), ..Self::undivided(flattened, bounds, homogeneous)? };

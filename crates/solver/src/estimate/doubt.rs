@@ -95,7 +95,7 @@ impl Part<'_> {
         match self.doubt.datum {
             Datum::Mass if eigenvalue == 0.0 => 0.0,
             Datum::Mass => as_residual(eigenvalue * width * self.largest(|[u, ..], _| u.abs())),
-            Datum::Source => as_residual(width),
+            Datum::Source | Datum::Initial => as_residual(width),
             Datum::Reaction => as_residual(width * self.largest(|[u, ..], _| u.abs())),
             Datum::Advection => as_residual(width * self.largest(|[_, gradient @ ..], _| norm(gradient))),
             Datum::Diffusion => self.by_diffusion(),

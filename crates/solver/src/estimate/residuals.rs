@@ -79,7 +79,9 @@ impl<'a> Residuals<'a> {
             values.map(|&value| Interval::from(value)).reduce(Interval::hull).unwrap_or(Interval::ENTIRE)
         };
         let ranges = (0..coefficients[0].ncols()).map(range).collect();
-        Ok(Self { fresh, weighted, jumps: Jump::all(setup, tree, coefficients)?, ranges })
+        let mut jumps = Jump::all(setup, tree, coefficients)?;
+        jumps.iter_mut().for_each(|jump| jump.subtract(&right));
+        Ok(Self { fresh, weighted, jumps, ranges })
     }
 
     pub fn range(&self, j: usize) -> Interval {

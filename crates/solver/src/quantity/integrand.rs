@@ -263,10 +263,7 @@ impl Part<'_> {
                 Some((Functional { kind: Kind::Flux { .. }, row, .. }, value)) => {
                     (Row::VALUE.scaled(-row.value), value)
                 }
-                _ => (
-                    Row::flux(&equation.problem.diffusion.at(equation.global(x), equation.dim()), normal),
-                    0.0,
-                ),
+                _ => equation.flux(x, normal).unwrap_or((nothing, f64::NAN)),
             },
         }
     }

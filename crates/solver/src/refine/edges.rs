@@ -19,18 +19,13 @@ impl Refiner<'_> {
             .then(|| self.setup.survey.edges(equation))
             .filter(|own| !own.edges.is_empty())?;
         let degree = match now.digits {
-            0 if fall_short || edges.are_severe() => (self.target.digits()
-                + FIRST_DEGREES)
+            0 if fall_short || edges.are_severe() => (self.target.digits() + FIRST_DEGREES)
                 .max(self.target.first_degree)
                 .max(now.frequency as usize + FIRST_DEGREES),
             0 => return None,
             _ => now.degree + STEP,
         };
         let degree = degree.min(MOST_DEGREE);
-        Some(Resolution {
-            degree,
-            digits: self.target.digits(),
-            ..now
-        })
+        Some(Resolution { degree, digits: self.target.digits(), ..now })
     }
 }

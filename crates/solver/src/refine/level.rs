@@ -19,6 +19,11 @@ pub trait Study {
     /// It is asked for again after each solve.
     fn target(&self) -> Target;
 
+    /// Comes before each solve, and may make the tree's rows anew. Gives the operations that this took.
+    fn prepare(&mut self, _tree: &mut Node) -> Result<f64, Error> {
+        Ok(0.0)
+    }
+
     /// Solves on a factored tree, and estimates the error.
     fn solve(&mut self, tree: &Node) -> Result<Level<Self::Found>, Error>;
 }

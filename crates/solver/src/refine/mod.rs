@@ -81,6 +81,7 @@ impl Refiner<'_> {
                     best = earlier;
                 }
             }
+            self.usage.spend(study.prepare(&mut tree)?);
             let latest = Outcome::new(self.setup, &tree, study.solve(&tree)?);
             self.target = study.target();
             stage.advance(1);

@@ -40,8 +40,7 @@ impl EdgeFunctions {
         let lowest = across.orders().fold(f64::INFINITY, f64::min);
         let count = |order: f64| {
             let fraction = 1.0 - FEWER * (order - lowest) / highest;
-            let most =
-                if is_reentrant { 1.0 } else { AMPLITUDES_PER_DEGREE } * degree as f64;
+            let most = if is_reentrant { 1.0 } else { AMPLITUDES_PER_DEGREE } * degree as f64;
             let count = (fraction * most).max(1.0) as usize;
             // On a circle they come in pairs, after the constant.
             if matches!(edge.frame, Frame::Round { .. }) { count | 1 } else { count }

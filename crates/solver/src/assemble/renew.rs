@@ -1,0 +1,29 @@
+//! The rows of a patch at the points that it has, for data that have changed.
+
+use rflab_problem::Error;
+
+use super::rows::Scales;
+use super::{Patch, Setup};
+use crate::functional::{Functional, Kind};
+
+impl Patch {
+    /// Makes its rows and their weights anew. The space and the points stay as they are.
+    pub fn renew(&mut self, setup: Setup) -> Result<(), Error> {
+        let setup @ Setup { equation, .. } = setup.within(&self.region);
+        self.scales = Scales::of(setup, &self.region, &self.space);
+        for rows in [&mut self.interior, &mut self.boundary] {
+            for (i, old) in rows.functionals.iter_mut().enumerate() {
+                let (new, datum) = match equation.boundary_point(old) {
+                    Some(point) => equation.condition(point)?,
+                    None if old.kind == Kind::Equation => {
+                        (Functional { row: equation.operator(old.x)?, ..*old }, equation.source(old.x)?)
+                    }
+                    None => continue,
+                };
+                rows.weights[i] = self.scales.weight(&new.row, new.kind) * rows.root_fractions[i];
+                (old.row, rows.data[i]) = (new.row.scaled(rows.weights[i]), datum);
+            }
+        }
+        Ok(())
+    }
+}

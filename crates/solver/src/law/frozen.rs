@@ -1,0 +1,66 @@
+//! The data with numbers in place of u and t, so that they can be covered.
+
+use rflab_formula::{Formula, Interval, Variable};
+use rflab_problem::cover::{Chart, Cover, NotFinite, Rule};
+use rflab_problem::geometry::{Domain, Shape};
+use rflab_problem::{Problem, Subproblem};
+
+use super::Laws;
+use crate::equation::{Class, Equation};
+use crate::outcome::Error;
+
+/// The weights of a mean grow by this much from one term to the next, so that no symmetry cancels a feature.
+const UNEVEN: f64 = 0.137;
+
+/// A formula that has the features which this one has for any of some values of its variables: their uneven mean.
+pub fn mean_over(formula: &Formula, samples: &[Vec<(Variable, f64)>]) -> Formula {
+    if !samples.iter().flatten().any(|own| formula.uses(own.0)) {
+        return formula.clone();
+    }
+    let weight = |k: usize| 1.0 + UNEVEN * k as f64;
+    let total: f64 = (0..samples.len()).map(weight).sum();
+    let term = |(k, sample): (usize, &Vec<(Variable, f64)>)| {
+        let value = |variable| sample.iter().find(|own| own.0 == variable).map(|own| own.1.into());
+        &formula.substituted(value) * &(weight(k) / total).into()
+    };
+    samples.iter().enumerate().map(term).sum()
+}
+
+/// Covers a formula on a box of one to three variables, which has the unit cube for its chart. Any other variable gets
+/// its value from `fixed`.
+pub fn cover_on_box(
+    formula: &Formula,
+    sides: &[(Variable, Interval)],
+    fixed: impl Fn(Variable) -> f64,
+    rule: &Rule,
+) -> Result<Cover, NotFinite> {
+    let field = formula.substituted(|variable| {
+        Some(match sides.iter().zip(Variable::COORDINATES).find(|own| own.0.0 == variable) {
+            Some(((_, side), x)) => &(&Formula::from(x) * &side.width().into()) + &side.low.into(),
+            None => fixed(variable).into(),
+        })
+    });
+    let cube = Domain::of(Shape::Box { min: vec![0.0; sides.len()], max: vec![1.0; sides.len()] });
+    let cube = cube.expect("the unit cube is a domain");
+    let chart = if sides.len() == 1 { Chart::Interval(0.0, 1.0) } else { Chart::Interior(&cube) };
+    Cover::new(&field.into(), &chart, rule)
+}
+
+impl Laws {
+    /// The linear equation that `freeze` makes of the problem, with the same subdomains.
+    pub fn frozen(&self, freeze: impl Fn(Problem) -> Problem) -> Result<Equation, Error> {
+        let part = |own: &Subproblem| Subproblem { problem: freeze(own.problem.clone()), ..own.clone() };
+        let parts = self.subproblems.iter().map(part).collect();
+        let mut equation = Equation::from_parts(&freeze(self.problem.clone()), parts, false)?;
+        // No trial function may be taken to solve the equation.
+        let least = if self.problem.is_nonlinear() { Class::General } else { Class::Helmholtz };
+        equation.class = equation.class.max(least);
+        equation.subdomains.iter_mut().for_each(|own| own.class = own.class.max(least));
+        // The survey passes over constants, and freezing may have made one that is unfit.
+        for part in equation.parts() {
+            let (problem, x) = (&part.problem, part.global(part.inner_point()));
+            problem.interior_row(x).and(problem.source_at(x)).and(problem.mass_at(x))?;
+        }
+        Ok(equation)
+    }
+}

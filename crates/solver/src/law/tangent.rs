@@ -1,0 +1,204 @@
+//! The linearisation F′(w) v = F′(w) w − F(w) about an iterate w, as an ordinary equation.
+//!
+//! Its data are closures that look w up. So the patches that refinement makes get the rows of the newest iterate.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
+
+use rflab_core::Threads;
+use rflab_core::dense::Mat;
+use rflab_formula::{Formula, Variable};
+use rflab_problem::geometry::{Point, along, difference};
+use rflab_problem::{Condition, Diffusion, Field};
+
+use super::sites::of_part;
+use super::{JET, Law, Laws, varies};
+use crate::approximation::Local;
+use crate::assemble::Setup;
+use crate::equation::Equation;
+use crate::factor::Node;
+use crate::outcome::Error;
+
+type Jet = [f64; JET.len()];
+
+/// What the equation is linearised about.
+#[derive(Default)]
+struct Iterate {
+    /// With none, it is the initial state or the first guess.
+    locals: Vec<Local>,
+    time: f64,
+    /// The equation is that of a backward Euler step from the iterate, of length 1/rate.
+    rate: f64,
+    /// By subdomain and point. Each datum asks for the same jet, and many at once cost far less than one by one.
+    jets: Mutex<HashMap<(Option<usize>, [u64; 3]), Jet>>,
+}
+
+/// What the closures of one subdomain share.
+struct Lookup {
+    iterate: Arc<RwLock<Iterate>>,
+    subdomain: Option<usize>,
+    origin: Point,
+    /// The parts of the jet that any of them needs.
+    parts: Vec<usize>,
+    initial: Vec<Formula>,
+}
+
+impl Lookup {
+    /// Notes the jets of a function on one patch, at points relative to the origin.
+    fn note(&self, iterate: &Iterate, local: &Local, points: &[Point], threads: Threads) -> Vec<Jet> {
+        let functionals: Vec<_> =
+            points.iter().flat_map(|&x| self.parts.iter().map(move |&part| of_part(x, part))).collect();
+        let values = local.space.apply(&functionals, local.coefficients.as_ref(), threads);
+        let mut jets = vec![Jet::default(); points.len()];
+        let mut known = iterate.jets.lock().unwrap_or_else(PoisonError::into_inner);
+        for ((jet, values), &x) in
+            jets.iter_mut().zip(values.col_as_slice(0).chunks(self.parts.len())).zip(points)
+        {
+            self.parts.iter().zip(values).for_each(|(&part, &value)| jet[part] = value);
+            known.insert((self.subdomain, along(self.origin, 1.0, x).map(f64::to_bits)), *jet);
+        }
+        jets
+    }
+
+    fn jet(&self, iterate: &Iterate, x: Point) -> Jet {
+        let key = (self.subdomain, x.map(f64::to_bits));
+        if let Some(jet) = iterate.jets.lock().unwrap_or_else(PoisonError::into_inner).get(&key) {
+            return *jet;
+        }
+        let y = difference(x, self.origin);
+        let own = iterate.locals.iter().filter(|local| local.region.subdomain == self.subdomain);
+        match own.map(|local| (local.region.gap(y), local)).min_by(|a, b| a.0.total_cmp(&b.0)) {
+            Some((_, local)) => self.note(iterate, local, &[y], Threads::One)[0],
+            None => {
+                std::array::from_fn(
+                    |part| {
+                        if self.parts.contains(&part) { self.initial[part].at(x) } else { 0.0 }
+                    },
+                )
+            }
+        }
+    }
+
+    /// A formula on the iterate, at rest, plus the rate times another.
+    fn field_with_rate(self: &Arc<Self>, formula: &Formula, by_rate: &Formula) -> Field {
+        let at_rest =
+            |own: &Formula| own.substituted(|variable| (variable == Variable::Ut).then(|| 0.0.into()));
+        let (formula, by_rate, lookup) = (at_rest(formula), at_rest(by_rate), self.clone());
+        if !varies(&formula) && by_rate.constant() == Some(0.0) {
+            return formula.into();
+        }
+        let needs_jet = JET.iter().any(|&part| formula.uses(part) || by_rate.uses(part));
+        Field::with_normal(move |x, normal| {
+            let iterate = lookup.iterate.read().unwrap_or_else(PoisonError::into_inner);
+            let jet = if needs_jet { lookup.jet(&iterate, x) } else { Jet::default() };
+            let others = Variable::ALL.into_iter().zip(x.into_iter().chain(normal).chain([iterate.time]));
+            let values = || JET.into_iter().zip(jet).chain(others.clone());
+            let stored = if iterate.rate == 0.0 { 0.0 } else { iterate.rate * by_rate.with_values(values()) };
+            formula.with_values(values()) + stored
+        })
+    }
+
+    fn field(self: &Arc<Self>, formula: &Formula) -> Field {
+        self.field_with_rate(formula, &0.0.into())
+    }
+
+    /// Puts the linearisation of a law in place of an equation's data.
+    fn impose(self: &Arc<Self>, law: &Law, equation: &mut Equation) {
+        let (dim, u, relation) = (equation.dim(), Formula::from(Variable::U), &law.equation);
+        let (given, problem) = (&law.problem.diffusion, &mut equation.problem);
+        let formula = |field: &Field| field.to_formula().unwrap_or(f64::NAN.into());
+        let slopes = given.divergence_fields().each_ref().map(formula);
+        let divergence = slopes.iter().map(|own| self.field(own)).collect();
+        let is_sheared = |field: &Field| Variable::GRADIENT.into_iter().any(|own| field.uses(own));
+        problem.diffusion = match given.fields() {
+            [a] if !is_sheared(a) => Diffusion::isotropic(self.field(&formula(a)), divergence),
+            _ => {
+                let row = |flux: &Formula| {
+                    Variable::GRADIENT[..dim].iter().map(|&own| self.field(&flux.derivative(own))).collect()
+                };
+                Diffusion::matrix(law.fluxes.iter().map(row).collect(), divergence)
+            }
+        };
+        let by = |variable| relation.formula.derivative(variable);
+        problem.advection = std::array::from_fn(|j| self.field(&(&by(Variable::GRADIENT[j]) + &slopes[j])));
+        problem.mass = self.field(&by(Variable::Ut));
+        problem.reaction = self.field_with_rate(&by(Variable::U), &by(Variable::Ut));
+        problem.source = self.field_with_rate(&relation.right_side(), &(&by(Variable::Ut) * &u));
+        for (piece, relation) in law.conditions.iter().enumerate() {
+            let (slope, right) = (relation.formula.derivative(Variable::U), relation.right_side());
+            let condition = match law.problem.condition(piece) {
+                Ok(Condition::Dirichlet(value)) if !value.uses_solution() => {
+                    Condition::Dirichlet(self.field(&formula(value)))
+                }
+                Ok(Condition::Dirichlet(_)) => Condition::Dirichlet(self.field(&(&right / &slope))),
+                _ if slope.constant() == Some(0.0) => Condition::Neumann(self.field(&right)),
+                _ => Condition::robin(self.field(&slope), self.field(&right)),
+            };
+            problem.set_condition(piece, condition);
+        }
+        equation.shift = 0.0;
+        equation.flux_terms =
+            [law.flux.formula.derivative(Variable::U), law.flux.right_side()].map(|own| self.field(&own));
+    }
+}
+
+/// The handle by which the iterate of a linearised equation is replaced.
+pub struct Tangent {
+    pub equation: Equation,
+    iterate: Arc<RwLock<Iterate>>,
+    /// For each subdomain.
+    lookups: Vec<Arc<Lookup>>,
+}
+
+impl Tangent {
+    /// About the initial state, on the subdomains of a frozen equation.
+    pub fn new(laws: &Laws, mut equation: Equation) -> Self {
+        let (iterate, mut lookups) = (Arc::<RwLock<Iterate>>::default(), Vec::new());
+        for (number, law) in laws.parts.iter().enumerate() {
+            let own =
+                if equation.subdomains.is_empty() { &mut equation } else { &mut equation.subdomains[number] };
+            let is_needed = |part: &usize| law.relations().any(|own| own.parts.contains(part));
+            let lookup = Arc::new(Lookup {
+                iterate: iterate.clone(),
+                subdomain: own.number(),
+                origin: own.origin,
+                parts: (0..JET.len()).filter(is_needed).collect(),
+                initial: law.initial_jet(),
+            });
+            lookup.impose(law, own);
+            lookups.push(lookup);
+        }
+        Self { equation, iterate, lookups }
+    }
+
+    /// Linearises about a function, or with no patches about the initial state. The equation becomes that of a backward
+    /// Euler step from it, of length 1/rate.
+    pub fn set(&self, locals: Vec<Local>, time: f64, rate: f64) {
+        *self.iterate.write().unwrap_or_else(PoisonError::into_inner) =
+            Iterate { locals, time, rate, jets: Mutex::default() };
+    }
+
+    /// Evaluates the iterate on one of its patches beforehand, at points where the data will be asked for.
+    pub fn prepare(&self, patch: usize, points: &[Point], threads: Threads) {
+        let iterate = self.iterate.read().unwrap_or_else(PoisonError::into_inner);
+        if let Some(local) = iterate.locals.get(patch) {
+            self.lookups[local.region.subdomain.unwrap_or(0)].note(&iterate, local, points, threads);
+        }
+    }
+
+    /// As [`Self::set`] for a function on a tree, which is then factored anew. Gives the operations.
+    pub fn renew(
+        &self,
+        setup: Setup,
+        tree: &mut Node,
+        coefficients: &[Mat<f64>],
+        (time, rate): (f64, f64),
+    ) -> Result<f64, Error> {
+        self.set(Local::all(tree, coefficients), time, rate);
+        for (number, patch) in tree.patches().into_iter().enumerate() {
+            let rows = patch.interior.functionals.iter().chain(&patch.boundary.functionals);
+            self.prepare(number, &rows.map(|own| own.x).collect::<Vec<_>>(), setup.threads);
+        }
+        tree.renew(setup)
+    }
+}
