@@ -193,6 +193,16 @@ fn designs_and_random_rows_are_no_summaries() {
 }
 
 #[test]
+fn the_ends_of_an_interval_after_its_interior_are_no_summary() {
+    let mut stream = Stream::new(3, &["points"]);
+    for count in [10, 400, 900] {
+        let inside: String = (0..count).map(|_| format!("{},interior\n", stream.normal().tanh())).collect();
+        let table = parse(&format!("x,kind\n{inside}-1,boundary\n1,boundary\n"), &["x"]).unwrap();
+        assert_eq!(table.rows(), count + 2);
+    }
+}
+
+#[test]
 fn a_row_with_a_bad_cell_does_not_pass_for_a_title() {
     let error = parse("x\ty\n11e999\t2\nx\ty\n1\t", &["x"]).unwrap().numbers("x").unwrap_err();
     assert!(error.to_string().contains("line 2 (row 1)"), "{error}");

@@ -63,7 +63,8 @@ fn chance_of_row(columns: &[Column], start: usize, row: usize) -> Option<f64> {
     };
     let chance = against(start).or_else(|| (row > start).then(|| against(row))?)?;
 
-    // A new word, or a first gap, is as rare as new words were above it.
+    // A new word, or a first gap, is as rare as new words were above it. Its repetition is no surprise.
+    let label = label.filter(|column| (start..row).all(|above| column.cell(above) != column.cell(row)));
     let words = |column: &Column| {
         let cells = column.cells().zip(&column.values).take(start);
         cells.filter_map(|(cell, value)| value.is_nan().then_some(cell)).collect::<HashSet<_>>().len()
