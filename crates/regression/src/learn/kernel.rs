@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 
 /// Every profile is zero at this r², and an infinite one would give ∞ · 0.
 const FARTHEST: f64 = 1e6;
+/// Points whose sums stay in vector registers while the coordinates pass. More would spill, and fewer would wait
+/// for each sum's latency.
+const LANES: usize = 32;
 
 /// A kernel as a function of r, the Euclidean distance over the length scale.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -130,15 +133,27 @@ impl Kernel {
         vectorised(
             #[inline(always)]
             || {
-                out.fill(0.0);
-                for (place, (&axis, &at)) in self.axes.iter().zip(centre).enumerate() {
-                    for (sum, &x) in out.iter_mut().zip(&points.col_as_slice(place)[first..]) {
-                        let step = axis.step(x, at);
-                        *sum = step.mul_add(step, *sum);
-                    }
+                let (chunks, rest) = out.as_chunks_mut::<LANES>();
+                for (chunk, start) in chunks.iter_mut().zip((first..).step_by(LANES)) {
+                    let mut sums = [0.0; LANES];
+                    self.add_squares(points, start, centre, &mut sums);
+                    *chunk = sums;
                 }
+                rest.fill(0.0);
+                self.add_squares(points, first + LANES * chunks.len(), centre, rest);
             },
         );
+    }
+
+    #[inline(always)]
+    fn add_squares(&self, points: &Mat<f64>, first: usize, centre: &[f64], sums: &mut [f64]) {
+        for (place, (&axis, &at)) in self.axes.iter().zip(centre).enumerate() {
+            let values = &points.col_as_slice(place)[first..][..sums.len()];
+            for (sum, &x) in sums.iter_mut().zip(values) {
+                let step = axis.step(x, at);
+                *sum = step.mul_add(step, *sum);
+            }
+        }
     }
 
     /// Writes K(x, centre) for the points from row `first` on.
