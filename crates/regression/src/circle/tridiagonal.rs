@@ -1,5 +1,7 @@
 //! Eigenvalues of a lower times an upper positive bidiagonal matrix, each to a small relative error.
 
+use std::ops::Range;
+
 use rflab_core::Threads;
 use rflab_core::simd::vectorised;
 
@@ -9,6 +11,8 @@ const LANES: usize = 32;
 const SETTLED: f64 = 1e-11;
 /// From this pass on a lane only bisects, which always ends.
 const PATIENCE: usize = 30;
+/// One in this many entries of the diagonal is probed first. Fewer leave wide brackets, and more cost a pass.
+const RUNG: usize = 4;
 
 /// L U in Rutishauser's variables: (q, e) are the products of the two factors' entries.
 pub(super) struct Tridiagonal(pub Vec<(f64, f64)>);
@@ -20,22 +24,52 @@ struct Probe {
     above: usize,
 }
 
+/// The next shift for one of these eigenvalues. Those that share a bracket cut it evenly, and positive doubles are
+/// in the order of their bits.
+fn cut([low, high]: [Probe; 2], index: usize, indices: &Range<usize>) -> f64 {
+    let width = high.shift.to_bits() - low.shift.to_bits();
+    let (first, end) = (high.above.clamp(indices.start, index), low.above.clamp(index + 1, indices.end));
+    let part = (width / (end - first + 1) as u64).max(1);
+    f64::from_bits(low.shift.to_bits() + (part * (end - index) as u64).min(width - 1))
+}
+
 impl Tridiagonal {
     /// The `count` largest eigenvalues, descending.
     pub fn eigenvalues(&self, count: usize, threads: Threads) -> Vec<f64> {
-        threads
-            .map(count.div_ceil(LANES), |block| self.block(block * LANES..count.min((block + 1) * LANES)))
-            .concat()
+        let ladder = self.ladder();
+        let block = |block: usize| self.block(block * LANES..count.min((block + 1) * LANES), &ladder);
+        threads.map(count.div_ceil(LANES), block).concat()
+    }
+
+    /// Probes that descend through the whole spectrum. The diagonal's entries lie about as densely as the
+    /// eigenvalues, so a few of them give every eigenvalue a narrow bracket.
+    fn ladder(&self) -> Vec<Probe> {
+        let mut shifts: Vec<f64> = self.0.iter().map(|(q, e)| q + e).collect();
+        let trace: f64 = shifts.iter().sum();
+        shifts.sort_by(|a, b| b.total_cmp(a));
+        let shifts: Vec<f64> = shifts.into_iter().step_by(RUNG).collect();
+        let rungs = shifts.chunks(LANES).flat_map(|shifts| {
+            let (counts, _) = self.probe(std::array::from_fn(|lane| shifts[lane % shifts.len()]));
+            shifts.iter().zip(counts).map(|(&shift, count)| Probe { shift, above: count as usize })
+        });
+        let (top, bottom) =
+            (Probe { shift: 2.0 * trace, above: 0 }, Probe { shift: f64::MIN_POSITIVE, above: self.0.len() });
+        [top].into_iter().chain(rungs).chain([bottom]).collect()
     }
 
     /// Each lane keeps a bracket, which every lane's probe narrows. Once that holds a single eigenvalue,
     /// Newton's method on the determinant finishes.
-    fn block(&self, indices: std::ops::Range<usize>) -> Vec<f64> {
-        let trace: f64 = self.0.iter().map(|(q, e)| q + e).sum();
-        let widest =
-            [Probe { shift: f64::MIN_POSITIVE, above: self.0.len() }, Probe { shift: 2.0 * trace, above: 0 }];
-        let (mut brackets, mut found) = (vec![widest; indices.len()], vec![None; indices.len()]);
-        let (mut shifts, mut passes) = ([trace; LANES], 0);
+    fn block(&self, indices: Range<usize>, ladder: &[Probe]) -> Vec<f64> {
+        let bracket = |index: usize| {
+            let rung = ladder.partition_point(|probe| probe.above <= index);
+            [ladder[rung], ladder[rung - 1]]
+        };
+        let (mut brackets, mut found) =
+            (Vec::from_iter(indices.clone().map(bracket)), vec![None; indices.len()]);
+        let (mut shifts, mut passes) = ([ladder[0].shift; LANES], 0);
+        for ((shift, index), bracket) in shifts.iter_mut().zip(indices.clone()).zip(&brackets) {
+            *shift = cut(*bracket, index, &indices);
+        }
         while found.contains(&None) {
             let (counts, steps) = self.probe(shifts);
             passes += 1;
@@ -58,12 +92,7 @@ impl Tridiagonal {
                     shifts[lane] = newton;
                     found[lane] = (steps[lane].abs() < SETTLED).then_some(newton);
                 } else {
-                    // Lanes that share a bracket cut it evenly. Positive doubles are in the order of their bits.
-                    let (first, end) =
-                        (high.above.clamp(indices.start, index), low.above.clamp(index + 1, indices.end));
-                    let part = (width / (end - first + 1) as u64).max(1);
-                    shifts[lane] =
-                        f64::from_bits(low.shift.to_bits() + (part * (end - index) as u64).min(width - 1));
+                    shifts[lane] = cut([*low, *high], index, &indices);
                     found[lane] = (width <= 1).then_some(high.shift);
                 }
             }
