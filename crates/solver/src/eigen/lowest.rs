@@ -5,6 +5,7 @@ use rflab_core::random::Stream;
 use rflab_problem::geometry::dot;
 
 use super::count::{Comparison, Counter, List, confinement, least_reaction, tails};
+use super::recount::Listed;
 use super::search::{Mode, Modes, Quest, Search};
 use super::select::{Parabola, Rule};
 use super::slices::{Slice, Slicer, unit};
@@ -30,13 +31,6 @@ const WITHIN_GAP: f64 = 0.35;
 /// The operations of one count after which no finer grid follows. They take a few tenths of a second, about as long as
 /// a second search, which is the other way to count.
 const COUNT_BUDGET: f64 = 1e9;
-/// A second search moves the shift this fraction of the way to the first eigenvalue, and holds waves up to this many
-/// times the last one. With less, the two searches are more alike; with more, the first eigenvalue swamps the others,
-/// and the waves cost more.
-const RECOUNT: (f64, f64) = (0.25, 1.3);
-/// Its tolerance is this fraction of the relative gap above the list, and at most the second number. A looser one
-/// cannot tell the sides of the gap apart, and a tighter one takes as long as the first search.
-const RECOUNT_TOLERANCE: (f64, f64) = (0.1, 1e-4);
 /// A grid's eigenvalues may lie this fraction of the slice too low. With less, a coarse grid fails a right list; with
 /// more, it vouches for less.
 const SLACK: f64 = 0.1;
@@ -57,16 +51,6 @@ pub struct Found {
     pub doubtful: Option<Doubtful>,
     /// Whether a count agrees with the list.
     pub is_counted: bool,
-}
-
-/// The eigenvalues of one slice, which are to be counted again.
-struct Listed<'a> {
-    modes: &'a [Mode],
-    /// The number of those in earlier slices.
-    before: usize,
-    /// No other should lie under this level, which is in a gap of this relative width.
-    ceiling: f64,
-    gap: f64,
 }
 
 pub struct Lowest<'a> {
@@ -189,45 +173,6 @@ impl Lowest<'_> {
         }
     }
 
-    /// Where no grid can decide: counts by a second search, with another shift, other features and another start.
-    /// Gives the reason if it has an eigenvalue under its place in the list, or cannot tell.
-    fn recount(
-        &self,
-        equation: Equation,
-        shift: f64,
-        quest: impl Fn(f64) -> Quest,
-        listed: Listed,
-    ) -> Result<Option<Shortfall>, Error> {
-        let Listed { modes, before, ceiling, gap } = listed;
-        let options = Options {
-            tolerance: (RECOUNT_TOLERANCE.0 * gap).min(RECOUNT_TOLERANCE.1).max(self.options.tolerance),
-            seed: !self.options.seed,
-            plain: None,
-            ..*self.options
-        };
-        let richer =
-            |shift: f64| Quest { top: quest(shift).top.max(RECOUNT.1 * (ceiling - shift)), ..quest(shift) };
-        let shift = shift + RECOUNT.0 * (modes[0].value.re - shift);
-        let Outcome { level, shortfall, .. } =
-            Lowest { options: &options, ..*self }.seek(equation, shift, richer)?.0;
-        if shortfall.is_some() || !level.found.has_waves {
-            return Ok(Some(
-                shortfall.filter(|own| *own == Shortfall::TimeLimit).unwrap_or(Shortfall::Uncounted),
-            ));
-        }
-        let floors = modes
-            .iter()
-            .map(|mode| mode.value.re - mode.error)
-            .chain([ceiling - modes[modes.len() - 1].error]);
-        let seconds = level.found.list.iter().map(|mode| mode.value.re + mode.error);
-        let skipped = floors.zip(seconds).enumerate().find(|(_, (floor, second))| second < floor);
-        Ok(skipped.map(|(k, (level, _))| Shortfall::Miscounted {
-            found: before + k,
-            counted: before + k + 1,
-            level,
-        }))
-    }
-
     /// For an operator that may have complex eigenvalues. Its symmetric part bounds them, and shows the wells.
     pub fn complex(&self) -> Result<Found, Error> {
         let equation = self.equation;
@@ -310,7 +255,7 @@ impl Lowest<'_> {
     }
 
     /// Solves from a shift, which moves up if the iteration is slow. Also gives the last shift.
-    fn seek(
+    pub(super) fn seek(
         &self,
         mut equation: Equation,
         mut shift: f64,

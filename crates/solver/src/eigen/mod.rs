@@ -7,12 +7,14 @@
 //! | `slices` | Chooses the shifts, by the counts. |
 //! | `select`, `inverse`, `search` | Shift-invert on one level of the solver, and the errors. |
 //! | `lowest` | Goes through the slices, and holds each list to the count. |
+//! | `recount` | Counts by a second search, where no grid can. |
 //! | `functions` | The eigenfunctions. |
 
 mod count;
 mod functions;
 mod inverse;
 mod lowest;
+mod recount;
 mod search;
 mod select;
 mod slices;
