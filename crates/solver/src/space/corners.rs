@@ -31,6 +31,8 @@ const AT_TIP: f64 = 64.0;
 /// times their distance.
 const KNOT_SPACING: f64 = 0.01;
 const BULGE: f64 = 0.05;
+/// The rows that are filled together. With more, the few rows of an interface are mostly padding.
+const LANES: usize = 32;
 
 #[derive(Debug)]
 pub struct CornerFunctions {
@@ -190,28 +192,24 @@ pub fn branch_cut(equation: &Equation, region: &Region, corner: &Corner) -> Opti
     CUT_FRACTIONS.map(|fraction| corner.angle + fraction * (TAU - corner.angle)).into_iter().find(misses)
 }
 
-/// Complex numbers with their parts side by side, for vector instructions.
-struct Lanes(Vec<f64>, Vec<f64>);
+/// Complex numbers with their parts side by side. The compiler vectorises over them only because their number is fixed,
+/// and they lie on the stack, where nothing can overlap them.
+#[derive(Clone, Copy)]
+struct Lanes([f64; LANES], [f64; LANES]);
 
 impl Lanes {
-    fn of(values: impl Iterator<Item = Complex>) -> Self {
-        let (re, im) = values.map(|z| (z.re, z.im)).unzip();
-        Self(re, im)
-    }
-
     #[inline(always)]
-    fn first(&self, count: usize) -> impl Fn(usize) -> Complex {
-        let (re, im) = (&self.0[..count], &self.1[..count]);
-        #[inline(always)]
-        move |i| Complex::new(re[i], im[i])
-    }
-
-    #[inline(always)]
-    fn set(&mut self, count: usize, value: impl Fn(usize) -> Complex) {
-        let (re, im) = (&mut self.0[..count], &mut self.1[..count]);
-        for i in 0..count {
-            Complex { re: re[i], im: im[i] } = value(i);
+    fn of(value: impl Fn(usize) -> Complex) -> Self {
+        let mut lanes = Self([0.0; LANES], [0.0; LANES]);
+        for i in 0..LANES {
+            Complex { re: lanes.0[i], im: lanes.1[i] } = value(i);
         }
+        lanes
+    }
+
+    #[inline(always)]
+    fn at(&self, i: usize) -> Complex {
+        Complex::new(self.0[i], self.1[i])
     }
 }
 
@@ -225,95 +223,72 @@ impl Basis for CornerFunctions {
             .count()
     }
 
-    /// With D = ζ ∂/∂ζ, a row is c + pD + p̄D̄ + s(D² − D) + s̄(D̄² − D̄) + mDD̄, and D̄ acts as q.
     fn fill(&self, functionals: &[Functional], columns: &mut [&mut [f64]]) {
+        for (start, functionals) in (0..).step_by(LANES).zip(functionals.chunks(LANES)) {
+            vectorised(
+                #[inline(always)]
+                || self.fill_lanes(functionals, start, columns),
+            );
+        }
+    }
+}
+
+impl CornerFunctions {
+    /// Fills the rows from `start` on. With D = ζ ∂/∂ζ, a row is c + pD + p̄D̄ + s(D² − D) + s̄(D̄² − D̄) + mDD̄, and D̄ acts as q.
+    #[inline(always)]
+    fn fill_lanes(&self, functionals: &[Functional], start: usize, columns: &mut [&mut [f64]]) {
         let (count, [u, v]) = (functionals.len(), self.corner.map);
-        let places: Vec<_> = functionals.iter().map(|functional| self.place(functional)).collect();
-        let lanes = |entry: &dyn Fn(&Row, Complex, Complex) -> Complex| {
-            Lanes::of(
-                functionals
-                    .iter()
-                    .zip(&places)
-                    .map(|(functional, (zeta, log))| entry(self.row(functional), zeta.inv(), *log)),
-            )
-        };
         let form = |h: &[[f64; 3]; 3], a: Complex, b: Complex| {
             u * (a * h[0][0] + b * h[0][1]) + v * (a * h[1][0] + b * h[1][1])
         };
-        let log = lanes(&|_, _, log| log);
-        let p = lanes(&|row, inverse, _| (u * row.gradient[0] + v * row.gradient[1]) * inverse);
-        let s = lanes(&|row, inverse, _| form(&row.hessian, u, v) * inverse * inverse);
-        let c_and_m = lanes(&|row, inverse, _| {
-            Complex::new(row.value, 2.0 * form(&row.hessian, u.conj(), v.conj()).re * inverse.norm_sqr())
-        });
-        let deepest =
-            self.families.iter().flat_map(|family| &family.terms).map(|term| term.0).max().unwrap_or(0);
-        let conjugates: Vec<_> = (0..=deepest)
-            .map(|q| Lanes::of(places.iter().map(|place| place.0.conj().powu(q as u32))))
-            .collect();
-        let [mut function, mut power, mut result] =
-            [(); 3].map(|()| Lanes(vec![0.0; count], vec![0.0; count]));
-        let mut columns = columns.iter_mut();
-        vectorised(
-            #[inline(always)]
-            || {
-                let (log, p, s, c_and_m) =
-                    (log.first(count), p.first(count), s.first(count), c_and_m.first(count));
-                for &Family { base, imaginary, delta, is_squared, phase, ref terms } in &self.families {
-                    let base = Complex::new(base, imaginary);
-                    let exponent = base + delta.unwrap_or(0.0);
-                    power.set(
-                        count,
-                        #[inline(always)]
-                        |i| complex_exp(log(i) * exponent),
-                    );
-                    if let Some(phase) = phase {
-                        (0..count).for_each(|i| {
-                            Complex { re: power.0[i], im: power.1[i] } =
-                                phase * Complex::new(power.0[i], power.1[i])
-                        });
-                    }
-                    let power = power.first(count);
-                    match delta {
-                        None => function.set(count, &power),
-                        Some(_) if is_squared => function.set(count, |i| power(i) * log(i) * log(i)),
-                        Some(delta) if delta.abs() < LEAST_DELTA => function.set(
-                            count,
-                            #[inline(always)]
-                            |i| power(i) * log(i),
-                        ),
-                        Some(delta) => function.set(count, |i| power(i) * exp_m1(-delta * log(i)) / -delta),
-                    }
-                    let (logarithmic, squared) =
-                        (f64::from(delta.is_some() && !is_squared), 2.0 * f64::from(is_squared));
-                    let function = function.first(count);
-                    for &(q, parts) in terms {
-                        let (conjugate, q) = (conjugates[q].first(count), q as f64);
-                        result.set(
-                            count,
-                            #[inline(always)]
-                            |i| {
-                                let (f, p, s, doubled) = (function(i), p(i), s(i), power(i) * squared);
-                                let extra = power(i) * logarithmic + doubled * log(i);
-                                let once = f * base + extra;
-                                let twice = once * base + extra * exponent + doubled;
-                                let plain = (p.conj() + s.conj() * (q - 1.0)) * q + c_and_m(i).re;
-                                (f * plain + once * (p + q * c_and_m(i).im) + (twice - once) * s)
-                                    * conjugate(i)
-                            },
-                        );
-                        for (part, column) in [&result.0, &result.1]
-                            .into_iter()
-                            .zip(parts)
-                            .filter(|part| part.1)
-                            .zip(&mut columns)
-                        {
-                            column.copy_from_slice(part.0);
-                        }
-                    }
+        let mut parts = [[Complex::ZERO; 5]; LANES];
+        for (parts, functional) in parts.iter_mut().zip(functionals) {
+            let ((zeta, log), row) = (self.place(functional), self.row(functional));
+            let inverse = zeta.inv();
+            let p = (u * row.gradient[0] + v * row.gradient[1]) * inverse;
+            let m = 2.0 * form(&row.hessian, u.conj(), v.conj()).re * inverse.norm_sqr();
+            *parts = [zeta, log, p, form(&row.hessian, u, v) * inverse * inverse, Complex::new(row.value, m)];
+        }
+        let [zeta, log, p, s, c_and_m] = [0, 1, 2, 3, 4].map(|k| Lanes::of(|i| parts[i][k]));
+        let (mut conjugates, mut columns) = (vec![Lanes([1.0; LANES], [0.0; LANES])], columns.iter_mut());
+        for &Family { base, imaginary, delta, is_squared, phase, ref terms } in &self.families {
+            let base = Complex::new(base, imaginary);
+            let (exponent, phase) = (base + delta.unwrap_or(0.0), phase.unwrap_or(Complex::ONE));
+            let power = Lanes::of(
+                #[inline(always)]
+                |i| phase * complex_exp(log.at(i) * exponent),
+            );
+            let function = match delta {
+                None => power,
+                Some(_) if is_squared => Lanes::of(|i| power.at(i) * log.at(i) * log.at(i)),
+                Some(delta) if delta.abs() < LEAST_DELTA => Lanes::of(|i| power.at(i) * log.at(i)),
+                Some(delta) => Lanes::of(|i| power.at(i) * exp_m1(-delta * log.at(i)) / -delta),
+            };
+            let (logarithmic, squared) =
+                (f64::from(delta.is_some() && !is_squared), 2.0 * f64::from(is_squared));
+            for &(q, parts) in terms {
+                while conjugates.len() <= q {
+                    let last = conjugates[conjugates.len() - 1];
+                    conjugates.push(Lanes::of(|i| last.at(i) * zeta.at(i).conj()));
                 }
-            },
-        );
+                let (conjugate, q) = (conjugates[q], q as f64);
+                let result = Lanes::of(
+                    #[inline(always)]
+                    |i| {
+                        let (f, p, s, doubled) = (function.at(i), p.at(i), s.at(i), power.at(i) * squared);
+                        let extra = power.at(i) * logarithmic + doubled * log.at(i);
+                        let once = f * base + extra;
+                        let twice = once * base + extra * exponent + doubled;
+                        let plain = (p.conj() + s.conj() * (q - 1.0)) * q + c_and_m.0[i];
+                        (f * plain + once * (p + q * c_and_m.1[i]) + (twice - once) * s) * conjugate.at(i)
+                    },
+                );
+                let taken = [&result.0, &result.1].into_iter().zip(parts).filter(|part| part.1);
+                for ((part, _), column) in taken.zip(&mut columns) {
+                    column[start..start + count].copy_from_slice(&part[..count]);
+                }
+            }
+        }
     }
 }
 
