@@ -31,6 +31,41 @@ const BETWEEN_POINTS: f64 = 1.5;
 /// The multiples of w that are tried. A larger one leaves less to remain.
 const MULTIPLES: [f64; 3] = [1.05, 1.4, 2.0];
 
+/// The most terms of a barrier that are solved for beforehand. About as many cost what a second pass over the fresh
+/// points does, which on the example `torsion` is a quarter of the time.
+const MOST_TERMS: usize = 10;
+
+/// On a single patch the right side has few constants, and the barrier is a sum with a term for each: the solution for 1
+/// in those rows. These are solved for along with u.
+#[derive(Default)]
+pub struct Terms(Vec<Kind>);
+
+impl Terms {
+    /// None if there are several patches, or too many terms.
+    pub fn of(tree: &Node) -> Self {
+        let Some(leaf) = tree.as_leaf() else { return Self::default() };
+        let mut kinds = vec![Kind::Equation];
+        for functional in &leaf.patch.boundary.functionals {
+            if !kinds.iter().any(|&own| shares_constant(own, functional.kind)) {
+                kinds.push(functional.kind);
+            }
+        }
+        if kinds.len() <= MOST_TERMS { Self(kinds) } else { Self::default() }
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn right(&self, site: Site, term: usize) -> f64 {
+        f64::from(shares_constant(self.0[term], site.kind()))
+    }
+}
+
+fn shares_constant(first: Kind, second: Kind) -> bool {
+    first == second || matches!((first, second), (Kind::Dirichlet { .. }, Kind::Dirichlet { .. }))
+}
+
 /// The constant that stands for the residuals of these rows, given with no weights.
 fn level(crest: f64, sizes: impl Iterator<Item = (f64, f64)> + Clone) -> f64 {
     let total = norm(sizes.clone().map(|(_, root_fraction)| root_fraction));
@@ -95,13 +130,13 @@ impl RightSide {
         right
     }
 
-    fn at(&self, site: Site) -> f64 {
-        match site.kind() {
-            Kind::Equation => self.equation[site.patch],
-            Kind::Dirichlet { .. } => self.dirichlet[site.patch],
-            Kind::Flux { piece } => self.fluxes.get(&(site.patch, piece)).copied().unwrap_or(0.0),
+    fn at(&self, patch: usize, kind: Kind) -> f64 {
+        match kind {
+            Kind::Equation => self.equation[patch],
+            Kind::Dirichlet { .. } => self.dirichlet[patch],
+            Kind::Flux { piece } => self.fluxes.get(&(patch, piece)).copied().unwrap_or(0.0),
             Kind::InterfaceFlux { neighbour, outward } => {
-                outward * self.interfaces[&(site.patch, neighbour)] / 2.0
+                outward * self.interfaces[&(patch, neighbour)] / 2.0
             }
             Kind::InterfaceValue { .. } | Kind::Evaluation => 0.0,
         }
@@ -113,10 +148,12 @@ fn raise(bound: &mut f64, value: f64) {
 }
 
 /// A bound on the error of the first function of `residuals`, whose estimate by the stability constant alone is `plain`.
+/// Its last functions are the terms.
 pub fn bound(
     setup: Setup,
     tree: &Node,
     residuals: &Residuals,
+    terms: &Terms,
     stability: f64,
     plain: f64,
 ) -> Result<f64, Error> {
@@ -130,9 +167,14 @@ pub fn bound(
             .filter(|(_, influence)| **influence > 0.0)
             .for_each(|(size, _)| *size = 0.0);
     }
-    let coefficients = tree.coefficients(tree.solve(1, |site, _| right.at(site), setup.threads));
     // With no right side, the residuals are the barrier's rows themselves.
-    let barrier = Residuals::of(setup, tree, residuals.fresh, &coefficients, |_, _| 0.0)?;
+    let barrier = if terms.count() > 0 {
+        residuals.of_sum(&terms.0.iter().map(|&kind| right.at(0, kind)).collect::<Vec<_>>())
+    } else {
+        let solved = tree.solve(1, |site, _| right.at(site.patch, site.kind()), setup.threads);
+        Residuals::of(setup, tree, residuals.fresh, &tree.coefficients(solved), |_, _| 0.0)?
+    };
+    let height = BETWEEN_POINTS * barrier.range(0).magnitude();
     let bound = |multiple: f64| {
         let left = |size: f64, row: f64| (size - multiple * row).max(0.0);
         let of_patch = |(sizes, rows): (&[Vec<f64>; 2], &[Mat<f64>; 2])| {
@@ -155,10 +197,9 @@ pub fn bound(
             weighted: sizes.weighted.iter().zip(&barrier.weighted).map(of_patch).collect(),
             jumps: sizes.jumps.iter().zip(&barrier.jumps).map(of_jump).collect(),
         };
-        BETWEEN_POINTS * multiple * barrier.range(0).magnitude()
-            + stability * norm(remainder.norms(stability))
+        multiple * height + stability * norm(remainder.norms(stability))
     };
     // Where w fits its own right side badly, it shows only the size of the error. The larger estimate then holds.
-    let unverified = plain.max(BETWEEN_POINTS * barrier.range(0).magnitude());
+    let unverified = plain.max(height);
     Ok(MULTIPLES.into_iter().map(bound).fold(unverified, f64::min))
 }

@@ -26,6 +26,7 @@ use crate::factor::Node;
 use crate::norms::{norm, relative};
 use crate::null_space;
 use crate::outcome::Error;
+use barrier::Terms;
 use probes::Verdict;
 use residuals::{FreshRows, Residuals};
 
@@ -62,9 +63,15 @@ pub struct Estimate {
 pub fn estimate(setup: Setup, probes: &Probes, tree: &Node, tolerance: f64) -> Result<Estimate, Error> {
     let fresh = FreshRows::of(setup, tree)?;
     let probes = probes.on(setup, tree, &fresh);
-    let right = |site: Site, j: usize| if j == 0 { site.datum() } else { probes.right(site, j - 1) };
-    let (solutions, imbalance) = null_space::solve(setup, tree, 1 + probes.count(), right);
-    let balanced = |site: Site, j: usize| right(site, j) - imbalance.removed(site, j);
+    let (terms, first_term) = (Terms::of(tree), 1 + probes.count());
+    let right = |site: Site, j: usize| match j {
+        0 => site.datum(),
+        _ if j < first_term => probes.right(site, j - 1),
+        _ => terms.right(site, j - first_term),
+    };
+    let (solutions, imbalance) = null_space::solve(setup, tree, first_term + terms.count(), right);
+    let balanced =
+        |site: Site, j: usize| if j < first_term { right(site, j) - imbalance.removed(site, j) } else { 0.0 };
     let residuals = Residuals::of(setup, tree, &fresh, &solutions, balanced)?;
     let Verdict { has_maximum_principle, failures, least_stability } = probes.judge(&residuals, 1);
 
@@ -76,7 +83,7 @@ pub fn estimate(setup: Setup, probes: &Probes, tree: &Node, tolerance: f64) -> R
     let residual = norm(norms.iter().copied());
     let mut error = stability * norm([residual, imbalance.residual, ROUNDING * scale]);
     if has_maximum_principle && error <= BARRIER_RANGE[setup.equation.dim() - 1] * tolerance * scale {
-        let bound = barrier::bound(setup, tree, &residuals, stability, error)?;
+        let bound = barrier::bound(setup, tree, &residuals, &terms, stability, error)?;
         error = bound + stability * ROUNDING * scale;
     }
 

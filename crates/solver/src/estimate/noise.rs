@@ -132,19 +132,27 @@ impl Series {
                 let fraction =
                     (x[axis] - self.bounds.min[axis]) / (self.bounds.max[axis] - self.bounds.min[axis]);
                 own[(i, 1)] = (PI * fraction).cos();
-                (2..self.counts[axis])
-                    .for_each(|m| own[(i, m)] = 2.0 * own[(i, 1)] * own[(i, m - 1)] - own[(i, m - 2)]);
                 bubbles[i] *= if self.has_bubble { 4.0 * fraction * (1.0 - fraction) } else { 1.0 };
+            }
+            for m in 2..self.counts[axis] {
+                let terms =
+                    own.col_as_slice(1).iter().zip(own.col_as_slice(m - 1)).zip(own.col_as_slice(m - 2));
+                let next: Vec<_> = terms.map(|((first, last), before)| 2.0 * first * last - before).collect();
+                own.col_as_slice_mut(m).copy_from_slice(&next);
             }
             own
         });
         let sums = product(cosines[0].as_ref(), self.coefficients.as_ref(), Threads::One);
-        Mat::from_fn(points.len(), DRAWS, |i, draw| {
-            let term = |(k, &[m, n]): (usize, &[usize; 2])| {
-                sums[(i, k * DRAWS + draw)] * cosines[1][(i, m)] * cosines[2][(i, n)]
-            };
-            bubbles[i] * self.lines.iter().enumerate().map(term).sum::<f64>()
-        })
+        let mut draws = Mat::zeros(points.len(), DRAWS);
+        for (k, &[m, n]) in self.lines.iter().enumerate() {
+            let across = cosines[1].col_as_slice(m).iter().zip(cosines[2].col_as_slice(n)).zip(&bubbles);
+            let factors: Vec<_> = across.map(|((y, z), bubble)| y * z * bubble).collect();
+            for draw in 0..DRAWS {
+                let terms = factors.iter().zip(sums.col_as_slice(k * DRAWS + draw));
+                draws.col_as_slice_mut(draw).iter_mut().zip(terms).for_each(|(sum, (a, b))| *sum += a * b);
+            }
+        }
+        draws
     }
 }
 

@@ -51,19 +51,21 @@ pub struct Probes {
 /// and its rows where they are positive, and so needs no boundary layer that u does not have.
 #[derive(Clone, Copy)]
 struct Guess {
-    bounds: Bounds,
+    center: Point,
+    /// One over each half-width. It is zero along an axis on which the guess is constant.
+    inverse: Point,
     slope: Point,
     bend: f64,
 }
 
 impl Guess {
     fn apply(&self, row: &Row, x: Point) -> f64 {
-        let (center, half, mut sum) = (self.bounds.center(), self.bounds.half_widths(), 2.0 * row.value);
-        for axis in (0..3).filter(|&axis| half[axis] > 0.0) {
-            let (xi, slope) = ((x[axis] - center[axis]) / half[axis], self.slope[axis]);
+        let mut sum = 2.0 * row.value;
+        for (axis, inverse) in self.inverse.into_iter().enumerate() {
+            let (xi, slope) = ((x[axis] - self.center[axis]) * inverse, self.slope[axis]);
             sum += row.value * (slope - self.bend * xi) * xi
-                + row.gradient[axis] * (slope - 2.0 * self.bend * xi) / half[axis]
-                - 2.0 * self.bend * row.hessian[axis][axis] / half[axis] / half[axis];
+                + row.gradient[axis] * (slope - 2.0 * self.bend * xi) * inverse
+                - 2.0 * self.bend * row.hessian[axis][axis] * inverse * inverse;
         }
         sum
     }
@@ -80,12 +82,9 @@ impl Probes {
 
         let drift: Point = std::array::from_fn(|axis| rows.iter().map(|(row, _)| row.gradient[axis]).sum());
         let total = drift.iter().map(|own| own.abs()).sum::<f64>().max(f64::MIN_POSITIVE);
-        // With no width along a periodic axis, the guess is constant there.
-        let max =
-            std::array::from_fn(
-                |axis| if equation.periodic[axis] { bounds.min[axis] } else { bounds.max[axis] },
-            );
-        let constant = Guess { bounds: Bounds { max, ..bounds }, slope: [0.0; 3], bend: 0.0 };
+        let varies = |axis: usize| axis < dim && !equation.periodic[axis];
+        let inverse = [0, 1, 2].map(|axis| if varies(axis) { 1.0 / bounds.half_widths()[axis] } else { 0.0 });
+        let constant = Guess { center: bounds.center(), inverse, slope: [0.0; 3], bend: 0.0 };
         // A dome suits diffusion, and a ramp along the flow suits advection.
         let guesses = [
             Guess { bend: 1.0 / dim as f64, ..constant },

@@ -1,6 +1,7 @@
 //! The residuals of several functions on fresh points, and their norms.
 
-use rflab_core::dense::Mat;
+use rflab_core::Threads;
+use rflab_core::dense::{Mat, column, product};
 use rflab_problem::Interval;
 
 use crate::assemble::{Rows, Setup, Site};
@@ -38,8 +39,8 @@ pub struct Residuals<'a> {
     /// For each patch, the weighted residuals in both kinds of its rows.
     pub weighted: Vec<[Mat<f64>; 2]>,
     pub jumps: Vec<Jump>,
-    /// The least and the greatest value of each function, inside and on the boundary.
-    ranges: Vec<Interval>,
+    /// For each patch, the values at some points inside and on the boundary.
+    values: Vec<Mat<f64>>,
 }
 
 /// The sizes of one function's residuals, in the layout of [`Residuals`].
@@ -74,18 +75,28 @@ impl<'a> Residuals<'a> {
             (weighted, patches[i].space.apply(&samples, own, threads))
         };
         let (weighted, values): (Vec<_>, Vec<_>) = threads.map(patches.len(), of_patch).into_iter().unzip();
-        let range = |j: usize| {
-            let values = values.iter().flat_map(|own| own.col_as_slice(j));
-            values.map(|&value| Interval::from(value)).reduce(Interval::hull).unwrap_or(Interval::ENTIRE)
-        };
-        let ranges = (0..coefficients[0].ncols()).map(range).collect();
         let mut jumps = Jump::all(setup, tree, coefficients)?;
         jumps.iter_mut().for_each(|jump| jump.subtract(&right));
-        Ok(Self { fresh, weighted, jumps, ranges })
+        Ok(Self { fresh, weighted, jumps, values })
     }
 
+    /// The least and the greatest value of one function.
     pub fn range(&self, j: usize) -> Interval {
-        self.ranges[j]
+        let values = self.values.iter().flat_map(|own| own.col_as_slice(j));
+        values.map(|&value| Interval::from(value)).reduce(Interval::hull).unwrap_or(Interval::ENTIRE)
+    }
+
+    /// Those of the sum of the last functions, times these factors. There must be no interface.
+    pub fn of_sum(&self, factors: &[f64]) -> Self {
+        let sum = |own: &Mat<f64>| {
+            product(own.subcols(own.ncols() - factors.len(), factors.len()), column(factors), Threads::One)
+        };
+        Self {
+            fresh: self.fresh,
+            weighted: self.weighted.iter().map(|own| own.each_ref().map(sum)).collect(),
+            jumps: Vec::new(),
+            values: self.values.iter().map(sum).collect(),
+        }
     }
 
     pub fn column(&self, j: usize) -> Column<'_> {

@@ -41,6 +41,9 @@ const ROUGH_WAVES: usize = 250;
 const ROUGH_CORNERS: usize = 100;
 /// The least digits that a step is believed to gain.
 const LEAST_RATE: f64 = 1e-3;
+/// Over so few degrees the luck of the draws may hide the gain, so half the mean rate is believed. Without that, a ball that
+/// missed 1e-10 by a tenth went from degree 17 to 22, and took ten times as long. With more, a real stall is met late.
+const NOISY_STEP: usize = 2;
 /// A source above this frequency is wavy. Once its residual is under `NEARLY_FITTED` of u, and under
 /// `INTERIOR_DOMINATES` times that of the equation alone, each degree gains `WAVY_RATE` digits. With a higher rate the
 /// step falls short, and with a lower one it overshoots.
@@ -169,7 +172,9 @@ impl Refiner<'_> {
         let raised = degree
             + steps(match earlier {
                 Some(earlier) if earlier.resolution.digits == digits => {
-                    measured(earlier, degree - earlier.resolution.degree)
+                    let steps = degree - earlier.resolution.degree;
+                    let least = if steps <= NOISY_STEP { aim.rate(resolution, residual) / 2.0 } else { 0.0 };
+                    measured(earlier, steps).max(least)
                 }
                 _ if frequency > WAVY && nearly_fits => WAVY_RATE,
                 _ => aim.rate(resolution, residual),
