@@ -50,7 +50,7 @@ impl Scales {
         };
         let mut widths = [0, 1, 2].map(relative);
         widths.sort_by(f64::total_cmp);
-        let thickness = self.range / self.inverse.into_iter().fold(0.0, f64::max);
+        let thickness = (0..3).map(|i| self.ranges[i] / self.inverse[i]).fold(f64::INFINITY, f64::min);
         let proximity = (2.0 * dirichlet_distance / thickness.min(self.decay)).min(1.0);
         // In the plane the Green's function has a logarithmic peak.
         GREEN_PEAK * widths[0] * widths[1] * (1.0 - widths[1].max(f64::MIN_POSITIVE).ln()) * proximity

@@ -19,6 +19,10 @@ const TYPICAL_CURVATURE: f64 = 15.0;
 /// values at an edge, and the barrier bounds a misfit of the values sharply. With 15, the bound for f = 1 on a cube is
 /// five times as large. A smaller value gains nothing more.
 const CURVATURE_WITH_EDGES: f64 = 0.15;
+/// A patch in the plane is thin if it is this many times longer than wide. Without the longer range of such patches, a
+/// load on a strip of width 1e-6 leaked away in them, and no residual showed where to refine. With less, the weights of
+/// ordinary patches change too.
+const THIN: f64 = 4.0;
 /// The points whose median row is a patch's typical one. A narrow spike cannot hold half of them.
 const SAMPLES: usize = 7;
 
@@ -27,8 +31,9 @@ const SAMPLES: usize = 7;
 pub struct Scales {
     /// One over each half-width.
     pub(super) inverse: Point,
-    /// How many half-widths away a mismatch of flux is still felt. In one dimension it is felt everywhere.
-    pub(super) range: f64,
+    /// For each axis, how many half-widths away a mismatch of the flux along it is still felt. On a line it is felt
+    /// everywhere, and across a thin patch about as far as the patch is long.
+    pub(super) ranges: Point,
     /// The distance over which the Green's function decays, or the domain's radius.
     pub(super) decay: f64,
     /// On a line, the distance from its middle to a Dirichlet end. Otherwise infinite.
@@ -47,7 +52,7 @@ impl Scales {
         let drift = |x: Point| norm(equation.problem.advection.iter().map(|own| own.at(equation.global(x))));
         let mut scales = Self {
             inverse,
-            range: 1.0,
+            ranges: [1.0; 3],
             decay: equation.radius(),
             to_dirichlet_end: f64::INFINITY,
             typical: 0.0,
@@ -63,20 +68,30 @@ impl Scales {
         // The Green's function decays over a/|b| against a flow, and over √(a/|c|) under a reaction.
         let a = -row.hessian[0][0];
         scales.decay = equation.radius().min(a / drift(x)).min((a / row.value.abs()).sqrt());
-        if equation.dim() == 1 {
-            // It is the resistance of the way to a Dirichlet end, which a thin film hardly shares in.
-            let ends = equation
-                .domain
-                .pieces()
-                .iter()
-                .enumerate()
-                .filter(|(piece, _)| equation.is_dirichlet(*piece));
-            let gaps = ends.map(|(_, end)| distance(end.surface.nearest([0.0; 3]).0, region.bounds.center()));
-            scales.to_dirichlet_end = gaps.fold(f64::INFINITY, f64::min);
-            let way = scales.to_dirichlet_end.min(equation.radius()) * (a / survey.bulk_diffusion).min(1.0);
-            scales.range = (way.min(scales.decay) * inverse[0]).max(1.0);
+        let half = region.bounds.half_widths();
+        let crossing = |axis: usize| half[axis] / (-row.hessian[axis][axis]).sqrt();
+        let (thin, length) = match equation.dim() {
+            1 => (0, equation.radius()),
+            2 => {
+                let thin = usize::from(crossing(1) < crossing(0));
+                (thin, half[thin] * crossing(1 - thin) / crossing(thin) / THIN)
+            }
+            _ => (0, 0.0),
+        };
+        if length > half[thin] || equation.dim() == 1 {
+            // It is the resistance of the way to a Dirichlet boundary, which a thin film hardly shares in.
+            let (pieces, center) = (equation.domain.pieces().iter().enumerate(), region.bounds.center());
+            let held = pieces.filter(|(piece, _)| equation.is_dirichlet(*piece));
+            let gap = held
+                .map(|(_, own)| distance(own.surface.nearest(center).0, center))
+                .fold(f64::INFINITY, f64::min);
+            if equation.dim() == 1 {
+                scales.to_dirichlet_end = gap;
+            }
+            let way = gap.min(length) * (a / survey.bulk_diffusion).min(1.0);
+            scales.ranges[thin] = (way.min(scales.decay) * inverse[thin]).max(1.0);
         }
-        scales.range *= equation.contrast();
+        scales.ranges = scales.ranges.map(|range| range * equation.contrast());
         if space.edges.is_empty()
             && equation.has_edges()
             && !equation.homogeneous
@@ -100,13 +115,15 @@ impl Scales {
 
     /// One over the row's size on a typical function of size 1.
     pub fn weight(&self, row: &Row, kind: Kind) -> f64 {
-        let first = TYPICAL_SLOPE * dot(row.gradient.map(f64::abs), self.inverse);
+        let felt: Point = std::array::from_fn(|i| self.inverse[i] / self.ranges[i]);
+        let [near, far] =
+            [self.inverse, felt].map(|own| TYPICAL_SLOPE * dot(row.gradient.map(f64::abs), own));
         if kind != Kind::Equation {
-            return 1.0 / (row.value.abs() + first / self.range);
+            return 1.0 / (row.value.abs() + far);
         }
-        let first = first.min(first / self.range + TYPICAL_SLOPE * self.drift * self.inverse[0]);
-        let second = (0..3).map(|i| row.hessian[i][i].abs() * self.inverse[i].powi(2)).sum::<f64>();
-        self.typical.max(1.0 / (row.value.abs() + first + self.curvature * second / self.range))
+        let first = near.min(far + TYPICAL_SLOPE * self.drift * self.inverse[0].max(self.inverse[1]));
+        let second = (0..3).map(|i| row.hessian[i][i].abs() * self.inverse[i] * felt[i]).sum::<f64>();
+        self.typical.max(1.0 / (row.value.abs() + first + self.curvature * second))
     }
 }
 

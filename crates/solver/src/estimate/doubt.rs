@@ -128,8 +128,20 @@ impl Part<'_> {
             let leak =
                 if self.doubt.flat_axis(equation).is_some() { change * gradient[axis].abs() } else { 0.0 };
             thickness * (gradient[axis].abs() * resistance).max(norm(gradient) * conductance)
-                + leak * 2.0 * equation.radius() / self.setup.survey.bulk_diffusion
+                + leak * self.way_out(x)
         })
+    }
+
+    /// About the resistance between a point and where u is held. A leak at a Dirichlet end hardly moves u.
+    fn way_out(&self, x: Point) -> f64 {
+        let (Setup { equation, survey, .. }, Patch { region, scales, .. }) = (self.setup, self.patch);
+        let (width, through_all) =
+            (2.0 * region.bounds.radius(), 2.0 * equation.radius() / survey.bulk_diffusion);
+        if scales.to_dirichlet_end < width {
+            through_all.min(width / diffusion(equation, x))
+        } else {
+            through_all
+        }
     }
 
     /// The integral over a singular place, over what its range alone would give.

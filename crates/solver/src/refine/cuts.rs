@@ -139,7 +139,8 @@ impl Refiner<'_> {
             if self.setup.survey.peaks.iter().any(is_loose) {
                 return Some(self.middle_cut(region, None));
             }
-            let (_, axis) = features.min_by(|a, b| fraction(a).total_cmp(&fraction(b)))?;
+            let within = features.min_by(|a, b| fraction(a).total_cmp(&fraction(b))).map(|own| own.1);
+            let axis = within.or_else(|| self.axis_beside_feature(region, ratio))?;
             return Some(self.middle_cut(region, Some(axis)));
         }
         // On a line patches of any two sizes may meet, so what lies between the features stays whole.
@@ -148,6 +149,25 @@ impl Refiner<'_> {
         let level = ends.min_by(|a, b| offset(a).total_cmp(&offset(b)))?;
         let least = bounds.half_widths()[0] - THINNEST * equation.rounding_in(&bounds);
         Some(Cut { axis: 0, level: if offset(&level) < least { level } else { bounds.center()[0] } })
+    }
+
+    /// The axis along which a region is this many times longer than its distance from a narrow spot of the data, for whose
+    /// field it has no functions. It could not follow that field, and its small neighbours would get the blame.
+    /// Lengths count for more along an axis of weak diffusion.
+    fn axis_beside_feature(self, region: &Region, ratio: f64) -> Option<usize> {
+        let (Setup { equation, survey, .. }, bounds) = (self.setup, region.bounds);
+        let a = equation.problem.diffusion.at(equation.global(bounds.center()), 2);
+        let scaled = |lengths: Point| [0, 1].map(|axis| lengths[axis].abs() / a[axis][axis].sqrt());
+        let half = scaled(bounds.half_widths());
+        let axis = usize::from(half[1] > half[0]);
+        let is_near = |cell: &&Cell| {
+            let center = cell.bounds.center();
+            let ([x, y], own) =
+                (scaled(difference(bounds.clamp(center), center)), scaled(cell.bounds.half_widths()));
+            cell.axes[0] && cell.axes[1] && half[axis] > ratio * (x.hypot(y) + own[0].max(own[1]))
+        };
+        let mut near = survey.features.iter().filter(is_near);
+        near.any(|cell| !survey.peaks.iter().any(|peak| peak.explains_cell(cell))).then_some(axis)
     }
 
     /// A cut near a side of the region at which the source is unbounded.

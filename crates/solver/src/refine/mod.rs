@@ -48,6 +48,9 @@ const STALLS: usize = 6;
 /// in on a feature adds a few on each level, but rounding noise in the data doubles them. With less, a train of needles
 /// is cut off.
 const FUTILE: (usize, usize) = (4, 100);
+/// In the plane it ends once the operations have grown by this factor and this number, a few seconds, with no progress.
+/// With less, a resonance is given up before its mode is resolved; with more, hopeless problems run on to a limit.
+const FUTILE_WORK: (f64, f64) = (2.0, 8e10);
 /// At a curved break a level aims to lower the estimate at most this many times. A tight tolerance then takes the way
 /// of the loose ones, and has their digits when it meets the limit. A slower pace takes more levels, and a faster one
 /// overshoots the limit.
@@ -122,6 +125,8 @@ struct History {
     least: Option<f64>,
     /// The patches of the last level that did not stall.
     useful_patches: usize,
+    /// The operations up to that level.
+    useful_work: f64,
     /// The last level, if it had one patch.
     single: Option<Step>,
 }
@@ -145,9 +150,13 @@ impl History {
         let may_stall = at_rounding || is_thinnest || !is_single && level.estimate < STALL_ESTIMATE;
         self.stalls = if may_stall && level.estimate > STALL_RATIO * least { self.stalls + 1 } else { 0 };
         if level.estimate <= STALL_RATIO * least {
-            self.useful_patches = patches.len();
+            (self.useful_patches, self.useful_work) = (patches.len(), refiner.usage.work());
         }
-        let is_futile = equation.dim() == 1 && patches.len() > FUTILE.0 * self.useful_patches + FUTILE.1;
+        let is_futile = match equation.dim() {
+            1 => patches.len() > FUTILE.0 * self.useful_patches + FUTILE.1,
+            2 => refiner.usage.work() > FUTILE_WORK.0 * self.useful_work + FUTILE_WORK.1,
+            _ => false,
+        };
         (self.levels, self.least) = (self.levels + 1, Some(least.min(level.estimate)));
         let place = worst.filter(|_| !is_single).map(|region| equation.place(region.bounds.center()));
         let past = |limit: Limit| Shortfall::SizeLimit { limit, place };

@@ -17,7 +17,7 @@ impl Survey {
         &mut self,
         equation: &Equation,
         piece: usize,
-        units: &Units,
+        units: &mut Units,
     ) -> Result<(), Error> {
         let (problem, dim) = (&equation.problem, equation.dim());
         let surface = &problem.domain.pieces()[piece].surface;
@@ -42,6 +42,9 @@ impl Survey {
                 dim,
             })?;
             self.is_sampled |= !field.has_enclosure();
+            if datum == Datum::BoundaryValue(piece) && rule.order == 1 {
+                units.solution = units.solution.max(cover.scale / conductance);
+            }
             cells.extend(cover.cells);
             breaks.extend(cover.breaks.iter().map(|own| own.bounds.center()[0]));
             for own in &cover.doubts {

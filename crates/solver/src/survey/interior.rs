@@ -97,6 +97,8 @@ impl Survey {
             (0..dim).filter_map(|i| problem.diffusion.entry(i, i)).any(|own| std::ptr::eq(own, field))
         };
         let mut breaks = Vec::new();
+        let uniform = problem.source.constant().unwrap_or(0.0).abs();
+        units.solution = units.solution.max(uniform * length * (length / diffusion));
         for (datum, field) in equation.varying_data() {
             let hints = problem.landmarks.clone();
             let rule = match datum {

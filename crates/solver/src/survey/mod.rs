@@ -9,6 +9,7 @@ mod corners;
 mod edges;
 mod interior;
 mod junctions;
+mod layers;
 mod peaks;
 mod subdomains;
 
@@ -49,6 +50,9 @@ const AT_SINGULARITY: f64 = 6.0;
 /// A rough cell is a feature of a boundary only under this fraction of its piece. Any datum is rough on a small hole.
 /// With less, a peak of the boundary values takes a level for each halving.
 const NARROW_ON_BOUNDARY: f64 = 1.0 / 400.0;
+/// It belongs to a strip of the equation's data that is at most this many times wider. With less, a film across a square
+/// takes 200 patches to start with; with more, a needle on the strip takes a level for each halving.
+const ON_STRIP: f64 = 8.0;
 /// A box under this fraction of the domain is thin. With less, a plane that a formula blurs is taken for a point; with
 /// more, a narrow cell is taken for a plane.
 const THIN: f64 = 1e-6;
@@ -136,12 +140,14 @@ impl Survey {
         survey.bulk_diffusion = units.least_diffusion;
         let on_boundary = units.solution;
         survey.cover_interior(equation, &mut units)?;
-        survey.solution_size = on_boundary.max(units.solution / SOURCE_OVERSTATES);
         for piece in 0..equation.domain.pieces().len() {
-            survey.cover_piece(equation, piece, &units)?;
+            survey.cover_piece(equation, piece, &mut units)?;
         }
+        survey.solution_size = on_boundary.max(units.solution / SOURCE_OVERSTATES);
         survey.corners = corners::find(equation, &survey.boundary_breaks, &survey.planes)?;
+        survey.cells.extend(layers::at_turning_points(equation, &survey.cells));
         survey.features = survey.narrow_features(equation);
+        survey.features.extend(layers::at_degenerate_ends(equation, &survey));
         survey.find_peaks(equation, &units);
         let is_explained = |cell: &Cell| survey.peaks.iter().any(|peak| peak.explains_cell(cell));
         if survey.features.iter().filter(|cell| !is_explained(cell)).count()
@@ -155,11 +161,20 @@ impl Survey {
     fn narrow_features(&self, equation: &Equation) -> Vec<Cell> {
         let is_rough = |cell: &&Cell| cell.is_rough.contains(&true);
         let mut features: Vec<_> = self.cells.iter().filter(is_rough).copied().collect();
+        // Where a strip of the equation's data meets the boundary, u need not vary along the strip.
+        let is_strip = |cell: &&Cell| cell.axes.iter().filter(|&&depends| depends).count() == 1;
+        let strips: Vec<_> = features.iter().filter(is_strip).map(|cell| cell.bounds).collect();
+        let is_on_strip = |cell: &Cell| {
+            let thickness = |strip: &Bounds| strip.half_widths()[0].min(strip.half_widths()[1]);
+            strips
+                .iter()
+                .any(|own| own.gap(&cell.bounds) == 0.0 && thickness(own) < ON_STRIP * cell.bounds.radius())
+        };
         for (piece, cells) in equation.domain.pieces().iter().zip(&self.boundary_cells) {
             let chart = Chart::Boundary(&piece.surface);
             let is_narrow =
                 |cell: &&Cell| cell.bounds.radius() < NARROW_ON_BOUNDARY * chart.bounds().radius();
-            features.extend(cells.iter().filter(is_rough).filter(is_narrow).map(|cell| {
+            let squares = cells.iter().filter(is_rough).filter(is_narrow).map(|cell| {
                 // The solution varies as fast across the boundary as along it.
                 let (image, axes) =
                     (image(&chart, &cell.bounds), std::array::from_fn(|axis| axis < equation.dim()));
@@ -169,7 +184,8 @@ impl Survey {
                     })
                 };
                 Cell { bounds: Bounds { min: corner(-1.0), max: corner(1.0) }, axes, is_rough: axes }
-            }));
+            });
+            features.extend(squares.filter(|cell| !is_on_strip(cell)));
         }
         let tips = self.corners.iter().map(|corner| Bounds { min: corner.at, max: corner.at });
         let singular = self.doubts.iter().filter(|doubt| doubt.growth.is_some()).map(|doubt| doubt.bounds);
