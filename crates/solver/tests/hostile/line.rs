@@ -115,6 +115,33 @@ pub fn drift(stream: &mut Stream) -> Sketch {
     }
 }
 
+/// A flow that converges, with a layer of any height at its turning point.
+pub fn turning_point(stream: &mut Stream) -> Sketch {
+    let (mut sketch, width, height) =
+        (Sketch::new(1, stream), decades(stream, -7.0, -1.0), decades(stream, -8.0, 0.0));
+    let [offset, ..] = sketch.feature(width, stream);
+    let advection = format!("-2*{offset}/{width:e}^2");
+    Sketch {
+        source: Some(format!("3*({advection})*cos(3*X) + 9*sin(3*X)")),
+        advection,
+        solution: format!("2 + sin(3*X) + {height:e}*erf({offset}/{width:e})"),
+        ..sketch
+    }
+}
+
+/// A diffusion that vanishes at an end, and yet passes a flux.
+pub fn degenerate(stream: &mut Stream) -> Sketch {
+    let (mut sketch, exponent) =
+        (Sketch::new(1, stream).with_any_far_end(stream).at_zero(), stream.between(0.05, 0.7));
+    sketch.features.push(([0.0; 3], 1e-3));
+    Sketch {
+        diffusion: format!("X^{exponent}"),
+        solution: format!("1 + X^(1 - {exponent})"),
+        condition: 1e16 * 1e-20f64.powf(1.0 - exponent),
+        ..sketch
+    }
+}
+
 /// Two fronts, with b = u″/u′. The level between them is fixed only by an exponentially small flux.
 pub fn basins(stream: &mut Stream) -> Sketch {
     let (sketch, rate, height) =

@@ -19,12 +19,14 @@ use sketch::Sketch;
 type Generator = fn(&mut Stream) -> Sketch;
 
 /// Each kind, with how many of two hundred problems are of it. Those off the line take twenty times as long.
-const KINDS: [(&str, Generator, usize); 22] = [
-    ("loads", line::loads, 50),
+const KINDS: [(&str, Generator, usize); 24] = [
+    ("loads", line::loads, 42),
     ("trains", line::train, 6),
     ("films", line::film, 22),
     ("wells", line::well, 24),
     ("drift", line::drift, 20),
+    ("turning points", line::turning_point, 5),
+    ("degenerate ends", line::degenerate, 3),
     ("basins", line::basins, 6),
     ("resonance", line::resonance, 18),
     ("powers", line::power, 14),
