@@ -73,7 +73,7 @@ def case(folder: Path, activation: str, dim: int, columns: int, decades: int | N
     if decades is None:
         return Case(work, command)
     theirs = partial(with_flint, folder, activation, decades)
-    return Case(work, command, "python-flint", theirs, check, goal=30 if columns >= 200 else 10)
+    return Case(work, command, "python-flint", theirs, check, goal=80 if columns >= 200 else 25)
 
 
 def cases(scratch: Path) -> Iterator[Case]:

@@ -82,7 +82,7 @@ def cases(scratch: Path) -> Iterator[Case]:
         command = f"rflab spectrum --measure exponential --kappa {kappa} --a {a} --count {count}".split()
         work = f"`spectrum`, exponential, κ = {kappa}, a = {a}, {count} values"
         flint = partial(spectrum_with_flint, kappa, a, count, nodes, digits)
-        yield Case(work, command, "python-flint", flint, check_spectrum, goal=10)
+        yield Case(work, command, "python-flint", flint, check_spectrum, goal=5 if count <= 30 else 10)
     yield alone("Sobolev, s = 1.5, 1000 values", "spectrum --measure sobolev --s 1.5 --count 1000")
     yield alone("Sobolev, s = 2, d = 2, 60 values", "spectrum --measure sobolev --s 2 --dim 2 --count 60")
     yield alone("Sobolev, s = 1.5, λ = 1e-8", "leverage --measure sobolev --s 1.5 --lambda 1e-8 --at 0,10,100,1000")

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 /// Every profile is zero at this r², and an infinite one would give ∞ · 0.
 const FARTHEST: f64 = 1e6;
-/// Points whose sums stay in vector registers while the coordinates pass. More would spill, and fewer would wait
-/// for each sum's latency.
-const LANES: usize = 32;
+/// Points whose sums stay in vector registers while the coordinates pass. More would spill; with fewer, the checks
+/// of the bounds take longer than the sums.
+const LANES: usize = 128;
 
 /// A kernel as a function of r, the Euclidean distance over the length scale.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
