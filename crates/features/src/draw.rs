@@ -118,7 +118,7 @@ impl Draw<'_> {
             entries.clear();
             for group in groups {
                 let wave = expansion.at(&group[0].0.nodes, group[0].0.negated);
-                for [cos, sin] in self.merged(group, self.leverage(&group[0].0, wave)) {
+                for [cos, sin] in self.merged(group, self.leverage(&group[0].0, wave)).into_iter().flatten() {
                     entries.extend(wave[..even].iter().map(|value| round(cos * value)));
                     entries.extend(wave[even..].iter().map(|value| round(sin * value)));
                 }
@@ -202,19 +202,19 @@ impl Draw<'_> {
 
     /// One or two combinations of cosine and sine that add to Σ̂ what all the weighted features of one
     /// frequency do. For phases they are the Cholesky factor of a 2 × 2 sum.
-    fn merged(&self, group: &[(Frequency, f64)], leverage: Leverage) -> Vec<[f64; 2]> {
+    fn merged(&self, group: &[(Frequency, f64)], leverage: Leverage) -> [Option<[f64; 2]>; 2] {
         if self.form == Form::CosSin {
-            return vec![[(group.len() as f64 / self.chance(leverage, 0.0)).sqrt(); 2]];
+            return [Some([(group.len() as f64 / self.chance(leverage, 0.0)).sqrt(); 2]), None];
         }
         let weighted = |&(_, bias): &(Frequency, f64)| {
             [bias.cos(), -bias.sin()].map(|part| SQRT_2 * part / self.chance(leverage, bias).sqrt())
         };
-        let features: Vec<[f64; 2]> = group.iter().map(weighted).collect();
-        if features.len() <= 2 {
-            return features;
+        if group.len() <= 2 {
+            return [0, 1].map(|i| group.get(i).map(weighted));
         }
+        let features: Vec<[f64; 2]> = group.iter().map(weighted).collect();
         let sum = |i: usize, j: usize| features.iter().map(|feature| feature[i] * feature[j]).sum::<f64>();
         let (first, mixed) = (sum(0, 0).sqrt(), sum(0, 1) / sum(0, 0).sqrt());
-        vec![[first, mixed], [0.0, (sum(1, 1) - mixed * mixed).max(0.0).sqrt()]]
+        [[first, mixed], [0.0, (sum(1, 1) - mixed * mixed).max(0.0).sqrt()]].map(Some)
     }
 }

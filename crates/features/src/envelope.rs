@@ -4,6 +4,8 @@ use rflab_core::dense::{Mat, MatRef};
 use rflab_core::random::Stream;
 use rflab_spectra::operator::FrequencyGrid;
 
+use crate::discrete::Discrete;
+
 /// How many points a density is asked for at a time.
 const CHUNK: usize = 192;
 
@@ -18,8 +20,8 @@ pub struct Envelope {
     /// For each cell, the places of its lower corner among the knots.
     cells: Vec<[u32; 3]>,
     heights: Vec<f64>,
-    /// The mass of each cell and all before it, with their images under swaps.
-    cumulative: Vec<f64>,
+    /// The mass of each cell, with its images under swaps.
+    masses: Discrete,
 }
 
 impl Envelope {
@@ -44,25 +46,20 @@ impl Envelope {
             let heights: Vec<f64> = cells.iter().map(|cell| highest_corner(&cell[..dim], values)).collect();
             let masses =
                 cells.iter().zip(&heights).map(|(cell, height)| height * volume(&cell[..dim], &knots));
-            let running = |sum: &mut f64, mass: f64| {
-                *sum += mass;
-                Some(*sum)
-            };
-            let cumulative = masses.scan(0.0, running).collect();
-            Self { dim, knots: knots.clone(), cells: cells.clone(), heights, cumulative }
+            let masses = Discrete::new(masses);
+            Self { dim, knots: knots.clone(), cells: cells.clone(), heights, masses }
         };
         values.iter().map(envelope).collect()
     }
 
     /// Whether there is anything to draw from.
     pub fn has_mass(&self) -> bool {
-        self.cumulative[self.cells.len() - 1].is_normal()
+        self.masses.total().is_normal()
     }
 
     /// Draws a frequency into `w`, and returns the height of the envelope there.
     pub fn propose(&self, w: &mut [f64], stream: &mut Stream) -> f64 {
-        let mass = stream.uniform() * self.cumulative[self.cells.len() - 1];
-        let cell = self.cumulative.partition_point(|&sum| sum <= mass).min(self.cells.len() - 1);
+        let cell = self.masses.draw(stream);
         for (w, &place) in w.iter_mut().zip(&self.cells[cell][..self.dim]) {
             *w = stream.sign() * stream.between(self.knots[place as usize], self.knots[place as usize + 1]);
         }
