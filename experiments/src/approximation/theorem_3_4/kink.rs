@@ -17,8 +17,10 @@ use crate::approximation::laws::Exponent;
 use crate::approximation::window::Window;
 use crate::approximation::{check_sizes, typeset};
 
-/// Coefficients in doubles need a λ of at least this, where (3.4) is smaller. It is far below the errors.
+/// Coefficients in doubles need a λ of at least this, where (3.4) is smaller.
 const LEAST_PENALTY: f64 = 1e-12;
+/// That penalty leaves an error of about 2e-10. At this J the least error to be measured is ten times as large.
+const MOST_STEP: usize = 1024;
 
 struct Example {
     /// The order k of the derivative that jumps.
@@ -76,6 +78,10 @@ fn panels_on(low: f64, high: f64, count: usize, order: usize) -> Rule {
 
 pub fn measure(steps: &[usize], seeds: usize, delta: f64, lab: &mut Lab) -> Result<Rows<Window, Gap>> {
     check_sizes("kink_steps", steps)?;
+    ensure!(
+        steps.iter().all(|&step| step <= MOST_STEP),
+        "past {MOST_STEP}, rounding sets the errors of `kink_steps`"
+    );
     let windows: Vec<Window> =
         steps.iter().map(|&step| Window::new(1, step, step as f64 / 4.0, delta)).try_collect()?;
     lab.trials("kink", windows, seeds, |&window, stream| {
