@@ -11,6 +11,9 @@ use rflab_core::progress;
 use crate::watch;
 pub use crate::watch::{ending_at_time_limit, ending_before_first_result};
 
+/// Just under the 32 MiB up to which glibc adapts.
+const LARGE_BLOCK: usize = 31 << 20;
+
 /// How a command ended, if its input was good. An error ends it with status 2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -42,6 +45,9 @@ fn parse_seconds(text: &str) -> Result<Duration> {
 impl Pool {
     /// Runs a command on a pool of these threads, and turns its outcome into an exit status.
     pub fn run(self, command: impl FnOnce() -> Result<Status>) -> ExitCode {
+        // Once glibc has freed so large a block, it keeps smaller ones for reuse: see M_MMAP_THRESHOLD in
+        // mallopt(3). Otherwise each matrix of a loop gets new pages, which takes a twentieth of some runs.
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(LARGE_BLOCK)));
         let builder = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from));
         let pool = builder.use_current_thread().build_global().map_err(Into::into);
         let outcome = pool.and_then(|()| watch::during(self.time_limit, command));
