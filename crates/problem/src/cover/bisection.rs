@@ -107,6 +107,14 @@ pub(super) fn run(function: Function) -> Result<Cover, NotFinite> {
         bisection.examine(candidate, can_split)?;
     }
     bisection.clear_removable_singularities();
+    // A value at a vertex moves u nowhere else. A flux there may have any mass.
+    for margin in chart.margins().into_iter().filter(|_| rule.order > 0) {
+        let range = function.enclose(&margin).map_or(Interval::ZERO, |(enclosure, _)| enclosure.range());
+        if bisection.weight(&margin) * range.width() > bisection.negligible().max(ROUNDING * bisection.scale)
+        {
+            bisection.doubt(margin, range, None)?;
+        }
+    }
     Ok(Cover { scale: bisection.mass, ..bisection.cover })
 }
 

@@ -50,6 +50,17 @@ impl Chart<'_> {
         }
     }
 
+    /// What [`Self::bounds`] leaves out at the ends of a side.
+    pub(super) fn margins(&self) -> Vec<Bounds> {
+        let Bounds { min, max } = self.bounds();
+        match self {
+            Self::Boundary(Surface::Path(Path::Segment { .. } | Path::Arc(_))) => {
+                vec![Bounds { min: [0.0; 3], max: min }, Bounds { min: max, max: [1.0, 0.0, 0.0] }]
+            }
+            _ => Vec::new(),
+        }
+    }
+
     /// The change of a parameter that moves the place by a few units of its rounding.
     pub fn rounding(&self) -> f64 {
         let reach = match self {

@@ -39,7 +39,7 @@ const MOST_FAILURES: usize = 2;
 /// leaves no room for the second order, and more costs degrees.
 const SAFETY: f64 = 2.0;
 const ROUNDING_UNITS: f64 = 50.0;
-/// An eigenvalue that its error covers is zero if that is under this fraction of the slice. With more, a small
+/// An eigenvalue that its error covers is zero if that is under this fraction of the next that it does not. With more, a small
 /// eigenvalue is written as 0; with less, a true zero has no digit.
 const ZERO: f64 = 1e-10;
 /// An eigenvalue past those wanted only needs an error under this fraction of its distances from them and from the
@@ -144,11 +144,16 @@ impl<'a> Search<'a> {
         let (Setup { seed, threads, .. }, Quest { wanted, rule, .. }) = (self.setup, self.quest);
         loop {
             let (size, block) = (inverse.size(), self.quest.block);
-            let ritz = Arnoldi { size, count: wanted + 1, block, threads }.run(
-                |vectors| inverse.apply(vectors),
-                |values| rule.requests(values, wanted, tolerance),
-                &mut Stream::new(seed, &["start"]),
-            )?;
+            let mut stream = Stream::new(seed, &["start"]);
+            let mut run = || {
+                Arnoldi { size, count: wanted + 1, block, threads }.run(
+                    |vectors| inverse.apply(vectors),
+                    |values| rule.requests(values, wanted, tolerance),
+                    &mut stream,
+                )
+            };
+            // The dense iteration can fail on repeated complex pairs, and another start gives it another matrix.
+            let ritz = run().or_else(|_| run())?;
             let copies = |own: &Complex| {
                 ritz.values.iter().filter(|other| (*other - own).norm() < CLUSTER * own.norm()).count()
             };
@@ -211,6 +216,9 @@ impl<'a> Search<'a> {
         let beyond = others.iter().map(|inverse| inverse.inv().re).filter(|real| *real >= highest);
         let next = beyond.reduce(f64::min).unwrap_or(highest + highest.abs());
 
+        let is_clear = |&k: &usize| (shifted[k] - shift).norm() > errors[k] + f64::EPSILON * shift.abs();
+        let clear = (0..shifted.len()).filter(is_clear).map(|k| (shifted[k] - shift).norm());
+        let spacing = clear.fold((next - shift).abs(), f64::min);
         let mode = |(place, &k): (usize, &usize)| {
             let (mut value, mut error) =
                 (shifted[k] - shift, relative(errors[k] + f64::EPSILON * shift.abs(), 1.0));
@@ -218,7 +226,7 @@ impl<'a> Search<'a> {
             if value.im.abs() <= error || matches!(self.quest.rule, Rule::UpToGap { .. }) {
                 (value.im, error) = (0.0, error + value.im.abs());
             }
-            if value.norm() <= error && (place < zeros || error < ZERO * next.abs()) {
+            if value.norm() <= error && (place < zeros || error < ZERO * spacing) {
                 (value, error) = (Complex::ZERO, error + value.norm());
             }
             Mode { value, error, unit: value.norm() }

@@ -178,6 +178,49 @@ fn a_tighter_tolerance_never_gives_a_worse_result() {
 }
 
 #[test]
+fn layers_that_the_data_do_not_show_are_found() {
+    let strip = "box = { min = [-1, 0], max = [1, 1] }";
+    let cases = [
+        (ROD, "diffusion = 1e-8;advection = ['-x'];source = 0", "erf(x/sqrt(2e-8))"),
+        (UNIT, "diffusion = 1e-8;advection = ['-x'];source = 0", "erf(x/sqrt(2e-8))"),
+        (strip, "diffusion = 1e-5;advection = ['-x', 0];source = 0", "erf(x/sqrt(2e-5))"),
+        (UNIT, "diffusion = 'sqrt(x)';source = 0", "sqrt(x)"),
+    ];
+    for (domain, equation, exact) in cases {
+        assert_solved(&file(domain, equation, EXACT, exact), &Options::with_tolerance(1e-5), exact);
+    }
+}
+
+#[test]
+fn a_flux_cannot_hide_at_a_vertex() {
+    let boundary = "dirichlet = 0|on = 'domain.x_min';neumann = 0|on = 'domain.y_min';neumann = '1 + 1e20*exp(-x/1e-20)'";
+    let found = solution(SQUARE, "", boundary, 1e-3).accuracy.shortfall;
+    assert!(matches!(found, Some(Shortfall::Unresolved { datum: Datum::BoundaryValue(_), .. })), "{found:?}");
+}
+
+/// With α = −1000 all along a half plane, the spectrum starts at −1e6. Walls at the window's ends would add (100π)² to that.
+#[test]
+fn a_narrow_window_of_negative_alpha_binds_its_mode() {
+    let boundary =
+        "dirichlet = 0|on = 'domain.y_min';robin = { alpha = '-1e3*(abs(x - 0.3) < 5e-3)', value = 0 }";
+    let spectrum = eigen(&file(SQUARE, "", boundary, "").problem, 1, &Options::with_tolerance(1e-3)).unwrap();
+    assert_eq!(spectrum.accuracy.shortfall, None);
+    assert!((-1e6..-0.9e6).contains(&spectrum.eigenvalues[0].value), "{:?}", spectrum.eigenvalues);
+}
+
+/// A narrow trap holds the weight ∫ exp(20 exp(−t²)) dx = 3.92e4, which leaks through the conductance 1/0.3 + 1/0.7.
+#[test]
+fn a_small_eigenvalue_is_not_written_as_zero() {
+    let trap = "advection = ['1e9*(x - 0.3)*exp(-((x - 0.3)/2e-4)^2)']";
+    let lowest =
+        eigen(&file(UNIT, trap, ZERO, "").problem, 2, &Options::with_tolerance(1e-3)).unwrap().eigenvalues[0];
+    assert!(
+        (lowest.value / 1.21e-4 - 1.0).abs() < lowest.estimate.max(0.01) && lowest.value > 0.0,
+        "{lowest:?}"
+    );
+}
+
+#[test]
 fn peaks_take_few_features() {
     let cases = [
         (SQUARE, "", "exp(-1e8*((x - 0.51)^2 + (y - 0.117)^2))", 1e-8),

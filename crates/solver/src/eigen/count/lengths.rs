@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 
 use rflab_core::random::Stream;
-use rflab_problem::geometry::{BoundaryPoint, Bounds, Point, Surface};
+use rflab_problem::geometry::{Bounds, Point};
 
 use super::spread::{OFF_CENTRE, SINGULAR_WIDTH, Spread, halves};
 use crate::equation::{Equation, Well};
@@ -23,7 +23,7 @@ const SHAPED: f64 = 6.0;
 /// A feature is negligible if its integral across the box moves no eigenvalue by this fraction of a/L², the least
 /// spacing in a domain of radius L. With more, a weak well may add an eigenvalue unseen; with less, the tails take
 /// boxes.
-const NEGLIGIBLE: f64 = 0.01;
+pub const NEGLIGIBLE: f64 = 0.01;
 /// By dimension, the fraction of the domain at which a jump or a zero of the diffusion is located well enough.
 const DIFFUSION_WIDTH: [f64; 3] = [1e-11, 1e-5, 1e-2];
 /// No box is bisected under this many rounding units.
@@ -35,8 +35,6 @@ const MOST_BOXES: [usize; 3] = [60_000, 6000, 3000];
 const ACROSS: f64 = 3.0;
 /// The lines along each axis whose chords are measured.
 const CHORDS: usize = 9;
-/// The parts of a plane piece of boundary, at whose ends a Robin coefficient is sampled.
-const ROBIN_SAMPLES: usize = 32;
 
 /// A box, with the lengths that it asks for along the axes.
 #[derive(Clone, Copy, Debug)]
@@ -157,45 +155,4 @@ fn judge(equation: &Equation, level: f64, bounds: &Bounds) -> Verdict {
     let shapes = is_bounded && !potential.may_break && potential.range.width() * h * h > a;
     let wavenumber = (depth / a).sqrt().max(if shapes { SHAPED / h } else { f64::MIN_POSITIVE });
     Verdict::Asks(Scale { bounds: *bounds, lengths, wavenumber })
-}
-
-/// Where a Robin coefficient α is negative. There a mode is bound that falls off like exp(α · depth / a).
-pub fn of_robin_conditions(equation: &Equation) -> Vec<Scale> {
-    let (dim, mut scales) = (equation.dim(), Vec::new());
-    for (piece, own) in
-        equation.domain.pieces().iter().enumerate().filter(|own| !equation.is_dirichlet(own.0))
-    {
-        let spanning = |bounds: Bounds| {
-            let fractions = (0..27).map(|k| [k % 3, k / 3 % 3, k / 9].map(|step| f64::from(step) / 2.0));
-            (bounds, fractions.map(|fractions| own.surface.nearest(bounds.at(fractions))).collect())
-        };
-        let parts: Vec<(Bounds, Vec<_>)> = match &own.surface {
-            Surface::Path(path) => {
-                let points: Vec<_> =
-                    (0..=ROBIN_SAMPLES).map(|j| path.at(j as f64 / ROBIN_SAMPLES as f64)).collect();
-                points
-                    .windows(2)
-                    .map(|pair| (Bounds::around([pair[0].0, pair[1].0]), pair.to_vec()))
-                    .collect()
-            }
-            surface => vec![spanning(surface.bounds())],
-        };
-        for (bounds, points) in parts {
-            let mut scale = Scale { bounds, lengths: [f64::INFINITY; 3], wavenumber: 0.0 };
-            for (x, normal) in points {
-                let Ok((condition, _)) = equation.condition(BoundaryPoint { piece, x, normal }) else {
-                    continue;
-                };
-                let [alpha, a, _] = condition.row.on_ridge(normal);
-                if alpha < 0.0 {
-                    scale.wavenumber = scale.wavenumber.max(-alpha / a);
-                    (0..dim).for_each(|axis| {
-                        scale.lengths[axis] = scale.lengths[axis].min(a / (alpha * normal[axis]).abs())
-                    });
-                }
-            }
-            scales.extend((scale.wavenumber > 0.0).then_some(scale));
-        }
-    }
-    scales
 }

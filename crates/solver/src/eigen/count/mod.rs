@@ -7,6 +7,7 @@ mod edges;
 mod grid;
 mod inertia;
 mod lengths;
+mod robin;
 mod spread;
 mod tails;
 
@@ -125,7 +126,7 @@ impl<'a> Counter<'a> {
         Self {
             equation,
             geometry: equation.parts().iter().flat_map(lengths::of_geometry).collect(),
-            robin: equation.parts().iter().flat_map(lengths::of_robin_conditions).collect(),
+            robin: equation.parts().iter().flat_map(robin::scales).collect(),
             breaks,
         }
     }
