@@ -20,6 +20,7 @@ use crate::equation::Equation;
 use crate::factor::Node;
 use crate::functional::Kind;
 use crate::norms::{norm, relative};
+use crate::region::Cut;
 
 /// The points on which a first guess at the supersolution is tried. A guess that fails between them costs only
 /// refinement.
@@ -85,9 +86,14 @@ impl Probes {
         let varies = |axis: usize| axis < dim && !equation.periodic[axis];
         let inverse = [0, 1, 2].map(|axis| if varies(axis) { 1.0 / bounds.half_widths()[axis] } else { 0.0 });
         let constant = Guess { center: bounds.center(), inverse, slope: [0.0; 3], bend: 0.0 };
-        // A dome suits diffusion, and a ramp along the flow suits advection.
+        let mut summit = [0.0; 3];
+        for &Cut { axis, level } in &survey.turning_points {
+            summit[axis] = (level - constant.center[axis]) * inverse[axis];
+        }
+        // A dome suits diffusion, and a flow that converges on its summit. A ramp suits a flow that passes through.
+        let bend = if survey.turning_points.is_empty() { 1.0 } else { 0.5 } / dim as f64;
         let guesses = [
-            Guess { bend: 1.0 / dim as f64, ..constant },
+            Guess { bend, slope: summit.map(|own| 2.0 * bend * own), ..constant },
             Guess { slope: drift.map(|own| own / total), ..constant },
         ];
         let suits = |guess: &Guess| {

@@ -11,6 +11,7 @@ use rflab_problem::geometry::{Bounds, Point, along, distance};
 
 use super::{Doubt, Survey};
 use crate::equation::Equation;
+use crate::region::Cut;
 
 /// The points in each cell of the cover at which the flow's direction is taken. They are as many as a check has.
 const POINTS: usize = 8;
@@ -56,8 +57,8 @@ pub(super) fn at_degenerate_ends(equation: &Equation, survey: &Survey) -> Vec<Ce
     survey.doubts.iter().filter(vanishes).flat_map(towards).collect()
 }
 
-/// The cells of the layers across each axis, where the flow along it depends on no other coordinate.
-pub(super) fn at_turning_points(equation: &Equation, cells: &[Cell]) -> Vec<Cell> {
+/// The turning points across each axis, where the flow along it depends on no other coordinate, and their layers' cells.
+pub(super) fn at_turning_points(equation: &Equation, cells: &[Cell]) -> (Vec<Cut>, Vec<Cell>) {
     let whole = equation.problem.domain.bounds().coordinates();
     let is_layered = |&axis: &usize| {
         let field = &equation.problem.advection[axis];
@@ -66,7 +67,15 @@ pub(super) fn at_turning_points(equation: &Equation, cells: &[Cell]) -> Vec<Cell
             && (equation.dim() == 1
                 || field.enclose(whole, [0.0.into(); 3]).is_some_and(|own| own.0.axes() == only))
     };
-    (0..equation.dim()).filter(is_layered).flat_map(|axis| Line { equation, axis }.layers(cells)).collect()
+    let (mut turns, mut layers) = (Vec::new(), Vec::new());
+    for axis in (0..equation.dim()).filter(is_layered) {
+        for (level, own) in (Line { equation, axis }).layers(cells) {
+            turns.push(Cut { axis, level });
+            layers.extend(own);
+        }
+    }
+    turns.dedup();
+    (turns, layers)
 }
 
 /// A line along an axis, through the middle of the domain.
@@ -88,7 +97,8 @@ impl Line<'_> {
         equation.problem.advection[axis].at(x) / equation.problem.diffusion.at(x, equation.dim())[axis][axis]
     }
 
-    fn layers(&self, cells: &[Cell]) -> Vec<Cell> {
+    /// Each side of each turning point that has a narrow layer.
+    fn layers(&self, cells: &[Cell]) -> Vec<(f64, [Cell; 2])> {
         let (axis, whole) = (self.axis, self.equation.domain.bounds());
         let grid = |bounds: Bounds| chebyshev::zeros(POINTS).map(move |own| bounds.at([own; 3])[axis]);
         let mut levels: Vec<_> = cells.iter().map(|cell| cell.bounds).chain([whole]).flat_map(grid).collect();
@@ -108,13 +118,14 @@ impl Line<'_> {
         }));
         let cells = |(level, side): (f64, f64)| {
             let [inner, outer] = self.widths(level, side)?.map(|width| level + side * width);
-            Some([[level, inner], [inner, outer]].map(|[from, to]| {
+            let cells = [[level, inner], [inner, outer]].map(|[from, to]| {
                 let axes = [0, 1, 2].map(|i| i == axis);
                 let bounds = Bounds::around([self.moved(whole.min, from), self.moved(whole.max, to)]);
                 Cell { bounds, axes, is_rough: axes }
-            }))
+            });
+            Some((level, cells))
         };
-        sides.into_iter().filter_map(cells).flatten().collect()
+        sides.into_iter().filter_map(cells).collect()
     }
 
     fn turning_point(&self, mut low: f64, mut high: f64) -> f64 {

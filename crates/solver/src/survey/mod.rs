@@ -98,6 +98,8 @@ pub struct Survey {
     pub corners: Vec<Corner>,
     /// The planes across which the equation's data jump or kink.
     pub planes: Vec<Cut>,
+    /// The planes towards which the flow converges from both sides.
+    pub turning_points: Vec<Cut>,
     /// For each plane, how far from it the diffusion may break. Zero if it does not.
     uncertainties: Vec<f64>,
     /// Any jump of the diffusion. Within a patch, no residual would show it.
@@ -145,7 +147,9 @@ impl Survey {
         }
         survey.solution_size = on_boundary.max(units.solution / SOURCE_OVERSTATES);
         survey.corners = corners::find(equation, &survey.boundary_breaks, &survey.planes)?;
-        survey.cells.extend(layers::at_turning_points(equation, &survey.cells));
+        let layers;
+        (survey.turning_points, layers) = layers::at_turning_points(equation, &survey.cells);
+        survey.cells.extend(layers);
         survey.features = survey.narrow_features(equation);
         survey.features.extend(layers::at_degenerate_ends(equation, &survey));
         survey.find_peaks(equation, &units);
