@@ -1,6 +1,5 @@
 //! The solution for a problem's own data.
 
-use rflab_core::progress::time_is_up;
 use rflab_formula::Variable;
 use rflab_problem::geometry::{Point, distance};
 use rflab_problem::{Datum, Problem};
@@ -12,9 +11,10 @@ use crate::estimate::{Doubtful, Estimate, Probes, estimate};
 use crate::factor::Node;
 use crate::norms::{norm, relative};
 use crate::options::Options;
-use crate::outcome::{Accuracy, Error, LOOSEST, Limit, Place, Shortfall};
+use crate::outcome::{Accuracy, Error, LOOSEST, Place, Shortfall};
 use crate::quantity::{Measured, Quantities, Sensitivities};
 use crate::refine::{Level, Outcome, Outlook, Study, Target};
+use crate::retry::best_of;
 use crate::survey::Survey;
 use crate::{method, nonlinear, null_space, quadrature};
 
@@ -41,9 +41,6 @@ const PROBE_FLOOR: f64 = 0.3;
 /// cannot resolve, as when a flow enters where nothing fixes u. Lower ones give up on problems that refinement would
 /// solve, and higher ones take longer to fail.
 const HOPELESS: [f64; 2] = [1e3, 3e7];
-/// The tolerances of further tries lie this factor apart: after a stall, and after a size limit, where each takes long.
-/// With a larger one, a looser tolerance may give that much better a result; with a smaller one, more are tried.
-const RETRY_STEPS: [f64; 2] = [3.0, 10.0];
 /// A point within this many rounding units of a jump is at it. With fewer, a point that was meant to be the jump gives
 /// status 3; with more, a point beside it is not warned of.
 const AT_JUMP: f64 = 16.0;
@@ -115,16 +112,21 @@ pub fn solve(problem: &Problem, options: &Options) -> Result<Solution, Error> {
     if problem.data().any(|field| field.uses(Variable::T)) {
         return Err(Error::Steady);
     }
-    if problem.is_nonlinear() {
-        return nonlinear::solve(problem, options);
-    }
+    let once = if problem.is_nonlinear() { nonlinear::solve } else { solve_linear };
+    let mut best = best_of(problem, options, |options| once(problem, options), |own| &mut own.accuracy)?;
+    best.accepted = Target::new(options.tolerance).accepted;
+    Ok(best)
+}
+
+fn solve_linear(problem: &Problem, options: &Options) -> Result<Solution, Error> {
     let equation = Equation::new(problem)?.for_method(problem, options);
     let equation = if equation.is_pure_neumann() { null_space::pinned(equation) } else { equation };
     let survey = Survey::of(&equation, options.tolerance)?;
     let setup = Setup { equation: &equation, survey: &survey, seed: options.seed, threads: options.threads };
     let quantities = Quantities::new(setup);
-    let run = |tolerance| method::run(setup, options, &mut BoundaryValue::new(setup, &quantities, tolerance));
-    conclude(setup, &quantities, best_outcome(options, run)?, options)
+    let outcome =
+        method::run(setup, options, &mut BoundaryValue::new(setup, &quantities, options.tolerance))?;
+    conclude(setup, &quantities, outcome, options)
 }
 
 /// The solution that the best level gives, with its quantities and its verdict.
@@ -197,34 +199,6 @@ pub(crate) fn conclude(
         approximation,
         mean,
     })
-}
-
-/// A tight tolerance spends the features on high degrees and thin patches, and may meet a limit, or rounding, before it
-/// has the digits that a looser one would give. Looser ones are then tried for as long as they are reached.
-pub(crate) fn best_outcome(
-    options: &Options,
-    mut run: impl FnMut(f64) -> Result<Outcome<Findings>, Error>,
-) -> Result<Outcome<Findings>, Error> {
-    let mut best = run(options.tolerance)?;
-    let step = match best.shortfall {
-        _ if best.level.found.failure.is_some() => return Ok(best),
-        Some(Shortfall::SizeLimit { limit: Limit::Features | Limit::Work | Limit::Memory, .. }) => {
-            RETRY_STEPS[1]
-        }
-        Some(Shortfall::Rounding | Shortfall::Stalled { .. } | Shortfall::IllConditioned { .. })
-        | Some(Shortfall::SizeLimit { limit: Limit::Thinnest | Limit::Levels, .. }) => RETRY_STEPS[0],
-        _ => return Ok(best),
-    };
-    let total = |outcome: &Outcome<Findings>| outcome.level.estimate + outcome.level.found.doubt;
-    let mut tolerance = LOOSEST.min(total(&best) / step);
-    while tolerance > options.tolerance && best.level.outlook != Outlook::Final && !time_is_up() {
-        let looser = run(tolerance)?;
-        tolerance = if total(&looser) <= tolerance { total(&looser) / step } else { 0.0 };
-        if total(&looser) < total(&best) {
-            best = Outcome { shortfall: best.shortfall, ..looser };
-        }
-    }
-    Ok(best)
 }
 
 /// What a level finds, beside u and the error that its residuals show.
@@ -301,7 +275,8 @@ impl Study for BoundaryValue<'_> {
             failure: None,
             doubt: doubt.0,
             doubtful: doubt.1,
-            has_failed_probes: failed_probes.is_some() && error <= self.target.accepted,
+            has_failed_probes: failed_probes.is_some()
+                && error <= self.target.accepted.max(PROBE_STEP * tolerance),
             excess,
             sensitivities: Sensitivities::default(),
         };

@@ -27,6 +27,7 @@
 //! | `refine` | Raises degrees and splits patches until the estimate is within the tolerance. |
 //! | `quantity` | Integrals and values of the solution, with their errors. |
 //! | `method` | Chooses between that loop and the single solve of the plain method. |
+//! | `retry` | Tries looser tolerances, if the one that was asked for is missed. |
 //! | `boundary_value`, `eigen` | What is solved for on each level. |
 //! | `law` | Data that depend on u or t, and their linearisation. |
 //! | `nonlinear` | Newton's method on each level. |
@@ -55,6 +56,7 @@ mod quadrature;
 mod quantity;
 mod refine;
 mod region;
+mod retry;
 mod sampling;
 mod space;
 mod survey;

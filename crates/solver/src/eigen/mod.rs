@@ -34,6 +34,7 @@ use crate::norms::relative;
 use crate::options::Options;
 use crate::outcome::{Accuracy, Error, MAX_EIGENVALUES, Shortfall};
 use crate::refine::Target;
+use crate::retry::best_of;
 use crate::survey::Survey;
 use functions::{Functions, Group, Potential};
 use lowest::{Found, Lowest};
@@ -180,16 +181,17 @@ pub fn eigen(problem: &Problem, count: usize, options: &Options) -> Result<Spect
     let symmetrised = (has_flow && equation.subdomains.is_empty() && has_symmetric_diffusion(&equation))
         .then(|| symmetrised(&equation))
         .flatten();
-    spectrum(equation, symmetrised, count, options)
+    let once = |options: &Options| spectrum(equation.clone(), symmetrised.as_ref(), count, options);
+    best_of(problem, options, once, |own| &mut own.accuracy)
 }
 
 fn spectrum(
     stated: Equation,
-    symmetrised: Option<Symmetrised>,
+    symmetrised: Option<&Symmetrised>,
     wanted: usize,
     options: &Options,
 ) -> Result<Spectrum, Error> {
-    let changed = symmetrised.as_ref().map(|own| Equation::of_eigenfunctions(&own.problem)).transpose()?;
+    let changed = symmetrised.map(|own| Equation::of_eigenfunctions(&own.problem)).transpose()?;
     let (equation, dim) = (changed.as_ref().unwrap_or(&stated), stated.dim());
     let survey = Survey::of(equation, options.tolerance)?;
     // Each separate part of a pure Neumann problem has the eigenvalue zero. Any other zero has to show itself.
@@ -234,7 +236,7 @@ fn spectrum(
         equation: stated,
         options: *options,
         approximations,
-        gradient: symmetrised.map(|own| own.gradient),
+        gradient: symmetrised.map(|own| own.gradient.clone()),
         functions: OnceLock::new(),
         normaliser: OnceLock::new(),
     })

@@ -12,7 +12,7 @@ use rflab_problem::{Condition, Field, Problem};
 
 use crate::approximation::Local;
 use crate::assemble::Setup;
-use crate::boundary_value::{BoundaryValue, Findings, Solution, best_outcome, conclude};
+use crate::boundary_value::{BoundaryValue, Findings, Solution, conclude};
 use crate::equation::Equation;
 use crate::factor::Node;
 use crate::law::{JET, Laws, Levels, Moment, Sites, Tangent, mean_over};
@@ -124,23 +124,20 @@ fn attempt(
     let setup =
         Setup { equation: &tangent.equation, survey: &survey, seed: options.seed, threads: options.threads };
     let (quantities, mut levels) = (Quantities::new(setup), Levels::new());
-    let outcome = best_outcome(options, |tolerance| {
-        tangent.set(start.to_vec(), 0.0, 0.0);
-        let linear = BoundaryValue::new(setup, &quantities, tolerance);
-        let (is_warm, levels) = (!start.is_empty(), &mut levels);
-        let mut study = Nonlinear {
-            setup,
-            frozen: &frozen,
-            laws,
-            tangent: &tangent,
-            linear,
-            levels,
-            is_warm,
-            stalls: 0,
-            last: None,
-        };
-        method::run(setup, options, &mut study).map_err(Error::at_iterate)
-    })?;
+    tangent.set(start.to_vec(), 0.0, 0.0);
+    let linear = BoundaryValue::new(setup, &quantities, options.tolerance);
+    let mut study = Nonlinear {
+        setup,
+        frozen: &frozen,
+        laws,
+        tangent: &tangent,
+        linear,
+        levels: &mut levels,
+        is_warm: !start.is_empty(),
+        stalls: 0,
+        last: None,
+    };
+    let outcome = method::run(setup, options, &mut study).map_err(Error::at_iterate)?;
     tangent.set(outcome.approximation.locals.clone(), 0.0, 0.0);
     Ok((conclude(setup, &quantities, outcome, options)?, levels))
 }

@@ -46,6 +46,9 @@ const KINDS: [(&str, Generator, usize); 24] = [
     ("ball resonance", round::ball_resonance, 2),
 ];
 
+/// The first kinds lie on a line.
+const LINE_KINDS: usize = 10;
+
 /// The error of a solve that passes and its estimate, or else the reason why it does not.
 fn attempt(sketch: &Sketch, text: &str, number: usize, stream: &mut Stream) -> Result<[f64; 2], String> {
     let file = ProblemFile::parse("hostile.toml", text).unwrap_or_else(|error| panic!("{error} in\n{text}"));
@@ -67,10 +70,34 @@ fn attempt(sketch: &Sketch, text: &str, number: usize, stream: &mut Stream) -> R
     Ok([error, solution.accuracy.estimate])
 }
 
+fn setting(name: &str, default: usize) -> usize {
+    std::env::var(name).map_or(default, |text| text.parse().unwrap())
+}
+
+/// Whatever tolerance is reached, each tighter one gives at least that. `RFLAB_HOSTILE_SWEEPS` asks for more problems.
+#[test]
+fn a_tighter_tolerance_gives_no_worse_a_result_on_a_line() {
+    let (first, mut worse) = (setting("RFLAB_HOSTILE_FIRST", 0), Vec::new());
+    for number in first..first + setting("RFLAB_HOSTILE_SWEEPS", LINE_KINDS) {
+        let (name, generator, _) = KINDS[number % LINE_KINDS];
+        let sketch = generator(&mut Stream::new(number as u64, &["hostile"]));
+        let (file, mut reached) =
+            (ProblemFile::parse("hostile.toml", &sketch.file()).unwrap(), f64::INFINITY);
+        for tolerance in (1..=7).map(|step| 0.01f64.powi(step)) {
+            let accuracy = solve(&file.problem, &Options::with_tolerance(tolerance)).unwrap().accuracy;
+            if accuracy.estimate > reached {
+                worse.push(format!(
+                    "{number}, {name}: {reached:.0e} was reached, but for {tolerance:.0e}: {accuracy:?}"
+                ));
+            }
+            reached = if accuracy.shortfall.is_none() { tolerance } else { reached };
+        }
+    }
+    assert!(worse.is_empty(), "{}", worse.join("\n"));
+}
+
 #[test]
 fn no_hostile_problem_passes_wrongly_and_nine_in_ten_are_solved() {
-    let setting =
-        |name: &str, default: usize| std::env::var(name).map_or(default, |text| text.parse().unwrap());
     let (first, count) = (setting("RFLAB_HOSTILE_FIRST", 0), setting("RFLAB_HOSTILE_PROBLEMS", 200));
     let part = std::env::var("RFLAB_HOSTILE_KIND").unwrap_or_default();
     let kinds: Vec<_> = KINDS
