@@ -15,6 +15,7 @@ mod derivative;
 mod enclosure;
 mod function;
 mod parser;
+mod parts;
 mod precise;
 mod quadratic;
 mod substitute;
@@ -25,6 +26,7 @@ use std::ops::{Add, Div, Mul, Sub};
 
 pub use enclosure::{Axes, Enclosure, Interval, Switch};
 pub use parser::{Error, MAX_DEPTH, MAX_LENGTH, is_free_name};
+pub use parts::{Composition, Powers};
 pub use quadratic::Quadratic;
 use tape::{Operator, Step, Tape};
 pub use variable::{MAX_DIM, Variable, Variables};

@@ -4,6 +4,9 @@ use crate::function::Shape;
 use crate::tape::{self, Operator, Slot, Step};
 use crate::{Formula, Point};
 
+/// The relative rounding of a quadratic's terms, after the few operations that make them.
+const ROUNDING: f64 = 1e-13;
+
 /// constant + linear · y + y · (square y), where y is the offset from some origin.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[allow(missing_docs, reason = "they are the terms above")]
@@ -27,6 +30,22 @@ impl Quadratic {
 
     fn of(constant: f64) -> Self {
         Self { constant, ..Self::default() }
+    }
+
+    /// Whether it grows in each direction of two or three coordinates, and is nowhere negative but for rounding.
+    fn is_definite(&self) -> bool {
+        let (mut rest, mut axes) = (*self, 0);
+        for i in (0..3).filter(|&i| self.square[i] != [0.0; 3] || self.linear[i] != 0.0) {
+            // Completing the square.
+            let (row, half) = (rest.square[i], rest.linear[i] / 2.0);
+            if row[i] <= ROUNDING * self.square[i][i].abs() {
+                return false;
+            }
+            let (linear, square) = (row.map(|own| 2.0 * half * own), row.map(|a| row.map(|b| a * b)));
+            (rest, axes) =
+                (rest.plus(-1.0 / row[i], Self { constant: half * half, linear, square }), axes + 1);
+        }
+        axes > 1 && rest.constant >= -ROUNDING * self.constant.abs()
     }
 
     /// Whether it has no terms of the second degree.
@@ -98,14 +117,31 @@ impl Form {
 impl Formula {
     /// Each switch that changes its branch only where a quadratic vanishes: a number for it, and that quadratic about `origin`.
     pub fn quadratic_switches(&self, origin: Point) -> Vec<(usize, Quadratic)> {
-        let (mut forms, mut switches) = (Vec::<Option<Form>>::new(), Vec::new());
+        let (forms, mut switches) = (self.forms(origin), Vec::new());
         for (slot, &step) in self.0.iter().enumerate() {
             let switching =
                 switch(step).and_then(|(a, b)| b.map_or(forms[a], |b| forms[a]?.plus(-1.0, forms[b]?)));
             switches.extend(switching.and_then(Form::zeros).map(|quadratic| (slot, quadratic)));
-            forms.push(form(step, &forms, origin));
         }
         switches
+    }
+
+    /// Whether it is a quadratic, plus a multiple of the root of one that vanishes at no more than a point. It is then
+    /// smooth, but for the tip of a cone. `origin` should lie near that.
+    pub fn is_conic(&self, origin: Point) -> bool {
+        self.forms(origin).pop().flatten().is_some_and(|own| own.root.is_none_or(|root| root.1.is_definite()))
+    }
+
+    /// For each step, whether it varies, and vanishes where a quadratic does.
+    pub(crate) fn quadrics(&self) -> Vec<bool> {
+        let is_quadric = |own: Form| own.number().is_none() && own.zeros().is_some();
+        self.forms([0.0; 3]).into_iter().map(|own| own.is_some_and(is_quadric)).collect()
+    }
+
+    fn forms(&self, origin: Point) -> Vec<Option<Form>> {
+        let mut forms = Vec::new();
+        self.0.iter().for_each(|&step| forms.push(form(step, &forms, origin)));
+        forms
     }
 
     /// The same formula, in which the switches with these numbers keep the branch that they have at x.

@@ -92,7 +92,7 @@ pub struct Node {
 
 enum Shape {
     Leaf(Box<Leaf>),
-    /// With no cut, each half is made of whole subdomains.
+    /// With no cut, the halves are any two sets of patches.
     Split {
         cut: Option<Cut>,
         halves: Box<[Node; 2]>,
@@ -120,7 +120,7 @@ impl Tree for Node {
 }
 
 impl Node {
-    /// The parts below and above a cut, or with none, two sets of subdomains.
+    /// The parts below and above a cut, or with none, any two sets of patches.
     pub fn split(cut: impl Into<Option<Cut>>, halves: [Self; 2]) -> Self {
         Self {
             shape: Shape::Split { cut: cut.into(), halves: Box::new(halves), interfaces: Vec::new() },
@@ -151,6 +151,14 @@ impl Node {
 
     pub fn patches(&self) -> Vec<&Patch> {
         self.leaves().into_iter().map(|leaf| &leaf.patch).collect()
+    }
+
+    /// Takes it apart.
+    pub fn into_leaves(self) -> Vec<Leaf> {
+        match self.shape {
+            Shape::Leaf(leaf) => vec![*leaf],
+            Shape::Split { halves, .. } => halves.into_iter().flat_map(Self::into_leaves).collect(),
+        }
     }
 
     /// The nodes that are leaves, so that they can be replaced.

@@ -49,21 +49,26 @@ pub fn run<S: Study>(setup: Setup, options: &Options, study: &mut S) -> Result<O
     }
 }
 
-/// The trees of all subdomains, joined in a nested dissection by their places.
+/// The patches of all subdomains, joined in a nested dissection by their places. A long, thin subdomain that was kept
+/// whole would put all its interfaces into one front.
 fn joined(setup: Setup, tree: &(dyn Fn(Setup) -> Result<Node, Error> + Sync)) -> Result<Node, Error> {
-    dissect(&mut setup.parts().collect::<Vec<_>>(), tree)
+    let mut trees = setup.parts().map(tree).collect::<Result<Vec<_>, _>>()?;
+    if trees.len() == 1 {
+        return Ok(trees.remove(0));
+    }
+    Ok(dissect(trees.into_iter().flat_map(Node::into_leaves).collect()))
 }
 
-fn dissect(parts: &mut [Setup], tree: &(dyn Fn(Setup) -> Result<Node, Error> + Sync)) -> Result<Node, Error> {
-    if let [part] = parts {
-        return tree(*part);
+fn dissect(mut leaves: Vec<Leaf>) -> Node {
+    if leaves.len() == 1 {
+        return leaves.remove(0).into();
     }
-    let center = |part: &Setup| part.equation.domain.bounds().center();
-    let spread = Bounds::around(parts.iter().map(center)).half_widths();
+    let center = |leaf: &Leaf| leaf.patch.region.bounds.center();
+    let spread = Bounds::around(leaves.iter().map(center)).half_widths();
     let axis = (0..3).max_by(|&a, &b| spread[a].total_cmp(&spread[b])).unwrap_or(0);
-    parts.sort_by(|a, b| center(a)[axis].total_cmp(&center(b)[axis]));
-    let (lower, upper) = parts.split_at_mut(parts.len() / 2);
-    Ok(Node::split(None, [dissect(lower, tree)?, dissect(upper, tree)?]))
+    leaves.sort_by(|a, b| center(a)[axis].total_cmp(&center(b)[axis]));
+    let upper = leaves.split_off(leaves.len() / 2);
+    Node::split(None, [dissect(leaves), dissect(upper)])
 }
 
 /// One patch on the whole domain or subdomain, with the features that the user asked for.

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use rflab_core::chebyshev;
+use rflab_core::fourier::{Complex, Fft};
 pub use rflab_problem::geometry::points::{direction, lattice, strata};
 
 /// The degree of the interpolant by which the smoothness of a function is judged.
@@ -31,4 +32,12 @@ pub fn lobatto(low: f64, high: f64) -> [f64; DEGREE + 1] {
     static FRACTIONS: LazyLock<[f64; DEGREE + 1]> =
         LazyLock::new(|| std::array::from_fn(|j| chebyshev::spacing(j as f64 / DEGREE as f64)));
     FRACTIONS.map(|fraction| low + (high - low) * fraction)
+}
+
+/// The Chebyshev coefficients of values at the [`chebyshev::extrema`]. The first and the last are doubled.
+pub fn chebyshev_coefficients(values: &[f64]) -> impl Iterator<Item = f64> + use<> {
+    let degree = values.len() - 1;
+    let mut even: Vec<_> = values.iter().chain(values[1..degree].iter().rev()).map(Complex::from).collect();
+    Fft::new(2 * degree).forward(&mut even);
+    even.into_iter().take(degree + 1).map(move |own| own.re / degree as f64)
 }

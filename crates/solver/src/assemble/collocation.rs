@@ -2,6 +2,7 @@
 
 use std::f64::consts::TAU;
 
+use rflab_core::chebyshev::spacing;
 use rflab_core::random::Stream;
 use rflab_problem::Error;
 use rflab_problem::geometry::{BoundaryPoint, Point, along, distance};
@@ -9,11 +10,12 @@ use rflab_problem::geometry::{BoundaryPoint, Point, along, distance};
 use super::Setup;
 use super::cells::OFF_JUMP;
 use super::joint::{NEAREST_TO_TIP, TIP_ZONE, flux_taper};
+use super::profiles::front_points;
 use super::rows::{Rows, Scales};
 use crate::functional::{Functional, Kind};
 use crate::region::{Cut, Facet, Region};
 use crate::sampling::{direction, lattice, strata};
-use crate::space::{CornerFunctions, Space};
+use crate::space::{CornerFunctions, ProfileFunctions, Space};
 
 /// The interior points of a fit for each unknown that only the equation fixes, and `SPARE_POINTS` more. With
 /// fewer, the residual between the points is far above that on them; the time grows in proportion.
@@ -139,6 +141,7 @@ impl Draw<'_> {
         } else {
             powers.max(self.degree / 2)
         };
+        let powers = powers + self.space.profiles.iter().map(ProfileFunctions::powers).max().unwrap_or(0);
         let [_, density] = self.density();
         let (degree, extra) = (density * self.degree as f64, density * BOUNDARY_OVERSAMPLING * powers as f64);
         let degree = if self.space.edges.is_empty() { degree } else { EDGE_DEGREES * degree };
@@ -152,6 +155,14 @@ impl Draw<'_> {
             points.extend(places.map(|(x, normal)| BoundaryPoint { piece, x, normal }));
         }
         if let Some(path) = facet.path(equation) {
+            let line = |fraction: f64| path.jet(low + (high - low) * fraction)[0];
+            if let count @ 1.. = front_points(self.setup, self.space, line) {
+                let (measure, fractions) =
+                    (survey.across_fronts(line), strata((density * count as f64) as usize, stream));
+                let places =
+                    fractions.map(|own| path.at(low + (high - low) * measure.parameter(spacing(own))));
+                points.extend(places.map(|(x, normal)| BoundaryPoint { piece, x, normal }));
+            }
             for (end, other) in [(low, high), (high, low)] {
                 let Some(tip) = self.junctions().find(|own| own.is_tip(path.jet(end)[0])) else { continue };
                 let fractions = strata((density * TIP_OVERSAMPLING * tip.powers() as f64) as usize, stream);
@@ -167,10 +178,11 @@ impl Draw<'_> {
         self.space.corners.iter().filter(|own| own.corner.exponents.is_some())
     }
 
-    /// As on a joint, what the weight of a flux is multiplied by near a junction.
+    /// As on a joint, what the weight of a flux is multiplied by near a junction or a front.
     fn flux_taper(&self, x: Point) -> f64 {
         let length = 2.0 * self.region.bounds.radius();
-        self.junctions().map(|own| flux_taper(distance(own.corner.at, x) / length)).fold(1.0, f64::min)
+        let gaps = self.junctions().map(|own| distance(own.corner.at, x));
+        flux_taper(gaps.fold(self.setup.survey.front_length(x), f64::min) / length)
     }
 
     /// What a check adds to `own` points of a facet: those in its cells, and the ends of a Dirichlet facet. Each has
@@ -243,14 +255,18 @@ impl Draw<'_> {
                 (taper, reach) =
                     (taper * (CORNER_TAPER * gap / half[*axis]).min(1.0).powi(2), reach.min(gap));
             }
-            // Near a peak its own points count.
+            // Near a peak, a front or a power, its own points count.
             let gap = space.radial.iter().map(|own| own.peak.length_at(x)).fold(radius, f64::min);
+            let gap = space.profiles.iter().map(|own| own.length_at(x)).fold(gap, f64::min);
             let taper = taper * (CORNER_TAPER * gap / radius).min(1.0).powi(2);
             Inner { x, root_fraction: even * taper, reach: reach.min(gap), influence: 0.0 }
         };
         let mut points: Vec<_> = points.into_iter().map(inner).collect();
-        for point in space.radial.iter().flat_map(|functions| self.polar_points(functions, density, stream)) {
-            // It may lie near a corner, or near another peak.
+        let mut narrow: Vec<_> =
+            space.radial.iter().flat_map(|own| self.polar_points(own, density, stream)).collect();
+        narrow.extend(space.profiles.iter().flat_map(|own| self.profile_points(own, density, stream)));
+        for point in narrow {
+            // It may lie near a corner, or near another such feature.
             let reach = point.reach.min(inner(point.x).reach);
             let taper = (CORNER_TAPER * reach / point.reach).min(1.0).powi(2);
             points.push(Inner {

@@ -1,15 +1,16 @@
 //! The curves along which two patches meet, and the rows that join them.
 
 use rflab_core::chebyshev;
-use rflab_problem::geometry::{Point, along, difference};
+use rflab_problem::geometry::{Point, along, difference, distance};
 use rflab_problem::{Error, Row};
 
-use super::joint::Joint;
+use super::joint::{Joint, flux_taper};
+use super::profiles::front_points;
 use super::rows::Rows;
 use super::{Patch, Setup};
-use crate::equation::Equation;
 use crate::functional::{Functional, Kind};
 use crate::region::{Cut, SAME_LEVEL};
+use crate::space::{CornerFunctions, ProfileFunctions};
 
 /// A common segment of fewer rounding units than this is a point, and needs no rows. On a shorter one they
 /// would coincide, and a longer one left out would leak.
@@ -60,16 +61,35 @@ pub(super) struct Place {
 }
 
 impl Interface {
-    /// The interfaces between two sets of patches: those on either side of a cut, or else those of different subdomains.
+    /// The interfaces between two sets of patches: those on either side of a cut, or else any two.
     pub fn between(setup: Setup, cut: Option<Cut>, halves: [Vec<&Patch>; 2]) -> Vec<Self> {
         match cut {
-            Some(cut) => Self::all_on(setup.equation.on(halves[0][0].region.subdomain), cut, halves),
-            None => Joint::interfaces(setup, halves),
+            Some(cut) => Self::all_on(setup.within(&halves[0][0].region), cut, halves),
+            None => [Self::on_any_cut(setup, &halves), Joint::interfaces(setup, halves)].concat(),
         }
     }
 
+    /// The interfaces between patches of one subdomain, wherever their cells touch.
+    fn on_any_cut(setup: Setup, [first, second]: &[Vec<&Patch>; 2]) -> Vec<Self> {
+        let mut interfaces = Vec::new();
+        for (&a, &b) in first.iter().flat_map(|a| second.iter().map(move |b| (a, b))) {
+            if a.region.subdomain != b.region.subdomain || a.region.cell.gap(&b.region.cell) > 0.0 {
+                continue;
+            }
+            for (axis, [below, above]) in
+                (0..setup.equation.dim()).flat_map(|axis| [(axis, [a, b]), (axis, [b, a])])
+            {
+                let cut = Cut { axis, level: below.region.cell.max[axis] };
+                if cut.level == above.region.cell.min[axis] {
+                    interfaces.extend(Self::all_on(setup.within(&a.region), cut, [vec![below], vec![above]]));
+                }
+            }
+        }
+        interfaces
+    }
+
     /// The interfaces between the patches below a cut and those above it.
-    fn all_on(equation: &Equation, cut: Cut, halves: [Vec<&Patch>; 2]) -> Vec<Self> {
+    fn all_on(setup @ Setup { equation, .. }: Setup, cut: Cut, halves: [Vec<&Patch>; 2]) -> Vec<Self> {
         let (Cut { axis, level }, is_line) = (cut, equation.dim() == 1);
         let (other, slack) = (1 - axis, if is_line { 0.0 } else { SAME_LEVEL * equation.rounding });
         let at = |level: f64, along: f64| if axis == 0 { [level, along, 0.0] } else { [along, level, 0.0] };
@@ -99,7 +119,24 @@ impl Interface {
                         } else {
                             SINGULAR_DENSITY * fraction.max(SINGULAR_FRACTION).sqrt()
                         };
-                        (density * patch.resolution.degree as f64) as usize + LEAST_POINTS
+                        let line = |fraction: f64| at(level, low + fraction * (high - low));
+                        let by_fronts = front_points(setup, &patch.space, line);
+                        let is_end =
+                            |own: &&CornerFunctions| [0.0, 1.0].iter().any(|&end| own.is_tip(line(end)));
+                        let tips = patch
+                            .space
+                            .corners
+                            .iter()
+                            .filter(|own| !own.corner.powers.is_empty())
+                            .filter(is_end);
+                        let powers = tips
+                            .map(CornerFunctions::powers)
+                            .chain(patch.space.profiles.iter().map(ProfileFunctions::powers));
+                        let by_powers = powers.max().unwrap_or(0);
+                        (density * patch.resolution.degree as f64) as usize
+                            + LEAST_POINTS
+                            + by_fronts
+                            + by_powers
                     };
                     let points = if is_line { 1 } else { needed(below).max(needed(above)) };
                     let ends = [at(level, low), at(level, high)];
@@ -135,10 +172,11 @@ impl Interface {
         let (places, depth): (Vec<_>, _) = match self.course {
             Course::Cut(cut, [from, to]) => {
                 let normal = std::array::from_fn(|axis| f64::from(axis == cut.axis));
-                let place = |fraction: f64| Place {
-                    x: along(from, fraction, difference(to, from)),
-                    normal,
-                    taper: 1.0,
+                let line = |fraction: f64| along(from, fraction, difference(to, from));
+                let measure = (!survey.fronts.is_empty()).then(|| survey.across_fronts(line));
+                let place = |fraction: f64| {
+                    let x = line(measure.as_ref().map_or(fraction, |own| own.parameter(fraction)));
+                    Place { x, normal, taper: flux_taper(survey.front_length(x) / distance(from, to)) }
                 };
                 let deepest = DEEPEST * patch.region.bounds.half_widths()[cut.axis];
                 (chebyshev::zeros(points).map(place).collect(), survey.jump_uncertainty(cut).min(deepest))

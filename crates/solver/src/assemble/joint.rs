@@ -7,10 +7,11 @@ use rflab_core::random::Stream;
 use rflab_problem::geometry::{Bounds, Path, Point, Surface, along, difference, distance};
 
 use super::interface::{Course, Interface, LEAST_POINTS, Place, SHORTEST};
+use super::profiles::front_points;
 use super::{Patch, Setup};
 use crate::region::Facet;
 use crate::sampling::Measure;
-use crate::space::CornerFunctions;
+use crate::space::{CornerFunctions, ProfileFunctions};
 use crate::survey::Corner;
 
 /// The points along a side of a patch for each degree, each fundamental solution and each power at a corner. With 0.6 for
@@ -51,7 +52,7 @@ pub struct Joint {
 }
 
 impl Joint {
-    /// The interfaces between two sets of whole subdomains.
+    /// The interfaces between the subdomains of two sets of patches.
     pub(super) fn interfaces(setup: Setup, [first, second]: [Vec<&Patch>; 2]) -> Vec<Interface> {
         let mut on_piece = HashMap::<_, Vec<_>>::new();
         for patch in second {
@@ -123,7 +124,10 @@ impl Joint {
             count as f64 * self.measure(setup, &[side]).total()
                 / survey.continuations(equation)[piece].measure.total()
         });
-        (by_waves.max(PER_POLE * poles) + PER_POWER * powers as f64) as usize + LEAST_POINTS
+        let line = |fraction: f64| path.jet(start + fraction * (self.span[1] - self.span[0]))[0];
+        let by_fronts = front_points(setup.on(Some(subdomain)), &patch.space, line);
+        let powers = powers + patch.space.profiles.iter().map(ProfileFunctions::powers).max().unwrap_or(0);
+        (by_waves.max(PER_POLE * poles) + PER_POWER * powers as f64) as usize + LEAST_POINTS + by_fronts
     }
 
     /// Length along it, in units of the least distance to the singularities that these sides see.
@@ -162,14 +166,20 @@ impl Joint {
             };
             if tips.iter().any(is_tip) { CROWDING } else { 1.0 }
         });
+        // The survey of the whole has the fronts of both sides.
+        let line = |fraction: f64| path.jet(measure.parameter(fraction))[0];
+        let crowded = (!setup.survey.fronts.is_empty()).then(|| setup.survey.across_fronts(line));
+        let length = 2.0 * path.bounds().radius() * (self.span[1] - self.span[0]);
         let place = |j: usize| {
             let even = (j as f64 + 0.5) / count as f64;
             let spaced = if self.closed { even } else { chebyshev::spacing(even) };
             let [before, after] = [spaced.powf(powers[0]), (1.0 - spaced).powf(powers[1])];
             let fraction = before / (before + after);
+            let fraction = crowded.as_ref().map_or(fraction, |own| own.parameter(fraction));
             let from_tip = [fraction, 1.0 - fraction].into_iter().zip(powers).filter(|own| own.1 > 1.0);
-            let taper = from_tip.map(|(gap, _)| flux_taper(gap)).fold(1.0, f64::min);
             let (x, normal) = path.at(measure.parameter(fraction));
+            let taper =
+                flux_taper(from_tip.map(|own| own.0).fold(setup.survey.front_length(x) / length, f64::min));
             Place { x: along(x, 1.0, period), normal, taper }
         };
         (0..count).map(place).collect()

@@ -12,6 +12,7 @@ mod joint;
 mod patch;
 mod polar;
 mod renew;
+mod profiles;
 mod rows;
 
 use rflab_core::Threads;

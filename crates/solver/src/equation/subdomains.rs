@@ -80,6 +80,11 @@ impl Equation {
         self.membership.as_ref()?.sides[piece].twin
     }
 
+    /// Whether a piece only serves the division, as the extension of a slit does.
+    pub fn is_extension(&self, piece: usize) -> bool {
+        self.membership.as_ref().is_some_and(|own| own.sides[piece].curve.is_none())
+    }
+
     /// The piece of the whole domain's boundary on which a piece lies.
     pub fn whole_piece(&self, piece: usize) -> Option<usize> {
         self.membership.as_ref().map_or(Some(piece), |own| own.sides[piece].piece)

@@ -20,10 +20,13 @@ use crate::norms::norm;
 pub const DRAWS: usize = 4;
 /// The most cosines along one axis. The size limit allows about half as many half waves across a square.
 const MOST_COSINES: usize = 96;
-/// The sum on the domain may have this many times the root mean square of the wavenumbers, and this many more over the
-/// domain's radius. With more, patches would have to resolve waves that u does not have. With less, more patches need
-/// noise of their own.
+/// The sum on the domain may have this many times the typical wavenumber, and this many more over the domain's radius.
+/// With more, patches would have to resolve waves that u does not have. With less, more patches need noise of their own.
+/// The typical one is the squared mean of the roots: in NIST's oscillatory problem, one corner rules any higher mean.
 const GLOBAL_WAVENUMBER: (f64, f64) = (2.0, 4.0);
+/// The power of the bubble of a patch's own noise. At 1, the patches of NIST's oscillatory problem cannot fit its kinks where
+/// a corner of one meets a side of another. A higher one excites the modes near those sides less.
+const PATCH_BUBBLE: i32 = 2;
 
 pub struct Noise {
     global: Series,
@@ -42,22 +45,21 @@ impl Noise {
             return None;
         }
         let (bounds, radius) = (equation.domain.bounds(), equation.radius());
-        let root_volume = |patch: &&Patch| {
-            patch.region.bounds.half_widths()[..equation.dim()].iter().product::<f64>().sqrt()
-        };
-        let mean = norm(patches.iter().zip(&wavenumbers).map(|(patch, own)| own * root_volume(patch)))
-            / norm(patches.iter().map(root_volume));
+        let volume =
+            |patch: &&Patch| patch.region.bounds.half_widths()[..equation.dim()].iter().product::<f64>();
+        let roots = patches.iter().zip(&wavenumbers).map(|(patch, own)| own.sqrt() * volume(patch));
+        let mean = (roots.sum::<f64>() / patches.iter().map(volume).sum::<f64>()).powi(2);
         let most = (GLOBAL_WAVENUMBER.0 * mean + GLOBAL_WAVENUMBER.1 / radius)
             .min((MOST_COSINES - 1) as f64 * PI / (2.0 * radius));
-        let series = |bounds, wavenumber, has_bubble, label: &str| {
-            Series::new(bounds, wavenumber, has_bubble, &mut Stream::new(seed, &["noise", label]))
+        let series = |bounds, wavenumber, bubble, label: &str| {
+            Series::new(bounds, wavenumber, bubble, &mut Stream::new(seed, &["noise", label]))
         };
         let local = |(patch, &own): (&&Patch, &f64)| {
-            (own > most).then(|| series(patch.region.bounds, own, true, &patch.id.to_string()))
+            (own > most).then(|| series(patch.region.bounds, own, PATCH_BUBBLE, &patch.id.to_string()))
         };
         Some(Self {
             // No smooth function fits a source that does not vanish at an edge.
-            global: series(bounds, wavenumber.min(most), equation.has_edges(), "domain"),
+            global: series(bounds, wavenumber.min(most), i32::from(equation.has_edges()), "domain"),
             local: patches.iter().zip(&wavenumbers).map(local).collect(),
             wavenumber,
         })
@@ -94,7 +96,8 @@ fn wavenumber((patch, [interior, boundary]): (&&Patch, &[Rows; 2])) -> f64 {
 struct Series {
     bounds: Bounds,
     counts: [usize; 3],
-    has_bubble: bool,
+    /// The power of the bubble that multiplies it.
+    bubble: i32,
     /// The half periods along the last two axes, for each line of coefficients.
     lines: Vec<[usize; 2]>,
     /// A row for each number of half periods along the first axis, and a column for each line of each draw.
@@ -102,7 +105,7 @@ struct Series {
 }
 
 impl Series {
-    fn new(bounds: Bounds, wavenumber: f64, has_bubble: bool, stream: &mut Stream) -> Self {
+    fn new(bounds: Bounds, wavenumber: f64, bubble: i32, stream: &mut Stream) -> Self {
         let half = bounds.half_widths();
         // One half period is always there, so that a mode which is odd on the box is excited.
         let reach = half.map(|half| (2.0 * wavenumber * half / PI).clamp(1.0, (MOST_COSINES - 1) as f64));
@@ -120,7 +123,7 @@ impl Series {
             let is_within = l as f64 <= reach[0] * left([m, n]).sqrt();
             if is_within { stream.normal() / (length(0, l) * length(1, m) * length(2, n)) } else { 0.0 }
         });
-        Self { bounds, counts, has_bubble, lines, coefficients }
+        Self { bounds, counts, bubble, lines, coefficients }
     }
 
     /// A row for each point, and a column for each draw.
@@ -132,7 +135,7 @@ impl Series {
                 let fraction =
                     (x[axis] - self.bounds.min[axis]) / (self.bounds.max[axis] - self.bounds.min[axis]);
                 own[(i, 1)] = (PI * fraction).cos();
-                bubbles[i] *= if self.has_bubble { 4.0 * fraction * (1.0 - fraction) } else { 1.0 };
+                bubbles[i] *= (4.0 * fraction * (1.0 - fraction)).powi(self.bubble);
             }
             for m in 2..self.counts[axis] {
                 let terms =
@@ -169,7 +172,7 @@ mod tests {
             .map(|k| bounds.at([k / STEPS, k % STEPS, 0].map(|j| (j as f64 + 0.5) / STEPS as f64)));
         let (points, mut squares) = (points.collect::<Vec<_>>(), Vec::new());
         for seed in 0..100 {
-            let values = Series::new(bounds, 20.0, false, &mut Stream::new(seed, &[])).at(&points);
+            let values = Series::new(bounds, 20.0, 0, &mut Stream::new(seed, &[])).at(&points);
             let product = |draw| {
                 points.iter().zip(values.col_as_slice(draw)).map(|(&x, value)| value * mode(x)).sum::<f64>()
                     / (STEPS * STEPS) as f64

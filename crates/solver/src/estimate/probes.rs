@@ -103,7 +103,7 @@ impl Probes {
         Self {
             guess: guesses.into_iter().find(suits).unwrap_or(constant),
             least_source,
-            has_features: !survey.features.is_empty(),
+            has_features: survey.features.len() + survey.fronts.len() > 0,
         }
     }
 

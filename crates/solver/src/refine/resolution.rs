@@ -51,9 +51,12 @@ impl Frequencies {
         let count = if equation.varying_data().is_empty() { 1 } else { SAMPLES };
         let mut points = region.even_points(equation, count, &mut Stream::new(0, &["frequencies"]));
         let (half, dim) = (region.bounds.half_widths(), equation.dim());
-        // Peaks have functions of their own.
+        // Peaks, fronts and powers have functions of their own.
         let peaks: Vec<_> = survey.peaks_of(region, dim).collect();
-        let is_clear = |x: &Point| peaks.iter().all(|peak| distance(*x, peak.center) > peak.core);
+        let is_clear = |x: &Point| {
+            peaks.iter().all(|peak| distance(*x, peak.center) > peak.core)
+                && !survey.is_on_profile(*x, region)
+        };
         if points.iter().any(is_clear) {
             points.retain(is_clear);
         }
@@ -81,6 +84,7 @@ impl Frequencies {
         let is_open = |Well { bounds, .. }: &&Well| {
             bounds.gap(&region.bounds) == 0.0
                 && !peaks.iter().any(|peak| peak.explains(bounds, bounds.radius()))
+                && !survey.is_on_profile(bounds.center(), region)
         };
         for well in equation.wells.iter().filter(is_open) {
             wavenumber = wavenumber.max(frequency([well.wavenumber.powi(2); 3]));

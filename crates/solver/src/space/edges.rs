@@ -62,19 +62,14 @@ impl EdgeFunctions {
 
     /// ξ, η, and the first `count` amplitudes.
     fn jets(&self, x: Point, count: usize) -> ([Jet; 2], Vec<Jet>) {
-        let mut amplitudes = vec![Jet::constant(1.0)];
         match self.frame {
             Frame::Straight { start, axes } => {
                 let [xi, eta, t] = axes.map(|axis| Jet::linear(dot(axis, difference(x, start)), axis));
-                // Chebyshev's polynomials.
                 let t = t * (2.0 / dot(axes[2], axes[2])) + Jet::constant(-1.0);
-                amplitudes.push(t);
-                (2..count)
-                    .for_each(|k| amplitudes.push(amplitudes[k - 1] * t * 2.0 + amplitudes[k - 2] * -1.0));
-                ([xi, eta], amplitudes)
+                ([xi, eta], t.chebyshev(count))
             }
             Frame::Round { center, radius, side, up } => {
-                let offset = difference(x, center);
+                let (offset, mut amplitudes) = (difference(x, center), vec![Jet::constant(1.0)]);
                 let [p, q, eta] = [0, 1, 2]
                     .map(|axis| Jet::linear(offset[axis], std::array::from_fn(|i| f64::from(i == axis))));
                 let square = p * p + q * q;

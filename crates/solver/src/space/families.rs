@@ -148,6 +148,17 @@ pub fn families(corner: &Corner, resolution: Resolution, homogeneous: bool) -> V
             }
         }
     }
+    // Singular data bring their own exponents, with no resonance that would call for a logarithm.
+    for &least in &corner.powers {
+        for alpha in
+            (0..).map(|step| least + f64::from(step)).take_while(|&own| own <= order.min(MOST_HOLOMORPHIC))
+        {
+            let is_plain = matches!(corner.coupling, Coupling::None | Coupling::Holomorphic);
+            for q in 0..=if is_plain { 0 } else { (coupled - alpha) as usize } {
+                add((alpha, 0.0, None), None, q, [true; 2]);
+            }
+        }
+    }
     let is_resonant =
         |family: &&Family| corner.has_arc && family.delta.is_some_and(|delta| delta.abs() < SQUARED_DELTA);
     let squared = |&Family { base, imaginary, ref terms, .. }: &Family| {

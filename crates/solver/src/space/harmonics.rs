@@ -5,6 +5,7 @@ use rflab_core::random::Stream;
 use rflab_problem::Row;
 use rflab_problem::geometry::{Point, dot};
 
+use super::jet::Jet;
 use crate::sampling::{direction, lattice, strata};
 
 #[derive(Clone, Copy, Debug)]
@@ -26,6 +27,20 @@ impl Harmonic {
             Self { degree: l as u32, xi: [first, second] }
         };
         strata(l + 1, stream).zip(lattice(1, stream)).map(about).collect()
+    }
+
+    /// The real and the imaginary part at y, in this unit of length.
+    pub fn jets(&self, y: Point, unit: f64) -> [Jet; 2] {
+        let (l, xi) =
+            (f64::from(self.degree), [0, 1, 2].map(|i| Complex::new(self.xi[0][i], self.xi[1][i]) / unit));
+        let base: Complex = xi.iter().zip(y).map(|(xi, y)| xi * y).sum();
+        let [value, slope, curvature] = [(0, 1.0), (1, l), (2, l * (l - 1.0))]
+            .map(|(by, factor)| base.powu(self.degree.saturating_sub(by)) * factor);
+        [|own: Complex| own.re, |own: Complex| own.im].map(|part| Jet {
+            value: part(value),
+            gradient: xi.map(|a| part(slope * a)),
+            hessian: xi.map(|a| xi.map(|b| part(curvature * a * b))),
+        })
     }
 
     /// The factors of g, g′ and g″ in a row of the function (ξ·y)ˡ g(|y|²), where y is in this unit of length.

@@ -55,6 +55,14 @@ impl Jet {
         self.through([self.value.atan(), slope, -2.0 * self.value * slope * slope])
     }
 
+    /// The first Chebyshev polynomials of it.
+    pub fn chebyshev(self, count: usize) -> Vec<Self> {
+        let mut all = vec![Self::constant(1.0), self];
+        (2..count).for_each(|k| all.push(all[k - 1] * self * 2.0 + all[k - 2] * -1.0));
+        all.truncate(count);
+        all
+    }
+
     /// A row's terms in the first and second derivatives, on it.
     #[inline]
     pub fn derivatives_in(&self, row: &Row) -> f64 {

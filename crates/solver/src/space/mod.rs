@@ -1,5 +1,6 @@
 //! The trial space of one patch: waves, and functions that carry what waves cannot.
 
+mod amplitudes;
 mod corners;
 mod edges;
 mod families;
@@ -7,6 +8,7 @@ mod fundamental;
 mod harmonics;
 mod jet;
 mod multipoles;
+mod profiles;
 mod radial;
 #[cfg(test)]
 mod tests;
@@ -28,6 +30,7 @@ use waves::Waves;
 
 pub use corners::{CornerFunctions, branch_cut};
 pub use fundamental::FundamentalSolutions;
+pub use profiles::{ProfileFunctions, Shape};
 pub use radial::RadialFunctions;
 pub use waves::degree_of;
 
@@ -73,6 +76,7 @@ pub struct Space {
     pub corners: Vec<CornerFunctions>,
     pub radial: Vec<RadialFunctions>,
     pub tails: Vec<RadialFunctions>,
+    pub profiles: Vec<ProfileFunctions>,
     pub edges: Vec<EdgeFunctions>,
     vertices: Vec<Vertex>,
     multipoles: Vec<Multipoles>,
@@ -96,6 +100,7 @@ impl Space {
             waves: Waves::stratified(equation.dim(), region.bounds, resolution, stream),
             fundamental: FundamentalSolutions::near(equation, survey, region, resolution.digits, stream),
             corners: CornerFunctions::near(equation, survey, region, resolution),
+            profiles: ProfileFunctions::near(equation, survey, region, resolution),
             multipoles: Multipoles::in_holes(equation, resolution.degree, stream),
             radial: RadialFunctions::of(equation, survey, region, resolution, stream),
             tails: RadialFunctions::tails(equation, survey, region, resolution, stream),
@@ -113,6 +118,7 @@ impl Space {
             multipoles: Vec::new(),
             radial: Vec::new(),
             tails: Vec::new(),
+            profiles: Vec::new(),
             waves,
         }
     }
@@ -127,6 +133,7 @@ impl Space {
             .chain(self.vertices.iter().map(|basis| basis as &dyn Basis))
             .chain(multipoles)
             .chain(self.radial.iter().chain(&self.tails).map(|basis| basis as &dyn Basis))
+            .chain(self.profiles.iter().map(|basis| basis as &dyn Basis))
             .chain([&self.waves as &dyn Basis])
     }
 
@@ -136,7 +143,12 @@ impl Space {
 
     /// Whether it has functions that vary on scales which the patch's size does not show.
     pub fn has_singular_functions(&self) -> bool {
-        !self.corners.is_empty() || self.radial.len() + self.tails.len() > 0 || self.fundamental.count() > 0
+        self.corners.len()
+            + self.radial.len()
+            + self.tails.len()
+            + self.profiles.len()
+            + self.fundamental.count()
+            > 0
     }
 
     /// The number of functions that only the equation can pin down, apart from those at corners and peaks.

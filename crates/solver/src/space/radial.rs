@@ -150,14 +150,14 @@ fn parts(harmonic: &Harmonic) -> usize {
 }
 
 /// Tₖ and its first two derivatives at some places, for one k after another.
-struct Chebyshev {
+pub(super) struct Chebyshev {
     places: Vec<f64>,
     before: [Vec<f64>; 3],
     now: [Vec<f64>; 3],
 }
 
 impl Chebyshev {
-    fn new(places: Vec<f64>) -> Self {
+    pub(super) fn new(places: Vec<f64>) -> Self {
         let constant = |value: f64| vec![value; places.len()];
         Self {
             before: [places.clone(), constant(1.0), constant(0.0)],
@@ -167,7 +167,7 @@ impl Chebyshev {
     }
 
     #[inline(always)]
-    fn advance(&mut self) {
+    pub(super) fn advance(&mut self) {
         for order in 0..3 {
             let terms = self.places.iter().zip(&self.now[order]).zip(&self.now[order.saturating_sub(1)]);
             for (next, ((s, own), lower)) in self.before[order].iter_mut().zip(terms) {
@@ -178,7 +178,7 @@ impl Chebyshev {
     }
 
     #[inline(always)]
-    fn combine(&self, factors: &[Vec<f64>; 3], column: &mut [f64]) {
+    pub(super) fn combine(&self, factors: &[Vec<f64>; 3], column: &mut [f64]) {
         for (factors, values) in factors.iter().zip(&self.now) {
             column.iter_mut().zip(factors.iter().zip(values)).for_each(|(entry, (a, b))| *entry += a * b);
         }

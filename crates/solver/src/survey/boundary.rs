@@ -1,8 +1,8 @@
 //! Covers the data of the boundary conditions.
 
-use rflab_problem::cover::{Cell, Chart, Cover, NotFinite};
+use rflab_problem::cover::{self, Cell, Chart, Cover, NotFinite};
 use rflab_problem::geometry::{Bounds, Path, Surface};
-use rflab_problem::{Datum, Error, Interval};
+use rflab_problem::{Datum, Error, Field, Interval};
 
 use super::interior::{Units, is_pole, not_finite};
 use super::{Doubt, Survey};
@@ -11,6 +11,8 @@ use crate::equation::Equation;
 /// Breaks within this many rounding units of each other, or of a vertex, are one corner. With fewer, one jump spelt
 /// twice leaves a facet too short for points; with more, a real step is lost.
 const SAME_BREAK: f64 = 1e5;
+/// The most doubles from the middle of a box to its end, if it is to be sampled at each. A break's box has a few.
+const AT_SWITCH: usize = 32;
 
 impl Survey {
     pub(super) fn cover_piece(
@@ -53,8 +55,9 @@ impl Survey {
                 }
                 // A corner function takes up a jump of the Dirichlet values.
                 let explained = if rule.order == 0 && dim == 2 { own.jump } else { 0.0 };
-                let range = Interval::new(0.0, (own.range.width() - explained).max(0.0));
                 let bounds = image(&chart, &own.bounds);
+                let range = at_switch(field, &chart, own).filter(|_| dim == 2).unwrap_or(own.range);
+                let range = Interval::new(0.0, (range.width() - explained).max(0.0));
                 let bounds = Bounds { min: equation.local(bounds.min), max: equation.local(bounds.max) };
                 self.doubts.push(Doubt { datum, bounds, range, growth: own.growth });
             }
@@ -85,6 +88,23 @@ impl Survey {
         breaks.dedup_by(|a, b| *a - *b < least);
         breaks
     }
+}
+
+/// The values in a box of rounding width in which only switches cut, as far as doubles can show them.
+///
+/// An enclosure there holds each branch of each switch. But two may undo each other, as when 2π is added to an angle beyond
+/// the cut of `atan2`.
+fn at_switch(field: &Field, chart: &Chart, doubt: &cover::Doubt) -> Option<Interval> {
+    let normal = chart.at(doubt.bounds.center()).1;
+    let (enclosure, switches) =
+        field.enclose(image(chart, &doubt.bounds).coordinates(), normal.map(Into::into))?;
+    let is_narrow = doubt.bounds.radius() <= AT_SWITCH as f64 * chart.rounding() / 4.0;
+    let value = |step: usize| {
+        let (x, normal) = chart.at(doubt.bounds.at([step as f64 / (2 * AT_SWITCH) as f64; 3]));
+        Interval::from(field.on_boundary(x, normal))
+    };
+    let range = (0..=2 * AT_SWITCH).map(value).reduce(Interval::hull)?;
+    (is_narrow && !switches.is_empty() && enclosure.variation().is_finite()).then_some(range)
 }
 
 /// About the smallest box that holds the places of a box of parameters.

@@ -72,6 +72,10 @@ pub struct Corner {
     pub leaving: Option<usize>,
     /// If it is one sector of a junction: the exponents of that, ascending.
     pub exponents: Option<Vec<Exponent>>,
+    /// The least exponents that singular data bring to it.
+    pub powers: Vec<f64>,
+    /// If it is one sector of a junction: how far along each axis the expansion can hold.
+    pub reach: [f64; 2],
 }
 
 /// The α of a singular function, and in one sector the C of its Re Cζ^α. With no C, any may be needed.
@@ -98,6 +102,8 @@ impl Corner {
             has_arc,
             leaving: None,
             exponents: None,
+            powers: Vec::new(),
+            reach: [f64::INFINITY; 2],
         }
     }
 
@@ -148,6 +154,8 @@ pub(super) fn find(equation: &Equation, breaks: &[Vec<f64>], planes: &[Cut]) -> 
             has_arc: false,
             leaving,
             exponents,
+            powers: Vec::new(),
+            reach: [f64::INFINITY; 2],
         });
     }
     Ok(corners)
@@ -213,7 +221,20 @@ fn corner(equation: &Equation, planes: &[Cut], leaving: Place, arriving: Place) 
         isotropic.map(|entry| entry * turn),
         [leaving, arriving].iter().any(|own| matches!(own.1, Path::Arc(_))),
     );
-    Ok(Corner { at, map, angle, dirichlet, skew, jumps, coupling, has_arc, leaving: None, exponents: None })
+    Ok(Corner {
+        at,
+        map,
+        angle,
+        dirichlet,
+        skew,
+        jumps,
+        coupling,
+        has_arc,
+        leaving: None,
+        exponents: None,
+        powers: Vec::new(),
+        reach: [f64::INFINITY; 2],
+    })
 }
 
 /// Whether two pieces have Dirichlet values that differ at a point: the one that leaves it, and the one that arrives.

@@ -109,13 +109,14 @@ impl Survey {
                 Datum::Reaction => units.rule(2, diffusion / length / length, hints),
                 _ => units.rule(2, diffusion / length * (units.solution / length), hints),
             };
+            let covered = self.take_powers(equation, datum, field);
             let cover =
-                Cover::new(field, &Chart::Interior(&problem.domain), &rule).map_err(|NotFinite(x)| {
+                Cover::new(&covered, &Chart::Interior(&problem.domain), &rule).map_err(|NotFinite(x)| {
                     let not_elliptic = problem.diffusion_at(x).err().filter(|_| datum == Datum::Diffusion);
                     not_elliptic.unwrap_or(Error::NotFinite { datum, x, dim })
                 })?;
             self.is_sampled |= !field.has_enclosure();
-            self.curved.extend(cover.curved_jump.map(|_| field.clone()));
+            self.curved.extend(cover.curved_jump.map(|_| covered.clone()));
             if datum == Datum::Source {
                 units.solution = units.solution.max(cover.scale * length * (length / diffusion));
             }

@@ -37,6 +37,8 @@ const SAME: f64 = 1e-11;
 const VANISHES: f64 = 1e-3;
 /// The most roots near one start. Only a vertex of very many sectors has more.
 const MOST_AT_ONCE: usize = 4;
+/// A side within this many rounding units of a junction belongs to it, as where a subdomain has two of its sectors.
+const CORNER_ROUNDING: f64 = 1e3;
 
 /// A subdomain, and the piece that leaves the junction. The sector lies anticlockwise from it.
 type Place = (usize, usize);
@@ -91,6 +93,7 @@ pub(super) fn mend_corners(equation: &Equation, surveys: &mut [Survey]) -> Resul
             alphas.iter().map(|&alpha| phases(&sectors, dirichlet, alpha, &alphas)).collect();
         let coupling = own.iter().map(|corner| corner.coupling).fold(Coupling::None, Coupling::with);
         let has_arc = own.iter().any(|corner| corner.has_arc);
+        let reaches = reaches(equation, &fan, &own, walls.is_none());
         for (sector, (&(number, _), index)) in fan.iter().zip(indices).enumerate() {
             // A jump of the values turns with the angle, which is Re(−i log ζ).
             let turn = jumps.then_some(Exponent { alpha: 0.0.into(), phase: Some(-Complex::I) });
@@ -99,7 +102,7 @@ pub(super) fn mend_corners(equation: &Equation, surveys: &mut [Survey]) -> Resul
                 .zip(&phases)
                 .map(|(&alpha, phases)| Exponent { alpha, phase: phases.get(sector).copied() });
             let corner = &mut surveys[number].corners[index];
-            corner.has_arc = has_arc;
+            (corner.has_arc, corner.reach) = (has_arc, reaches[sector]);
             (corner.exponents, corner.jumps, corner.coupling) =
                 (Some(turn.into_iter().chain(own).collect()), jumps, coupling);
         }
@@ -108,6 +111,34 @@ pub(super) fn mend_corners(equation: &Equation, surveys: &mut [Survey]) -> Resul
         survey.corners.retain(|corner| corner.exponents.as_ref().is_none_or(|own| !own.is_empty()));
     }
     Ok(())
+}
+
+/// For each sector, how far along each axis the expansion about the junction can hold: to the nearest other side of its
+/// subdomain, in the coordinate ζ. On a ray it holds no farther than in the neighbour.
+fn reaches(equation: &Equation, fan: &[Place], corners: &[&Corner], is_closed: bool) -> Vec<[f64; 2]> {
+    let of_sector = |(&(number, leaving), corner): (&Place, &&Corner)| {
+        let part = &equation.subdomains[number];
+        let is_other = |&piece: &usize| {
+            piece != leaving && Some(piece) != part.domain.piece_before(leaving) && !part.is_extension(piece)
+        };
+        let others = (0..part.domain.pieces().len()).filter(is_other);
+        let gaps =
+            others.map(|piece| corner.zeta(part.domain.pieces()[piece].surface.nearest(corner.at).0).norm());
+        let gap = gaps.filter(|own| *own > CORNER_ROUNDING * equation.rounding).fold(f64::INFINITY, f64::min);
+        corner.map.map(|own| gap / own.norm())
+    };
+    let own: Vec<_> = fan.iter().zip(corners).map(of_sector).collect();
+    let mut reaches = own.clone();
+    for (sector, &(number, leaving)) in fan.iter().enumerate().skip(usize::from(!is_closed)) {
+        let Some(path) = equation.subdomains[number].domain.pieces()[leaving].surface.path() else {
+            continue;
+        };
+        let (ray, before) = (path.jet(0.0)[1], (sector + fan.len() - 1) % fan.len());
+        let axis = usize::from(ray[1].abs() > ray[0].abs());
+        reaches[sector][axis] = reaches[sector][axis].min(own[before][axis]);
+        reaches[before][axis] = reaches[before][axis].min(own[sector][axis]);
+    }
+    reaches
 }
 
 /// Whether, apart from cuts that only serve the division, at most one smooth curve passes through the junction.
@@ -180,14 +211,19 @@ fn phases(sectors: &[Sector], dirichlet: Option<[bool; 2]>, alpha: Complex, all:
 /// The exponents with positive real parts, ascending. `dirichlet` tells the conditions on the first and the last ray,
 /// unless the sectors fill a whole turn.
 fn exponents(sectors: &[Sector], dirichlet: Option<[bool; 2]>) -> Vec<Complex> {
-    let one = Complex::from(1.0);
+    let (one, growth) = (Complex::from(1.0), sectors.iter().map(|own| own.growth).sum::<f64>());
     let mismatch = |alpha: Complex| {
         let columns = product(sectors, alpha);
         // The root at zero is divided out.
         match dirichlet {
+            // Large entries would cancel in the determinant, which is known.
+            None if (alpha * growth).re.abs() > 1.0 => {
+                let size = (alpha * growth).exp();
+                (size + size.inv() - (columns[0][0] + columns[1][1]) / size) / (alpha * alpha)
+            }
             None => {
                 ((columns[0][0] - one) * (columns[1][1] - one) - columns[0][1] * columns[1][0])
-                    / (alpha * alpha)
+                    / (alpha * alpha * (alpha * growth).exp())
             }
             Some([first, last]) => {
                 columns[usize::from(first)][usize::from(!last)] / if first == last { alpha } else { one }
@@ -196,8 +232,7 @@ fn exponents(sectors: &[Sector], dirichlet: Option<[bool; 2]>) -> Vec<Complex> {
     };
     let mut roots = Vec::<Complex>::new();
     // If the growths do not cancel, most roots lie along a ray with this slope.
-    let slope = sectors.iter().map(|own| own.growth).sum::<f64>().abs()
-        / sectors.iter().map(|own| own.angle).sum::<f64>();
+    let slope = growth.abs() / sectors.iter().map(|own| own.angle).sum::<f64>();
     let reals = (0..(HIGHEST / STEP) as usize).map(|step| STEP * (step as f64 + 0.2));
     let on_ray = reals
         .clone()

@@ -11,6 +11,7 @@ mod interior;
 mod junctions;
 mod layers;
 mod peaks;
+mod profiles;
 mod subdomains;
 
 use std::sync::OnceLock;
@@ -25,6 +26,7 @@ pub use corners::{Corner, Coupling, Exponent};
 pub use edges::{Edge, Edges, Frame, Vertex};
 pub use interior::EXPONENT_MARGIN;
 pub use peaks::{Peak, stretch};
+pub use profiles::{Distance, Front, Power, starts};
 
 use crate::equation::Equation;
 use crate::outcome::LOOSEST;
@@ -92,6 +94,9 @@ pub struct Survey {
     pub peaks: Vec<Peak>,
     /// Their reflections in the boundary.
     images: Vec<Peak>,
+    /// The steep fronts along curves. Their cells are no features.
+    pub fronts: Vec<Front>,
+    pub powers: Vec<Power>,
     pub doubts: Vec<Doubt>,
     /// For each piece of the boundary, the parameters at which its data jump or kink.
     pub boundary_breaks: Vec<Vec<f64>>,
@@ -152,7 +157,10 @@ impl Survey {
         survey.cells.extend(layers);
         survey.features = survey.narrow_features(equation);
         survey.features.extend(layers::at_degenerate_ends(equation, &survey));
+        survey.add_powers_to_corners(equation);
+        survey.find_fronts(equation);
         survey.find_peaks(equation, &units);
+        survey.leave_cells_to_fronts();
         let is_explained = |cell: &Cell| survey.peaks.iter().any(|peak| peak.explains_cell(cell));
         if survey.features.iter().filter(|cell| !is_explained(cell)).count()
             > MOST_FEATURES[equation.dim() - 1]

@@ -18,6 +18,7 @@ impl Survey {
         parts.iter_mut().for_each(|part| part.solution_size = solution_size);
         Ok(Self {
             features: parts.iter().flat_map(|part| part.features.clone()).collect(),
+            fronts: parts.iter().flat_map(|part| part.fronts.clone()).collect(),
             corners: parts.iter().flat_map(|part| part.corners.clone()).collect(),
             planes: parts.iter().flat_map(|part| part.planes.clone()).collect(),
             jump: parts.iter().find_map(|part| part.jump),

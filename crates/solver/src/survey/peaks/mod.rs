@@ -18,8 +18,8 @@ use rflab_problem::geometry::{
     Bounds, Domain, Path, Point, Shape, Surface, along, difference, distance, dot,
 };
 
-use super::Survey;
 use super::interior::Units;
+use super::{Front, Survey};
 use crate::equation::Equation;
 use crate::region::Region;
 
@@ -183,6 +183,7 @@ impl Survey {
                 length: units.length,
                 size: self.solution_size,
                 negligible: self.negligible,
+                fronts: self.fronts.clone(),
             };
 
             self.search(&data);
@@ -228,6 +229,8 @@ struct Data<'a> {
     /// A guess at the size of u.
     size: f64,
     negligible: f64,
+    /// Their part of the source is left out, so that a peak on a front is still round.
+    fronts: Vec<Front>,
 }
 
 impl Data<'_> {
@@ -236,7 +239,8 @@ impl Data<'_> {
         let (equation, Row { value, gradient: [b0, b1, b2], hessian }) =
             (self.equation, self.equation.operator(x).ok()?);
         let (a, mass) = (-hessian[0][0], equation.problem.mass_at(equation.global(x)).ok()?);
-        let source = equation.source(x).ok()? / self.size.max(f64::MIN_POSITIVE);
+        let of_fronts: f64 = self.fronts.iter().map(|front| front.source_at(equation, x)).sum();
+        let source = (equation.source(x).ok()? - of_fronts) / self.size.max(f64::MIN_POSITIVE);
         Some([source / a, value / a, b0 / a, b1 / a, b2 / a, a.ln(), mass.ln()])
             .filter(|values| values.iter().all(|value| value.is_finite()))
     }
