@@ -2,10 +2,12 @@
 
 use crate::function::Shape;
 use crate::tape::{self, Operator, Slot, Step};
-use crate::{Formula, Point};
+use crate::{Formula, Point, Variable};
 
 /// The relative rounding of a quadratic's terms, after the few operations that make them.
 const ROUNDING: f64 = 1e-13;
+/// The most branches of one step that are followed. A square or a diamond has four, and each is a curve across the domain.
+const MOST_BRANCHES: usize = 8;
 
 /// constant + linear · y + y · (square y), where y is the offset from some origin.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -115,32 +117,33 @@ impl Form {
 }
 
 impl Formula {
-    /// Each switch that changes its branch only where a quadratic vanishes: a number for it, and that quadratic about `origin`.
-    pub fn quadratic_switches(&self, origin: Point) -> Vec<(usize, Quadratic)> {
-        let (forms, mut switches) = (self.forms(origin), Vec::new());
-        for (slot, &step) in self.0.iter().enumerate() {
-            let switching =
-                switch(step).and_then(|(a, b)| b.map_or(forms[a], |b| forms[a]?.plus(-1.0, forms[b]?)));
-            switches.extend(switching.and_then(Form::zeros).map(|quadratic| (slot, quadratic)));
-        }
-        switches
+    /// Each switch that changes its branch only where some quadratics vanish: a number for it, and those quadratics about
+    /// `origin`. There are several if it depends on other switches, as `abs(x) + abs(y) < 1` does.
+    pub fn quadratic_switches(&self, origin: Point) -> Vec<(usize, Vec<Quadratic>)> {
+        let forms = self.forms(origin);
+        let zeros = |step: Step| {
+            let (a, b) = switch(step)?;
+            let all = b.map_or(forms[a].clone(), |b| pairs(&forms[a], &forms[b], |a, b| a.plus(-1.0, b)));
+            all.into_iter().map(Form::zeros).collect::<Option<Vec<_>>>().filter(|own| !own.is_empty())
+        };
+        self.0.iter().enumerate().filter_map(|(slot, &step)| Some((slot, zeros(step)?))).collect()
     }
 
     /// Whether it is a quadratic, plus a multiple of the root of one that vanishes at no more than a point. It is then
     /// smooth, but for the tip of a cone. `origin` should lie near that.
     pub fn is_conic(&self, origin: Point) -> bool {
-        self.forms(origin).pop().flatten().is_some_and(|own| own.root.is_none_or(|root| root.1.is_definite()))
+        matches!(self.forms(origin).pop().as_deref(), Some([own]) if own.root.is_none_or(|root| root.1.is_definite()))
     }
 
-    /// For each step, whether it varies, and vanishes where a quadratic does.
+    /// For each step, whether it has one branch, varies, and vanishes where a quadratic does.
     pub(crate) fn quadrics(&self) -> Vec<bool> {
-        let is_quadric = |own: Form| own.number().is_none() && own.zeros().is_some();
-        self.forms([0.0; 3]).into_iter().map(|own| own.is_some_and(is_quadric)).collect()
+        let is_quadric = |own: Vec<Form>| matches!(own[..], [own] if own.number().is_none() && own.zeros().is_some());
+        self.forms([0.0; 3]).into_iter().map(is_quadric).collect()
     }
 
-    fn forms(&self, origin: Point) -> Vec<Option<Form>> {
+    fn forms(&self, origin: Point) -> Vec<Vec<Form>> {
         let mut forms = Vec::new();
-        self.0.iter().for_each(|&step| forms.push(form(step, &forms, origin)));
+        self.0.iter().for_each(|&step| forms.push(branches(step, &forms, origin)));
         forms
     }
 
@@ -176,25 +179,38 @@ fn switch(step: Step) -> Option<(Slot, Option<Slot>)> {
     }
 }
 
-fn form(step: Step, forms: &[Option<Form>], origin: Point) -> Option<Form> {
+/// An operation on each pair of branches. There are none if it fails on one, or if they are too many.
+fn pairs(a: &[Form], b: &[Form], operation: impl Fn(Form, Form) -> Option<Form>) -> Vec<Form> {
+    let all = a.iter().flat_map(|&a| b.iter().map(move |&b| (a, b))).map(|(a, b)| operation(a, b));
+    all.collect::<Option<Vec<_>>>().filter(|own| own.len() <= MOST_BRANCHES).unwrap_or_default()
+}
+
+/// The form of each branch of a step, from those of the steps before it. There are none if one has no form.
+fn branches(step: Step, forms: &[Vec<Form>], origin: Point) -> Vec<Form> {
+    let number = |value: f64| Form::of(Quadratic::of(value));
     match step {
-        Step::Number(bits) => Some(Form::of(Quadratic::of(f64::from_bits(bits)))),
-        Step::Variable(variable) => Some(Form::of(Quadratic {
-            linear: std::array::from_fn(|axis| f64::from(axis == variable.place())),
-            ..Quadratic::of(*origin.get(variable.place())?)
-        })),
-        Step::Call(function, a) if function.definition().name == "sqrt" => forms[a]?.sqrt(),
-        Step::Binary(operator, a, b) => {
-            let (a, b) = (forms[a]?, forms[b]?);
-            match operator {
-                Operator::Add => a.plus(1.0, b),
-                Operator::Subtract => a.plus(-1.0, b),
-                Operator::Multiply | Operator::Chain => a.times(b),
-                Operator::Divide => a.scaled(1.0 / b.number()?),
-                Operator::Power if b.number() == Some(0.5) => a.sqrt(),
-                _ => None,
-            }
+        Step::Number(bits) => vec![number(f64::from_bits(bits))],
+        Step::Variable(variable) => {
+            let linear = Variable::COORDINATES.map(|own| f64::from(own == variable));
+            let axis = linear.iter().position(|&own| own == 1.0);
+            Vec::from_iter(axis.map(|axis| Form::of(Quadratic { linear, ..Quadratic::of(origin[axis]) })))
         }
-        _ => None,
+        Step::Call(function, a) => match function.definition().name {
+            "sqrt" => pairs(&forms[a], &[number(1.0)], |a, _| a.sqrt()),
+            "abs" => pairs(&forms[a], &[1.0, -1.0].map(number), Form::times),
+            _ => Vec::new(),
+        },
+        Step::Binary(Operator::Min | Operator::Max, a, b) if !(forms[a].is_empty() || forms[b].is_empty()) => {
+            pairs(&[&forms[a][..], &forms[b]].concat(), &[number(1.0)], Form::times)
+        }
+        Step::Binary(operator, a, b) => pairs(&forms[a], &forms[b], |a, b| match operator {
+            Operator::Add => a.plus(1.0, b),
+            Operator::Subtract => a.plus(-1.0, b),
+            Operator::Multiply | Operator::Chain => a.times(b),
+            Operator::Divide => a.scaled(1.0 / b.number()?),
+            Operator::Power if b.number() == Some(0.5) => a.sqrt(),
+            _ => None,
+        }),
+        Step::If(..) => Vec::new(),
     }
 }

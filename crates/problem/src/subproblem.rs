@@ -36,20 +36,22 @@ impl Problem {
 
     /// One for each connected part that has smooth data of its own, or none if the problem is that already.
     ///
-    /// Ellipses, slanted lines and spheres across which a formula switches its branch divide the domain too.
+    /// Ellipses, slanted lines and spheres across which a formula switches its branch divide the domain too, and so
+    /// do narrow gaps.
     pub fn subproblems(&self) -> Result<Vec<Subproblem>, Error> {
         let integrals =
             self.quantities.iter().filter(|own| matches!(own.over, Over::Domain | Over::Materials(_)));
         let (integrands, mut spelt) = (integrals.map(|own| &own.formula), Vec::new());
         for formula in self.all_fields().filter_map(Field::formula).chain(integrands) {
-            for (_, shape) in self.spelt_shapes(formula) {
+            for shape in self.spelt_shapes(formula).into_iter().flat_map(|own| own.1) {
                 spelt.extend((!spelt.contains(&shape)).then_some(shape));
             }
         }
         match (1..=MOST_SPELT).contains(&spelt.len()).then(|| self.divided(&spelt)) {
             Some(Ok(parts)) if parts.len() > 1 => Ok(parts),
             _ if self.needs_subproblems() => self.divided(&[]),
-            _ => Ok(Vec::new()),
+            _ if self.domain.narrow_gaps().is_empty() => Ok(Vec::new()),
+            _ => Ok(self.divided(&[]).unwrap_or_default()),
         }
     }
 
@@ -133,35 +135,35 @@ impl Problem {
 
     /// The formula with no switch on any of these shapes, as it is on the side where x lies.
     fn on_branches(&self, formula: &Formula, shapes: &[Shape], x: Point) -> Formula {
-        let followed = self.spelt_shapes(formula).into_iter().filter(|own| shapes.contains(&own.1));
+        let followed = self.spelt_shapes(formula).into_iter().filter(|own| own.1.iter().all(|own| shapes.contains(own)));
         formula.on_branches(&followed.map(|own| own.0).collect::<Vec<_>>(), x)
     }
 
-    /// The switches of a formula that change on the boundary of a shape. Planes of the axes are left to the cover.
-    fn spelt_shapes(&self, formula: &Formula) -> Vec<(usize, Shape)> {
+    /// The switches of a formula that change on the boundaries of shapes. A lone plane of the axes is left to the cover.
+    fn spelt_shapes(&self, formula: &Formula) -> Vec<(usize, Vec<Shape>)> {
         let (bounds, dim) = (self.domain.bounds(), self.domain.dim());
-        let shape = |(switch, quadratic): (usize, Quadratic)| {
+        let shape = |switch: usize, quadratics: &[Quadratic], branch: usize| {
+            let quadratic = &quadratics[branch];
             let shape = if quadratic.is_linear() {
-                half_plane(&quadratic, bounds).filter(|_| dim == 2)?
+                let is_lone_plane = quadratics.len() == 1 && quadratic.linear[..2].contains(&0.0);
+                half_plane(quadratic, bounds).filter(|_| dim == 2 && !is_lone_plane)?
             } else {
                 // About its own centre, a small ellipse loses no digits.
-                let center = along(bounds.center(), 1.0, center(&quadratic, dim)?);
+                let center = along(bounds.center(), 1.0, center(quadratic, dim)?);
                 let own = formula.quadratic_switches(center).into_iter().find(|own| own.0 == switch)?;
-                ellipse(&own.1, center, dim)
+                ellipse(own.1.get(branch)?, center, dim)
                     .filter(|shape| shape.bounds().radius() < LARGEST_SPELT * bounds.radius())?
             };
-            check_shape(&shape, false).is_ok().then_some((switch, shape))
+            check_shape(&shape, false).is_ok().then_some(shape)
         };
-        formula
-            .quadratic_switches(bounds.center())
-            .into_iter()
-            .take(4 * MOST_SPELT)
-            .filter_map(shape)
-            .collect()
+        let shapes = |(switch, own): (usize, Vec<Quadratic>)| {
+            Some((switch, (0..own.len()).map(|branch| shape(switch, &own, branch)).collect::<Option<_>>()?))
+        };
+        formula.quadratic_switches(bounds.center()).into_iter().take(4 * MOST_SPELT).filter_map(shapes).collect()
     }
 }
 
-/// One side of a slanted line, as far as a box reaches. The function is about the box's centre.
+/// One side of a line, as far as a box reaches. The function is about the box's centre.
 fn half_plane(&Quadratic { constant, linear, .. }: &Quadratic, bounds: Bounds) -> Option<Shape> {
     let (size, reach) = (dot(linear, linear).sqrt().copysign(linear[0]), 4.0 * bounds.radius());
     let (normal, depth) = (linear.map(|entry| entry / size), -constant / size);
@@ -170,7 +172,7 @@ fn half_plane(&Quadratic { constant, linear, .. }: &Quadratic, bounds: Bounds) -
         [x[0], x[1]]
     };
     let vertices = [[depth, -reach], [reach, -reach], [reach, reach], [depth, reach]].map(vertex);
-    (linear[0] != 0.0 && linear[1] != 0.0 && depth.abs() < reach / 2.0)
+    (depth.abs() < reach / 2.0)
         .then(|| Shape::Polygon(vertices.to_vec()))
 }
 

@@ -27,6 +27,9 @@ const HOPELESS: f64 = 1e-3;
 const NARROW: f64 = 1.0 / 32.0;
 /// A panel does not end within this fraction of a side from its end, where the grading towards a corner starts.
 const AT_END: f64 = 1e-9;
+/// The panels of a boundary for each unit of the measure that crowds at fronts: about fifteen across one. With fewer, only
+/// the densest rules resolve it.
+const PANELS_AT_FRONT: f64 = 3.0;
 /// A patch within this many rounding units of a point holds it.
 const AT_POINT: f64 = 64.0;
 
@@ -115,9 +118,9 @@ impl<'a> Integrand<'a> {
                 part.marks.extend(
                     own.breaks.iter().map(|own| Mark::plane(own.axis, local(own.bounds).center()[own.axis])),
                 );
-                part.marks.extend(
-                    survey.cells.iter().map(|cell| Mark { bounds: cell.bounds, axes: cell.is_rough }),
-                );
+                // The rules follow a front by themselves.
+                let cells = survey.cells.iter().filter(|cell| !survey.fronts.iter().any(|front| front.explains(cell)));
+                part.marks.extend(cells.map(|cell| Mark { bounds: cell.bounds, axes: cell.is_rough }));
                 part.marks.retain(|mark| mark.axes.contains(&true));
             }
             Over::Boundary(chosen) => {
@@ -139,6 +142,12 @@ impl<'a> Integrand<'a> {
                             });
                     }
                     let ends = cells.iter().flat_map(|cell| [cell.bounds.min[0], cell.bounds.max[0]]);
+                    let path = equation.domain.pieces()[piece].surface.path().filter(|_| !survey.fronts.is_empty());
+                    let ends = ends.chain(path.into_iter().flat_map(|path| {
+                        let measure = survey.across_fronts(|s| path.jet(s)[0]);
+                        let panels = (PANELS_AT_FRONT * measure.total()) as usize;
+                        (1..panels).map(move |panel| measure.parameter(panel as f64 / panels as f64))
+                    }));
                     let is_inner = |s: &f64| {
                         own.surface.path().is_some_and(|path| path.ends().is_none())
                             || (AT_END..1.0 - AT_END).contains(s)

@@ -250,6 +250,7 @@ impl Refiner<'_> {
                     || self.fundamental_count(&region, resolution) > MOST_FUNDAMENTAL
                     || self.has_crowded_corners(&region, resolution)
                     || self.has_crowded_peaks(&region, resolution)
+                    || self.has_crowded_fronts(&region, resolution)
             };
             let cut = self
                 .needed_cut(&region)

@@ -30,7 +30,7 @@ impl Refiner<'_> {
                     .iter()
                     .all(|turn| (turn - cut.level).abs() > GRADING * GRADING * bounds.half_widths()[axis])
             };
-            (excess[axis] > crate::knob("EL", ELONGATED))
+            (excess[axis] > ELONGATED)
                 .then(|| if is_clear() { cut } else { self.middle_cut(region, Some(axis)) })
         })
     }

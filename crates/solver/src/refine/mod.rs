@@ -6,6 +6,7 @@
 mod cuts;
 mod direction;
 mod edges;
+mod fronts;
 mod growth;
 mod junctions;
 mod level;

@@ -87,7 +87,8 @@ impl Refiner<'_> {
         let resolution = self.with_edges(resolution, false).unwrap_or(resolution);
         let too_large = degree > resolution.degree
             || self.fundamental_count(&region, resolution) > MOST_FUNDAMENTAL
-            || self.has_crowded_peaks(&region, resolution);
+            || self.has_crowded_peaks(&region, resolution)
+            || self.has_crowded_fronts(&region, resolution);
         let cut = || {
             self.needed_cut(&region)
                 .or_else(|| self.feature_cut(&region, MOST_CELLS[dim - 1]))

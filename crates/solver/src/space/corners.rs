@@ -59,7 +59,7 @@ impl CornerFunctions {
                 .fold(0.0, f64::max);
             Some(Self {
                 cut: branch_cut(equation, region, corner)?,
-                families: families(corner, resolution, equation.homogeneous),
+                families: families(corner, resolution, equation),
                 corner: Corner { map: corner.map.map(|entry| entry / reach), ..corner.clone() },
                 rounding: equation.rounding,
                 zeta_rounding: 2.0
@@ -81,7 +81,7 @@ impl CornerFunctions {
     ) -> Self {
         let degree = (DEGREES_PER_FULL_ORDER * order).ceil() as usize;
         let mut families =
-            families(corner, Resolution { degree, frequency: 0.0, digits: 0 }, equation.homogeneous);
+            families(corner, Resolution { degree, frequency: 0.0, digits: 0 }, equation);
         for family in &mut families {
             family.terms.retain(|term| family.base + term.0 as f64 <= order);
         }

@@ -5,6 +5,7 @@ use std::f64::consts::PI;
 use rflab_core::fourier::Complex;
 
 use super::Resolution;
+use crate::equation::Equation;
 use crate::survey::{Corner, Coupling, Exponent};
 
 /// The highest leading exponent, over the degree. The waves take over the higher powers, which are smooth enough.
@@ -17,6 +18,9 @@ const MOST_ORDER: usize = 24;
 const MOST_RADIAL: f64 = 15.0;
 const MOST_HOLOMORPHIC: f64 = 8.0;
 const MOST_FULL: f64 = 7.0;
+/// Likewise across an edge in space, where no patch can be split. At 7, the flux through the end of a heated cylinder stalls
+/// above 1e-5. Past this, the functions pass the size limit.
+const MOST_AT_EDGE: f64 = 9.0;
 /// With full coupling, the degree of the waves for each unit of that exponent.
 pub const DEGREES_PER_FULL_ORDER: f64 = 3.0;
 /// Lets in an exponent that equals a limit but for rounding.
@@ -51,8 +55,9 @@ pub struct Family {
     pub terms: Vec<(usize, [bool; 2])>,
 }
 
-/// The terms up to an order that grows with the resolution. `homogeneous` says that all data are zero.
-pub fn families(corner: &Corner, resolution: Resolution, homogeneous: bool) -> Vec<Family> {
+/// The terms up to an order that grows with the resolution.
+pub fn families(corner: &Corner, resolution: Resolution, equation: &Equation) -> Vec<Family> {
+    let (homogeneous, most_full) = (equation.homogeneous, if equation.dim() == 3 { MOST_AT_EDGE } else { MOST_FULL });
     let order =
         (ORDER_PER_DEGREE * resolution.degree as f64).max(resolution.digits.min(MOST_ORDER) as f64) + MARGIN;
     let coupled = match corner.coupling {
@@ -60,7 +65,7 @@ pub fn families(corner: &Corner, resolution: Resolution, homogeneous: bool) -> V
         Coupling::Radial => order.min(MOST_RADIAL + MARGIN),
         Coupling::Holomorphic | Coupling::Even => order.min(MOST_HOLOMORPHIC + MARGIN),
         Coupling::Full | Coupling::Sheared => {
-            (resolution.degree as f64 / DEGREES_PER_FULL_ORDER).min(MOST_FULL) + MARGIN
+            (resolution.degree as f64 / DEGREES_PER_FULL_ORDER).min(most_full) + MARGIN
         }
     };
     let offset = match corner.dirichlet {

@@ -34,6 +34,12 @@ const MOST_THINNING: f64 = 8.0;
 /// A point this many times as deep as the pole must be outside the domain too, or the pole is near another boundary,
 /// whose points would not resolve it. With a larger factor, narrow gaps get no poles.
 const CLEARANCE: f64 = 1.3;
+/// Where a front meets a boundary whose data do not suit it, u is as at a corner that is rounded on the front's width. Poles
+/// crowd towards that place, at this fraction of the length on which the front varies. Deeper ones cannot fit a Gaussian
+/// ridge, and shallower ones must be more.
+const FRONT_DEPTH: f64 = 0.55;
+/// They go on until that length is this many radii of the patch. With less, the waves converge slowly.
+const FRONT_REACH: f64 = 1.0;
 
 #[derive(Debug, Default)]
 pub struct FundamentalSolutions {
@@ -42,6 +48,8 @@ pub struct FundamentalSolutions {
     metric: [f64; 3],
     /// For each piece of the boundary, the number of poles along all of it.
     pub counts: Vec<usize>,
+    /// The piece and the parameter of each further pole, near where a front meets the boundary.
+    pub at_fronts: Vec<(usize, f64)>,
 }
 
 impl FundamentalSolutions {
@@ -61,6 +69,14 @@ impl FundamentalSolutions {
         let scale = (a[0][0] + a[1][1]) * radius * radius;
         let metric = [a[1][1], -(a[0][1] + a[1][0]) / 2.0, a[0][0]].map(|entry| entry / scale);
         let mut solutions = Self { metric, ..Self::default() };
+        let is_wanted = |number: usize, (x, normal): (Point, Point), depth: f64| {
+            // No residual would see a pole in the domain.
+            let is_outside = |factor: &f64| !domain.encloses(along(x, factor * depth, normal));
+            let gap = region.gap(along(x, depth, normal));
+            gap <= depth.min(radius) + REACH * radius
+                && number.is_multiple_of(1 << (gap / depth).max(1.0).log2().min(MOST_THINNING) as u32)
+                && [1.0, CLEARANCE].iter().all(is_outside)
+        };
         for (piece, continuation) in domain.pieces().iter().zip(survey.continuations(equation)) {
             let Surface::Path(path) = &piece.surface else { continue };
             let length = continuation.measure.total();
@@ -78,16 +94,26 @@ impl FundamentalSolutions {
                 let s = continuation.measure.parameter(fraction);
                 let ((x, normal), depth) =
                     (path.at(s), continuation.distance(s) * (DEPTH * length / count as f64).min(1.0));
-                // No residual would see a pole in the domain.
-                let is_outside = |factor: &f64| !domain.encloses(along(x, factor * depth, normal));
-                let gap = region.gap(along(x, depth, normal));
-                let is_wanted = gap <= depth.min(radius) + REACH * radius
-                    && number.is_multiple_of(1 << (gap / depth).max(1.0).log2().min(MOST_THINNING) as u32);
-                if is_wanted && [1.0, CLEARANCE].iter().all(is_outside) {
+                if is_wanted(number, (x, normal), depth) {
                     solutions.poles.push(along(x, depth, normal));
                 }
             }
             solutions.counts.push(count);
+        }
+        let pieces = domain.pieces().iter().enumerate();
+        for (piece, own) in pieces.filter(|(_, own)| own.surface.bounds().gap(&region.bounds) <= REACH * radius) {
+            let Some((path, measure)) = own.surface.path().zip(survey.along_fronts(equation, piece, FRONT_REACH * radius)) else {
+                continue;
+            };
+            let count = (LOOP_DENSITY * digits as f64 * measure.total() / FRONT_DEPTH) as usize;
+            for (number, s) in strata(count, stream).map(|fraction| measure.parameter(fraction)).enumerate() {
+                let (x, normal) = path.at(s);
+                let depth = FRONT_DEPTH * survey.front_length(x);
+                if is_wanted(number, (x, normal), depth) {
+                    solutions.poles.push(along(x, depth, normal));
+                    solutions.at_fronts.push((piece, s));
+                }
+            }
         }
         solutions
     }

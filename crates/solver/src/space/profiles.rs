@@ -109,6 +109,12 @@ impl ProfileFunctions {
         (self.terms.iter().copied().max().unwrap_or(0), self.terms.len() - 1)
     }
 
+    /// Drops all but the first terms, which differences can follow.
+    #[cfg(test)]
+    pub(super) fn shorten(&mut self, most: usize) {
+        self.terms.iter_mut().for_each(|own| *own = most.min(*own));
+    }
+
     /// The points that a boundary needs for it, as for the powers at a corner.
     pub fn powers(&self) -> usize {
         self.terms.len()

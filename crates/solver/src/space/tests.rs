@@ -100,6 +100,25 @@ fn waves_polynomials_and_ridges() {
 }
 
 #[test]
+fn profiles_of_fronts_and_powers() {
+    let cases = [
+        (2, "tanh(20*(x + y^2 + 0.9))*cos(y)"),
+        (2, "(1 + x)*atan(40*(sqrt(x^2 + y^2) - 0.99))"),
+        (2, "(1 - x^2 - y^2)^-0.3"),
+        (2, "log((x - 0.6)^2 + (y - 0.8)^2)"),
+        (3, "1/sqrt(x^2 + y^2 + (z - 1)^2)"),
+    ];
+    for (dim, text) in cases {
+        let source = Formula::parse(text, &Variable::COORDINATES).unwrap();
+        let problem = general(dirichlet(Domain::of(ball(dim, 1.0)).unwrap())).with_source(source);
+        let (equation, mut space) = space_of(problem, RESOLUTION);
+        assert!(!space.profiles.is_empty(), "{text}");
+        space.profiles.iter_mut().for_each(|own| own.shorten(6));
+        assert_derivatives(&equation, &space);
+    }
+}
+
+#[test]
 fn corner_functions_of_every_coupling() {
     // A re-entrant corner, right angles, where logarithms appear, and one that is nearly right.
     let outline = vec![[0.0, 0.0], [2.0, 0.0], [2.0, 1.0], [1.0, 1.01], [0.7, 2.0], [0.0, 2.0]];

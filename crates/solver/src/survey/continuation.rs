@@ -17,6 +17,9 @@ const BEND: f64 = 4.0;
 const GAP: f64 = 3.0;
 /// Another boundary nearby is mirrored in this one. The distance is that to the other, over this.
 const MIRROR: f64 = 0.7;
+/// The fraction of the distance to where a narrow gap would close that is believed. That of a wide gap is then the gap itself,
+/// as measured on plates with holes. With less, a thin coat takes more poles.
+const CLOSING: f64 = 0.5;
 /// The distance to other boundaries is costly and varies slowly, so it is taken at one sample in this many.
 const MIRROR_STRIDE: usize = 3;
 /// The samples of a straight side, and of a loop for each degree of its series, with their least and greatest number.
@@ -78,7 +81,7 @@ impl Continuation {
             let across = jets.iter().map(|jet| difference(jet[0], x)).filter(is_apart);
             let across = across.map(|gap| GAP * dot(gap, normal) / dot(gap, gap));
             let mirrored = others.iter().filter(|_| j.is_multiple_of(MIRROR_STRIDE));
-            let mirrored = mirrored.map(|piece| MIRROR / distance(piece.surface.nearest(x).0, x));
+            let mirrored = mirrored.filter_map(|piece| piece.surface.path()).map(|other| MIRROR / mirror(jets[j], other));
             1.0 / across.chain(mirrored).fold(bend.max(1.0 / farthest), f64::max)
         };
         let limits: Vec<_> = (0..=count).map(limit).collect();
@@ -93,4 +96,19 @@ impl Continuation {
         });
         Self { measure: Measure(std::iter::once((0.0, 0.0)).chain(lengths).collect()), distances }
     }
+}
+
+/// The distance from a point of one path, with its two derivatives, to the singularities that mirroring in another gives.
+///
+/// They lie where the gap g between the two, continued along them, would close. So there are none near a coat of even
+/// thickness. The gap is taken as g + g′t + g″t²/2, and they are never nearer than g.
+fn mirror([x, velocity, acceleration]: [Point; 3], other: &Path) -> f64 {
+    let [y, tangent, bend] = other.jet(other.nearest(x));
+    let (gap, across) = (distance(x, y), difference(y, x));
+    let slope = |velocity: Point| (dot(velocity, across) / gap).abs() / dot(velocity, velocity).sqrt();
+    let curvature = |velocity: Point, acceleration: Point| dot(acceleration, across) / gap / dot(velocity, velocity);
+    let second = curvature(tangent, bend) - curvature(velocity, acceleration);
+    let closing = 1.0 / ((slope(velocity) + slope(tangent)) / gap + (second.abs() / (2.0 * gap)).sqrt());
+    let to_ends = other.ends().into_iter().flatten().map(|end| distance(end, x));
+    to_ends.fold(CLOSING * closing, f64::min).max(gap)
 }

@@ -211,6 +211,59 @@ fn an_extruded_tube_and_a_slab_of_two_layers_have_their_conductances() {
 }
 
 #[test]
+fn singular_data_and_fronts_take_one_patch_or_two() {
+    let cases = [
+        "x^0.6",
+        "cos(y) + if(x > 0.6*y, (x - 0.6*y)^1.5, 0)",
+        "exp(x)*((x - 0.3)^2 + (y - 0.6)^2)^0.15",
+        "atan(1000*(sqrt((x + 0.05)^2 + (y + 0.05)^2) - 0.7))",
+    ];
+    for exact in cases {
+        let accuracy = assert_solved(&file(SQUARE, "", EXACT, exact), &Options::with_tolerance(1e-7), exact);
+        assert!(accuracy.patches <= 2, "{exact}: {accuracy:?}");
+    }
+}
+
+#[test]
+fn the_heat_of_singular_and_narrow_sources_leaves_through_the_boundary() {
+    let heat = "integral = '-flux';over = 'domain'";
+    assert_quantities(SQUARE, "source = '1/sqrt(x^2 + y^2)'", "dirichlet = 0", &[(heat, 2.0 * 1f64.asinh())]);
+    // Where this ridge meets the sides, their values do not suit it.
+    let ridge = "source = '1e3*exp(-(1e3*(x + 0.5*y - 0.7))^2)'";
+    assert_quantities(SQUARE, ridge, "dirichlet = 0", &[(heat, PI.sqrt())]);
+    let rim = "source = '1/sqrt(1 - x^2 - y^2)'";
+    assert_quantities(DISC, rim, "dirichlet = 0", &[(heat, TAU), ("integral = 'u'", PI / 3.0)]);
+}
+
+#[test]
+fn a_needle_in_the_factor_of_a_power_is_not_missed() {
+    let source = "source = '(1 + 1e8*exp(-1e8*((x - 0.25)^2 + (y - 0.6)^2)))/sqrt(x)'";
+    let file = asking(SQUARE, source, "dirichlet = 0", &[("integral = '-flux';over = 'domain'", 0.0)]);
+    let solution = solve(&file.problem, &Options::with_tolerance(1e-4)).unwrap();
+    assert_eq!(solution.accuracy.shortfall, None);
+    assert!((solution.quantities[0].value - 2.0 - TAU).abs() < 1e-3, "{:?}", solution.quantities);
+}
+
+#[test]
+fn an_angle_that_is_mended_beyond_the_cut_of_atan2_leaves_no_doubt() {
+    let exact = "(x^2 + y^2)^(1/3)*sin(2/3*if(atan2(y, x) < -1, atan2(y, x) + 2*pi, atan2(y, x)))";
+    let l_shape = "polygon = [[0, 0], [1, 0], [1, 1], [-1, 1], [-1, -1], [0, -1]]";
+    assert_solved(&file(l_shape, "source = 0", EXACT, exact), &Options::default(), exact);
+}
+
+#[test]
+fn a_thin_coat_and_a_square_that_a_formula_spells_out_are_materials() {
+    // In a checkerboard, the conductance is the geometric mean (Keller, J. Math. Phys. 5, 1964).
+    let ends = "neumann = 0|on = 'domain.x_min';dirichlet = 0|on = 'domain.x_max';dirichlet = 1";
+    let board = "diffusion = 'if(max(x, y) < 0.5, 9, if(min(x, y) > 0.5, 9, 1))'";
+    assert_quantities(SQUARE, board, ends, &[("integral = 'flux';over = 'domain.x_max'", 3.0)]);
+    let coat = "source = 1;[[material]];ball = { center = [0, 0], radius = 0.501 };diffusion = 1e-3;\
+                [[material]];ball = { center = [0, 0], radius = 0.5 };diffusion = 1";
+    let centre = (1.0 + 999.0 * (0.501f64.powi(2) - 0.25)) / 4.0;
+    assert_quantities(DISC, coat, "dirichlet = 0", &[("value = 'u';at = [0, 0]", centre)]);
+}
+
+#[test]
 fn bad_geometry_is_refused_with_its_place() {
     let periodic =
         "[[boundary]];dirichlet = 0;[[boundary]];on = ['domain.x_min', 'domain.x_max'];periodic = true";

@@ -6,26 +6,30 @@ use rflab_core::random::Stream;
 use rflab_formula::Variable;
 use rflab_input::problem::ProblemFile;
 use rflab_problem::geometry::{Point, along, point};
-use rflab_solver::{Options, solve};
+use rflab_solver::{Options, eigen, solve};
 
 use crate::sketches::{self, Sketch};
 
 type Generator = fn(&mut Sketch) -> String;
 
-const KINDS: [(&str, Generator); 6] = [
+const KINDS: [(&str, Generator); 10] = [
     ("inclusions", sketches::inclusions),
     ("junction", sketches::junction),
     ("crack", sketches::crack),
     ("bites", sketches::bites),
     ("channel", sketches::channel),
     ("revolution", sketches::revolution),
+    ("front", sketches::front),
+    ("power", sketches::power),
+    ("thin hole", sketches::thin_hole),
+    ("prism", sketches::prism),
 ];
 
 /// Points inside, just under the boundary, and ever nearer to the tips.
 fn points(sketch: &mut Sketch, file: &ProblemFile) -> Vec<Point> {
     let (domain, mut points) = (&file.problem.domain, Vec::new());
     for _ in 0..300 {
-        let x = domain.bounds().at([sketch.stream.uniform(), sketch.stream.uniform(), 0.0]);
+        let x = domain.bounds().at([sketch.stream.uniform(), sketch.stream.uniform(), sketch.stream.uniform()]);
         let (nearest, depth) =
             (domain.nearest(x), sketch.size * 10f64.powf(sketch.stream.between(-5.0, -1.0)));
         let (sin, cos) = sketch.stream.between(0.0, TAU).sin_cos();
@@ -40,9 +44,10 @@ fn points(sketch: &mut Sketch, file: &ProblemFile) -> Vec<Point> {
 /// The least ratio of an estimate to its error, if the solve passes, and else the reason why it does not.
 fn attempt(sketch: &mut Sketch, mut text: String, number: usize) -> Result<f64, String> {
     let parse = |text: &str| ProblemFile::parse("hostile.toml", text).map_err(|error| error.to_string());
-    let points = points(sketch, &parse(&text)?);
+    let file = parse(&text)?;
+    let (points, dim) = (points(sketch, &file), file.problem.domain.dim());
     // With no source the fluxes sum to zero, and ∫ ux is ∮ u nx.
-    let (over, at) = (format!("over = {:?}", sketch.parts), |k: usize| format!("at = {:?}", &points[k][..2]));
+    let (over, at) = (format!("over = {:?}", sketch.parts), |k: usize| format!("at = {:?}", &points[k][..dim]));
     let asked = [
         ("integral = 'flux'", over.clone()),
         ("integral = 'ux'", String::new()),
@@ -69,7 +74,7 @@ fn attempt(sketch: &mut Sketch, mut text: String, number: usize) -> Result<f64, 
     let size = points.iter().fold(0.0, |size, &x| exact.at(x).abs().max(size));
     let mut margins = vec![estimate * size / errors.max_by(f64::total_cmp).unwrap()];
     if let [flux, inside, around, ux, uy] = &solution.quantities[..] {
-        margins.push(flux.estimate / flux.value.abs());
+        margins.extend((!sketch.has_source).then(|| flux.estimate / flux.value.abs()));
         margins.push((inside.estimate + around.estimate) / (inside.value - around.value).abs());
         let slopes = [ux, uy].into_iter().zip(Variable::COORDINATES).zip(&points);
         margins.extend(
@@ -80,11 +85,30 @@ fn attempt(sketch: &mut Sketch, mut text: String, number: usize) -> Result<f64, 
     Ok(margins.into_iter().fold(f64::INFINITY, f64::min))
 }
 
-#[test]
-fn no_sketch_passes_wrongly_and_most_are_solved() {
+/// The number of the first problem, and their count.
+fn numbers() -> (usize, usize) {
     let setting =
         |name: &str, default: usize| std::env::var(name).map_or(default, |text| text.parse().unwrap());
-    let (first, count) = (setting("RFLAB_JOINED_FIRST", 0), setting("RFLAB_JOINED_PROBLEMS", 12));
+    (setting("RFLAB_JOINED_FIRST", 0), setting("RFLAB_JOINED_PROBLEMS", 2 * KINDS.len()))
+}
+
+#[test]
+fn no_string_has_an_eigenvalue_beyond_its_estimate() {
+    let (first, count) = numbers();
+    for number in first..first + count / KINDS.len() {
+        let (text, right) = sketches::string(&mut Sketch::new(Stream::new(number as u64, &["strings"])));
+        let file = ProblemFile::parse("string.toml", &text).unwrap();
+        let spectrum = eigen(&file.problem, right.len(), &file.options).unwrap();
+        assert_eq!(spectrum.accuracy.shortfall, None, "{text}");
+        for (found, right) in spectrum.eigenvalues.iter().zip(right) {
+            assert!((found.value / right - 1.0).abs() <= found.estimate, "{found:?} is not {right} in {text}");
+        }
+    }
+}
+
+#[test]
+fn no_sketch_passes_wrongly_and_most_are_solved() {
+    let (first, count) = numbers();
     let (mut solved, mut wrong) = (0, Vec::new());
     for number in first..first + count {
         let (name, generator) = KINDS[number % KINDS.len()];

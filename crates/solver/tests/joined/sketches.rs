@@ -1,4 +1,4 @@
-//! Random problems with the keys that divide a domain. Each has a known solution and no source.
+//! Random problems with the keys that divide a domain, or with singular data. Each has a known solution.
 //!
 //! A sketch is drawn in coordinates `p`, `q` of size 1. The file scales them, and moves them far from the origin.
 
@@ -19,6 +19,8 @@ pub struct Sketch {
     pub parts: Vec<String>,
     /// Where the solution is singular.
     pub tips: Vec<[f64; 2]>,
+    /// Whether the source is derived from the solution. Otherwise there is none.
+    pub has_source: bool,
 }
 
 impl Sketch {
@@ -36,6 +38,7 @@ impl Sketch {
             tables: String::new(),
             parts: Vec::new(),
             tips: Vec::new(),
+            has_source: false,
         }
     }
 
@@ -128,8 +131,9 @@ impl Sketch {
     /// The file, with this diffusion outside the materials, and this solution.
     fn file(&self, diffusion: &str, exact: &str) -> String {
         let (Self { size, unit, tolerance, tables, .. }, [x, y]) = (self, self.origin);
+        let source = if self.has_source { "" } else { "source = 0" };
         format!(
-            "[parameters]\np = '(x - {x:?})/{size:?}'\nq = '(y - {y:?})/{size:?}'\n{tables}[equation]\nsource = 0\n\
+            "[parameters]\np = '(x - {x:?})/{size:?}'\nq = '(y - {y:?})/{size:?}'\n{tables}[equation]\n{source}\n\
              diffusion = '{unit:?}*{diffusion}'\n[exact]\nu = '{exact}'\n[method]\ntolerance = {tolerance:?}\n"
         )
     }
@@ -291,4 +295,100 @@ pub fn revolution(sketch: &mut Sketch) -> String {
     let (square, dipole) = (format!("(p^2 + (q - {height:?})^2)"), (1.0 - contrast) / (2.0 + contrast));
     let factor = format!("if({square} < {radius:?}^2, 1, {radius:?}^3/{square}^1.5)");
     sketch.file("p", &format!("(q - {height:?})*(1 + {dipole:?}*{factor})"))
+}
+
+/// A steep front along a line or a circle, which may leave the domain.
+pub fn front(sketch: &mut Sketch) -> String {
+    sketch.outer();
+    let (center, angle) = (sketch.near(0.5), sketch.stream.between(0.0, TAU));
+    let ([p, q], radius) = (sketch.turned(center, angle), sketch.stream.between(0.2, 0.7));
+    let (distance, on_front) = match sketch.stream.index(2) {
+        0 => (p, center),
+        _ => (format!("(sqrt({p}^2 + {q}^2) - {radius:?})"), polar(center, radius, angle)),
+    };
+    let across = format!("({distance}/{:?})", 10f64.powf(sketch.stream.between(-3.0, -1.5)));
+    let profile = ["atan(S)", "tanh(S)", "erf(S)", "exp(-S^2)"][sketch.stream.index(4)].replace('S', &across);
+    let height = ["1", "1", "(1 + 0.5*q)"][sketch.stream.index(3)];
+    sketch.condition(0, false);
+    sketch.tips.push(on_front);
+    sketch.has_source = true;
+    sketch.file("1", &format!("cos(p + 0.3*q) + {height}*{profile}"))
+}
+
+/// A power of the distance from a point, from a line, or from a circle.
+pub fn power(sketch: &mut Sketch) -> String {
+    sketch.outer();
+    let (center, angle) = (sketch.near(0.3), sketch.stream.between(0.0, TAU));
+    let angle = if sketch.stream.uniform() < 0.3 { 0.0 } else { angle };
+    let ([p, q], exponent) = (sketch.turned(center, angle), sketch.stream.between(1.3, 2.9));
+    let singular = match sketch.stream.index(4) {
+        0 => format!("({p}^2 + {q}^2)^{:?}", (exponent - 1.0) / 2.0),
+        1 => format!("abs({p})^{exponent:?}"),
+        2 => format!("if({p} > 0, {p}^{exponent:?}, 0)"),
+        _ => {
+            sketch.tips.push(polar(center, 0.25, angle));
+            format!("max(1 - 16*({p}^2 + {q}^2), 0)^{exponent:?}")
+        }
+    };
+    sketch.condition(0, false);
+    sketch.tips.push(center);
+    sketch.has_source = true;
+    sketch.file("1", &format!("sin(p - q) + exp(0.4*q)*{singular}"))
+}
+
+/// A thin, slanted hole about a crack's field: a rectangle or an ellipse.
+pub fn thin_hole(sketch: &mut Sketch) -> String {
+    sketch.outer();
+    let (center, half, angle) = (sketch.near(0.15), sketch.stream.between(0.1, 0.35), sketch.stream.between(0.0, PI));
+    let (width, tips) = (half * 10f64.powf(sketch.stream.between(-2.5, -1.2)), [-half, half].map(|step| polar(center, step, angle)));
+    let shape = if sketch.stream.uniform() < 0.5 {
+        let vertex = |[along, across]: [f64; 2]| polar(polar(center, along * (half + width), angle), across * width, angle + PI / 2.0);
+        sketch.polygon(&[[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].map(vertex))
+    } else {
+        let ([x, y], (sin, cos)) = (sketch.place(center), angle.sin_cos());
+        let [a, b] = [half.hypot(width), width].map(|own| own * sketch.size);
+        format!("curve = {{ x = '{x:?} + {:?}*cos(t) - {:?}*sin(t)', y = '{y:?} + {:?}*cos(t) + {:?}*sin(t)' }}", a * cos, b * sin, a * sin, b * cos)
+    };
+    sketch.part(shape);
+    sketch.condition(0, false);
+    sketch.condition(1, true);
+    let [[p, q], [r, s]] = tips.map(|tip| sketch.turned(tip, angle));
+    sketch.tips.extend(tips);
+    sketch.file("1", &format!("(({p}^2 + {q}^2)*({r}^2 + {s}^2))^0.25*sin((atan2({q}, {p}) + atan2({s}, {r}))/2)"))
+}
+
+/// An extruded shape, perhaps of two layers.
+pub fn prism(sketch: &mut Sketch) -> String {
+    sketch.outer();
+    let (size, level) = (sketch.size, sketch.stream.between(0.3, 0.7));
+    sketch.tables += &format!("z = [0, {size:?}]\n");
+    let contrast = if sketch.stream.uniform() < 0.5 { sketch.contrast() } else { 1.0 };
+    if contrast != 1.0 {
+        let layer = format!("{}\nz = [{:?}, {:?}]", sketch.cuboid([-2.0; 2], [2.0; 2]), level * size, 2.0 * size);
+        sketch.material(layer, &format!("{contrast:?}"));
+    }
+    sketch.on("part0", "dirichlet = 'exact'");
+    sketch.tolerance = sketch.tolerance.sqrt() / 10.0;
+    let (depth, least) = (format!("(z/{size:?} - {level:?})"), contrast.min(1.0));
+    sketch.file("1", &format!("exp(0.5*p)*cos(0.5*q)*(1 + {depth}*if({depth} < 0, {least:?}, {:?}))", least / contrast))
+}
+
+/// A slanted strip of materials that all have one impedance, with its lowest eigenvalues. Waves pass as on one string.
+pub fn string(sketch: &mut Sketch) -> (String, Vec<f64>) {
+    let (angle, count) = (sketch.stream.between(0.0, TAU), 2 + sketch.stream.index(3));
+    let strip = |sketch: &Sketch, [from, to]: [f64; 2], half: f64| {
+        let vertex = |(along, across)| polar(polar([0.0; 2], along, angle), across, angle + PI / 2.0);
+        sketch.polygon(&[(from, -half), (to, -half), (to, half), (from, half)].map(vertex))
+    };
+    sketch.part(strip(sketch, [0.0, 2.0], 0.05));
+    let (length, mut time) = (2.0 / count as f64, 0.0);
+    for layer in (0..count).map(|layer| layer as f64) {
+        let speed = 2f64.powf(sketch.stream.between(-1.0, 1.0));
+        sketch.material(strip(sketch, [layer * length, 3.0], 0.2), &format!("{speed:?}"));
+        sketch.tables += &format!("mass = {:?}\n", 1.0 / speed);
+        time += length * sketch.size / speed;
+    }
+    sketch.on("part0", "neumann = 0");
+    ["part0.2", "part0.4"].into_iter().for_each(|end| sketch.on(end, "dirichlet = 0"));
+    (sketch.file("1", "0"), [1.0, 2.0, 3.0].map(|k| sketch.unit * (k * PI / time).powi(2)).to_vec())
 }

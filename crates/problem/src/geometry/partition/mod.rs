@@ -3,6 +3,7 @@
 //! Each is an ordinary [`Domain`], whose holes lie apart. Where two of them meet, or are joined by periodicity, each
 //! has a piece of boundary, and those two pieces are *twins*.
 
+mod gaps;
 mod layered;
 mod nested;
 mod plane;

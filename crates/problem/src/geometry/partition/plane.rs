@@ -10,7 +10,7 @@ use super::{PERIODIC_CUTS, Side, Subdomain, Undivided};
 use crate::geometry::arrangement::{Edge, arrange};
 use crate::geometry::contact::beside;
 use crate::geometry::path::signed_area;
-use crate::geometry::{Domain, Part, Point, Shape, along, difference, distance, dot};
+use crate::geometry::{Domain, Part, Path, Point, Shape, along, difference, distance, dot};
 
 /// Up to this many slits are extended across the whole domain, which leaves the simplest subdomains. With more, the
 /// lines would cut each other into many, so each slit gets a small rectangle.
@@ -121,12 +121,13 @@ fn faces<M: PartialEq>(
     (0..faces.len()).map(subdomain).collect()
 }
 
-/// Shapes that have one face of each slit, and one of each pair of periodic sides.
+/// Shapes that have one face of each slit or narrow gap, and one of each pair of periodic sides.
 fn partings(domain: &Domain, periodic: [bool; 3]) -> Vec<Shape> {
     let (bounds, slack) = (domain.parts()[0].shape.bounds(), domain.snap());
     let is_slit = |edge: &Edge| edge.source(0).is_some() && edge.source(1).is_some();
-    let slits: Vec<_> = arrange(&domain.paths(), &[], slack).into_iter().filter(is_slit).collect();
-    let parting = |slit: &Edge| match (slit.path.curve(), slit.path.jet(0.0), slit.path.jet(1.0)) {
+    let slits = arrange(&domain.paths(), &[], slack).into_iter().filter(is_slit).map(|edge| edge.path);
+    let slits: Vec<_> = slits.chain(domain.narrow_gaps()).collect();
+    let parting = |slit: &Path| match (slit.curve(), slit.jet(0.0), slit.jet(1.0)) {
         (Some(curve), ..) => Shape::Curve(curve.clone()),
         (None, [from, step, _], [to, ..]) => {
             let margin =

@@ -5,9 +5,9 @@
 use std::sync::Arc;
 
 use rflab_core::chebyshev;
-use rflab_formula::Composition;
+use rflab_formula::{Composition, Formula};
 use rflab_problem::cover::Cell;
-use rflab_problem::geometry::{Bounds, Point, dot};
+use rflab_problem::geometry::{Bounds, Point, distance, dot};
 use rflab_problem::{Datum, Interval};
 
 use super::{Distance, MOST_PROFILES, curve_of};
@@ -134,6 +134,11 @@ impl Front {
         [change(-0.7), change(1.9)].map(|own| own / across)
     }
 
+    /// Whether a formula has the same front.
+    pub fn is_part_of(&self, formula: &Formula) -> bool {
+        formula.compositions().any(|own| own.inner == self.data[0].formula.inner)
+    }
+
     /// How much of the source at a point is owed to it.
     pub fn source_at(&self, equation: &Equation, x: Point) -> f64 {
         let change =
@@ -147,7 +152,7 @@ impl Front {
     }
 
     /// Whether what varies in a cell is this front or its tail.
-    fn explains(&self, cell: &Cell) -> bool {
+    pub fn explains(&self, cell: &Cell) -> bool {
         let half = cell.bounds.half_widths();
         let least =
             (0..2).filter(|&axis| cell.is_rough[axis]).map(|axis| half[axis]).fold(f64::INFINITY, f64::min);
@@ -236,6 +241,24 @@ impl Survey {
     /// The least length on which the functions of a front vary at a point.
     pub fn front_length(&self, x: Point) -> f64 {
         self.fronts.iter().map(|front| front.length_at(x)).fold(f64::INFINITY, f64::min)
+    }
+
+    /// Along a piece of the boundary that fronts meet, length in units of that on which they vary. It does not grow where
+    /// that is over `most`. There is none if the piece's own data have the fronts, since those then suit the source.
+    pub fn along_fronts(&self, equation: &Equation, piece: usize, most: f64) -> Option<Measure> {
+        let (path, data) = (equation.domain.pieces()[piece].surface.path()?, equation.problem.condition(piece).ok()?);
+        let is_suited = |front: &Front| data.value().formula().is_some_and(|own| front.is_part_of(own));
+        if !equation.has_condition(piece) || self.fronts.iter().all(is_suited) {
+            return None;
+        }
+        let knots = self.across_fronts(|s| path.jet(s)[0]).0;
+        let lengths = knots.windows(2).scan(0.0, |sum, pair| {
+            let [from, to] = [0, 1].map(|end| path.jet(pair[end].0)[0]);
+            let length = self.front_length(from).min(self.front_length(to));
+            *sum += if length < most { distance(from, to) / length } else { 0.0 };
+            Some((pair[1].0, *sum))
+        });
+        Some(Measure(std::iter::once((0.0, 0.0)).chain(lengths).collect())).filter(|own| own.total() > 0.0)
     }
 
     /// How much the variables of all fronts change along a line, which has a parameter from 0 to 1.

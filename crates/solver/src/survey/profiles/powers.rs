@@ -12,6 +12,7 @@ use rflab_problem::{Datum, Field};
 use super::{Distance, MOST_PROFILES, STARTS, curve_of, starts};
 use crate::equation::Equation;
 use crate::region::Region;
+use crate::sampling::{direction, lattice};
 use crate::survey::{EXPONENT_MARGIN, Survey};
 
 /// Exponents within this of each other are one, and within this of a whole number they are whole. They come from the
@@ -25,6 +26,10 @@ const MOST_ECCENTRIC: f64 = 1e-8;
 /// A coefficient's power comes back into u this many times over: c = r^p gives 1 + r^(p+2) + r^(2p+4) and so on. With
 /// fewer the next one limits the convergence, and each costs as many functions as the first.
 const FEEDBACK: usize = 3;
+/// A datum's growth is measured at these many rounding units from a point, on so many rays. Nearer, the rounding of the place
+/// changes it; farther off, a weaker power may hide the strongest.
+const MEASURED_AT: [f64; 2] = [1e3, 1e5];
+const RAYS: usize = 16;
 
 #[derive(Clone, Debug)]
 pub struct Power {
@@ -70,6 +75,18 @@ impl Power {
     /// The power of the distance by which the residual within that distance moves u. Unless it is positive, that is infinite.
     pub fn spare(&self) -> f64 {
         self.growth + if self.center.is_some() { 2.0 } else { 1.0 }
+    }
+
+    /// About a point: the exponent that a datum shows just above rounding. Its factors may vanish there, as that of x²/r³ does.
+    fn growth_of(&self, equation: &Equation, field: &Field) -> Option<f64> {
+        let (center, dim) = (self.center?, equation.dim());
+        let size = |units: f64| {
+            let rays = lattice(2, &mut Stream::new(0, &["rays"])).take(RAYS).map(|own| direction(dim, own[0], own[1]));
+            let values = rays.map(|ray| field.at(equation.global(along(center, units * equation.rounding, ray))));
+            values.fold(0.0, |most: f64, own| most.max(own.abs()))
+        };
+        let exponent = (size(MEASURED_AT[1]) / size(MEASURED_AT[0])).ln() / (MEASURED_AT[1] / MEASURED_AT[0]).ln();
+        exponent.is_finite().then_some(exponent.min(0.0))
     }
 
     fn passes_through(&self, equation: &Equation, x: Point) -> bool {
@@ -156,6 +173,7 @@ impl Survey {
             let is_curve = power.center.is_none();
             let multiples = own.flat_map(|own| (1..=times).map(move |times| times as f64 * own));
             power.add(multiples.filter(|&own| own > 0.0 || !is_curve));
+            power.growth = power.growth.max(power.growth_of(equation, field).unwrap_or(f64::NEG_INFINITY));
             if datum == Datum::Diffusion {
                 power.growth -= 1.0;
             }

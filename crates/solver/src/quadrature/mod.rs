@@ -1,5 +1,7 @@
 //! Integrals over the domain, by nested Gauss rules along chords.
 
+mod grading;
+
 use std::f64::consts::{FRAC_PI_2, PI};
 
 use rflab_core::chebyshev;
@@ -10,13 +12,10 @@ use crate::approximation::{Approximation, BATCH, Local};
 use crate::assemble::Setup;
 use crate::equation::Equation;
 use crate::functional::Functional;
-use crate::norms::norm;
 use crate::region::Region;
 use crate::space::degree_of;
-use crate::survey::Peak;
+use grading::Grading;
 
-/// The ratio of the intervals towards a peak. With a larger one each needs more nodes than it saves.
-const PEAK_GRADING: f64 = 3.0;
 /// The nodes along an axis for each degree, in the rules that are tried in turn. Closer rules would agree by
 /// chance, and wider steps overshoot.
 pub const DENSITIES: [f64; 7] = [0.8, 1.1, 1.5, 2.0, 3.0, 4.5, 7.0];
@@ -94,10 +93,10 @@ impl Plan<'_> {
     pub fn nodes(self, equation: &Equation, local: &Local) -> Vec<(Point, f64)> {
         let (equation, region) = (equation.on(local.region.subdomain), &local.region);
         let extra = EXTRA_DEGREES[usize::from(equation.dim() == 2 && !region.facets.is_empty())];
-        let peaks: Vec<_> = local.space.radial.iter().map(|functions| &functions.peak).collect();
+        let gradings = Grading::of(&local.space, region);
         rule(
             equation,
-            (self, &peaks),
+            (self, &gradings),
             region,
             (self.density * (degree_of_patch(equation, local) + extra)) as usize,
         )
@@ -164,7 +163,7 @@ fn marked_levels(
 /// Nodes and weights on a region, with `count` on each smooth interval. Lengths are in units of the domain's radius.
 fn rule(
     equation: &Equation,
-    (plan, peaks): (Plan, &[&Peak]),
+    (plan, gradings): (Plan, &[Grading]),
     region: &Region,
     count: usize,
 ) -> Vec<(Point, f64)> {
@@ -180,7 +179,7 @@ fn rule(
                 [turns.clone(), slice_levels(equation, axis, x)].concat()
             };
             levels.extend(marked_levels(equation, plan.marks, region, axis, x));
-            levels.extend(peaks.iter().flat_map(|peak| peak_levels(peak, region, axis, x)));
+            levels.extend(gradings.iter().flat_map(|own| own.levels(equation, region, axis, x)));
             levels.sort_by(f64::total_cmp);
             let spans = if axis == 0 {
                 region.chords(equation, 0, x)
@@ -200,7 +199,7 @@ fn rule(
         };
         let rule_on = |[low, high]: [f64; 2]| {
             let is_short =
-                plan.marks.len() + peaks.len() > 0 && high - low < NARROW * region.bounds.half_widths()[axis];
+                plan.marks.len() + gradings.len() > 0 && high - low < NARROW * region.bounds.half_widths()[axis];
             if is_short { &short } else { &whole }
         };
         let mut finer = Vec::new();
@@ -215,15 +214,6 @@ fn rule(
         nodes = finer;
     }
     nodes
-}
-
-/// Likewise for a peak: at distances that grow from that of its nearest point.
-fn peak_levels(peak: &Peak, region: &Region, axis: usize, through: Point) -> impl Iterator<Item = f64> {
-    let nearest = norm((axis + 1..3).map(|i| through[i] - peak.center[i]));
-
-    let graded = std::iter::successors(Some(nearest.max(peak.width)), |offset| Some(PEAK_GRADING * offset));
-    let offsets = graded.take_while(move |offset| *offset < region.bounds.half_widths()[axis]);
-    offsets.flat_map(move |offset| [-offset, offset].map(|own| peak.center[axis] + own))
 }
 
 /// The x of the corners that a chord passes most closely.
