@@ -78,6 +78,20 @@ impl Approximation {
         }
     }
 
+    /// Other functions on the same domain.
+    pub fn with(&self, locals: Vec<Local>) -> Self {
+        Self { equation: self.equation.clone(), locals, ..*self }
+    }
+
+    /// Other functions in the same space.
+    pub fn with_coefficients(&self, coefficients: &[Mat<f64>]) -> Self {
+        let local = |(own, coefficients): (&Local, &Mat<f64>)| Local {
+            coefficients: coefficients.clone(),
+            ..own.clone()
+        };
+        self.with(self.locals.iter().zip(coefficients).map(local).collect())
+    }
+
     pub fn dim(&self) -> usize {
         self.equation.dim()
     }

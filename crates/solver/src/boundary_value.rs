@@ -71,6 +71,27 @@ struct Jump {
 }
 
 impl Solution {
+    /// One with no quantities, from which no mean is taken.
+    pub(crate) fn of(
+        Setup { equation, survey, .. }: Setup,
+        approximation: Approximation,
+        accuracy: Accuracy,
+        options: &Options,
+    ) -> Self {
+        let jumps = survey.corners.iter().filter(|corner| corner.jumps);
+        let jumps =
+            jumps.map(|corner| Jump { place: equation.place(corner.at), rounding: equation.rounding });
+        Self {
+            accuracy,
+            has_free_constant: equation.pin.is_some(),
+            quantities: Vec::new(),
+            approximation,
+            mean: 0.0,
+            accepted: Target::new(options.tolerance).accepted,
+            jumps: jumps.collect(),
+        }
+    }
+
     /// The centre of each patch. They crowd where the solver found narrow features, and may lie outside the domain.
     pub fn centres(&self) -> Vec<Point> {
         self.approximation.centres()
@@ -187,18 +208,8 @@ pub(crate) fn conclude(
     {
         return Err(Error::Overflow);
     }
-    let jumps = survey.corners.iter().filter(|corner| corner.jumps);
-    let jumps =
-        jumps.map(|corner| Jump { place: equation.place(corner.at), rounding: equation.rounding }).collect();
-    Ok(Solution {
-        accepted,
-        jumps,
-        accuracy: approximation.accuracy(estimate, shortfall),
-        has_free_constant,
-        quantities,
-        approximation,
-        mean,
-    })
+    let accuracy = approximation.accuracy(estimate, shortfall);
+    Ok(Solution { quantities, mean, ..Solution::of(setup, approximation, accuracy, options) })
 }
 
 /// What a level finds, beside u and the error that its residuals show.

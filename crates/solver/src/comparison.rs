@@ -6,7 +6,7 @@ use rflab_problem::geometry::{Bounds, Domain, Point};
 
 use crate::approximation::Outside;
 use crate::boundary_value::Solution;
-use crate::outcome::{Place, Shortfall};
+use crate::outcome::{Accuracy, Place, Shortfall};
 
 /// By dimension, the points along each axis of the domain, and of those that are moved onto its boundary.
 const INSIDE: [usize; 3] = [2001, 61, 15];
@@ -30,13 +30,27 @@ impl Solution {
     ///
     /// An error above the estimate takes its place, and the solution then has [`Shortfall::Contradicted`].
     pub fn compare(&mut self, domain: &Domain, exact: &Field, points: &[Point]) -> Result<f64, Outside> {
+        let mut accuracy = self.accuracy;
+        let error = self.contradict(&mut accuracy, (domain, exact), points, f64::MIN_POSITIVE);
+        self.accuracy = accuracy;
+        error
+    }
+
+    /// Likewise for another verdict, and over `least_size` if that is more.
+    pub(crate) fn contradict(
+        &self,
+        accuracy: &mut Accuracy,
+        (domain, exact): (&Domain, &Field),
+        points: &[Point],
+        least_size: f64,
+    ) -> Result<f64, Outside> {
         let mut own = [self.centres(), test_points(domain, exact)].concat();
         own.retain(|&x| domain.contains(x));
         let points = [points, &own].concat();
         let values = points.iter().zip(self.evaluate(&points)?).map(|(&x, u)| (x, u, exact.at(x)));
         let mut values: Vec<_> = values.filter(|(.., right)| right.is_finite()).collect();
         let sizes = values.iter().map(|&(_, u, right)| if self.has_free_constant { u } else { right }.abs());
-        let size = sizes.fold(f64::MIN_POSITIVE, f64::max);
+        let size = sizes.fold(least_size.max(f64::MIN_POSITIVE), f64::max);
         let [low, high] = [f64::min, f64::max]
             .map(|pick| values.iter().map(|own| own.1 - own.2).reduce(pick).unwrap_or(0.0));
         let constant = if self.has_free_constant { (low + high) / 2.0 } else { 0.0 };
@@ -58,10 +72,9 @@ impl Solution {
         };
         // The known solution has a rounding error of its own.
         let noise = exact.range(&Bounds { min: x, max: x }).map_or(0.0, |range| range.width() / size);
-        if error - noise > self.accuracy.estimate {
+        if error - noise > accuracy.estimate {
             let contradicted = Shortfall::Contradicted { error, place: Place { x, dim: domain.dim() } };
-            (self.accuracy.estimate, self.accuracy.shortfall) =
-                (error, self.accuracy.shortfall.or(Some(contradicted)));
+            (accuracy.estimate, accuracy.shortfall) = (error, accuracy.shortfall.or(Some(contradicted)));
         }
         Ok(error)
     }

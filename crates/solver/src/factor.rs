@@ -13,7 +13,8 @@ use rflab_core::multifrontal::{self, Below, Block, Front, RightSides, Solved, Tr
 use crate::assemble::{Interface, Patch, Rows, Setup, Site};
 use crate::norms::norm;
 use crate::outcome::{Error, MAX_MEMORY};
-use crate::region::Cut;
+use crate::region::{Cut, Region};
+use crate::space::Resolution;
 
 /// Tikhonov's penalty on each coefficient, relative to its column. It takes the place of a rank decision. With a
 /// larger one the last digits are lost, and with a smaller one the coefficients grow until they round badly.
@@ -100,6 +101,28 @@ enum Shape {
     },
 }
 
+/// The cuts of a tree and the resolutions of its patches, from which it can be made again.
+#[derive(Clone)]
+pub enum Plan {
+    Leaf(u64, Region, Resolution),
+    Split(Option<Cut>, Box<[Plan; 2]>),
+}
+
+impl Plan {
+    /// The tree, with so many more degrees on each patch. It is not yet factored.
+    pub fn grown(&self, setup: Setup, degrees: usize) -> Result<Node, Error> {
+        Ok(match self {
+            Self::Leaf(id, region, resolution) => {
+                let resolution = Resolution { degree: resolution.degree + degrees, ..*resolution };
+                Leaf::new(Patch::new(setup, *id, region.clone(), resolution)?, setup.threads).into()
+            }
+            Self::Split(cut, halves) => {
+                Node::split(*cut, [halves[0].grown(setup, degrees)?, halves[1].grown(setup, degrees)?])
+            }
+        })
+    }
+}
+
 impl From<Leaf> for Node {
     fn from(leaf: Leaf) -> Self {
         Self { shape: Shape::Leaf(Box::new(leaf)), front: None, outer: Vec::new() }
@@ -126,6 +149,15 @@ impl Node {
             shape: Shape::Split { cut: cut.into(), halves: Box::new(halves), interfaces: Vec::new() },
             front: None,
             outer: Vec::new(),
+        }
+    }
+
+    pub fn plan(&self) -> Plan {
+        match &self.shape {
+            Shape::Leaf(leaf) => Plan::Leaf(leaf.patch.id, leaf.patch.region.clone(), leaf.patch.resolution),
+            Shape::Split { cut, halves, .. } => {
+                Plan::Split(*cut, Box::new(halves.each_ref().map(Self::plan)))
+            }
         }
     }
 

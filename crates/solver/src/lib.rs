@@ -31,6 +31,7 @@
 //! | `boundary_value`, `eigen` | What is solved for on each level. |
 //! | `law` | Data that depend on u or t, and their linearisation. |
 //! | `nonlinear` | Newton's method on each level. |
+//! | `evolving` | Steps in time on each level, and two runs for the estimate. |
 //!
 //! A tuned constant that names no problem or source was set by trial, on many problems together. No record ties it to
 //! one of them. After changing it, run `tests/files` and `tests/hostile`, and time the problems in `examples/`.
@@ -43,6 +44,7 @@ mod comparison;
 mod eigen;
 mod equation;
 mod estimate;
+mod evolving;
 mod factor;
 mod functional;
 mod law;
@@ -64,6 +66,9 @@ mod survey;
 pub use approximation::Outside;
 pub use boundary_value::{Solution, solve};
 pub use eigen::{Eigenvalue, Spectrum, eigen};
+pub use evolving::{History, Snapshot, evolve};
 pub use options::{InvalidOption, Options, Plain};
-pub use outcome::{Accuracy, Error, Limit, MAX_EIGENVALUES, MAX_FEATURES, Place, Shortfall, TRUSTED};
+pub use outcome::{
+    Accuracy, Error, Limit, MAX_EIGENVALUES, MAX_FEATURES, MAX_TIMES, Place, Shortfall, TRUSTED,
+};
 pub use quantity::Measured;

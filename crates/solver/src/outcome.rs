@@ -17,6 +17,10 @@ pub const MAX_FEATURES_AT_BREAK: usize = 25_000;
 pub const MAX_MEMORY: f64 = 1.6e9;
 /// The most eigenvalues of one call.
 pub const MAX_EIGENVALUES: usize = 200;
+/// The most output times of an evolving problem.
+pub const MAX_TIMES: usize = 5000;
+/// The work of all its runs, in about nanoseconds of one thread.
+pub const MAX_STEPPING: f64 = 1e11;
 /// Above this, an estimate says only that no digit is known to be right.
 pub const TRUSTED: f64 = 1e-2;
 
@@ -62,6 +66,12 @@ fn largest_residual(place: &Option<Place>) -> String {
     place.map_or_else(String::new, |place| format!("; the residual is largest near {place}"))
 }
 
+/// A number to the digits that its uncertainty leaves: two to five.
+fn to_uncertainty(value: f64, uncertainty: f64) -> f64 {
+    let decimals = ((value / uncertainty).log10() - 1.0).clamp(1.0, 4.0) as usize;
+    format!("{value:.decimals$e}").parse().unwrap_or(value)
+}
+
 /// A limit on the size of a solve.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages say it")]
@@ -82,6 +92,8 @@ pub enum Limit {
     OnePatch,
     #[error("patches no thinner than 1e-12 of their coordinates")]
     Thinnest,
+    #[error("about two minutes' work on steps in time")]
+    Steps,
 }
 
 /// Why the tolerance was not reached.
@@ -157,6 +169,16 @@ pub enum Shortfall {
         "a formula changes within so narrow a band of u, or of its gradient, that the points may have missed it"
     )]
     NarrowBand,
+    #[error("u blows up near t = {}, or grows too fast there to be followed", to_uncertainty(*time, *uncertainty))]
+    BlowUp { time: f64, uncertainty: f64 },
+    #[error(
+        "no step from t = {time:.6e} could be solved: u may blow up, or leave the range in which the formulas have values and the diffusion is positive"
+    )]
+    Step { time: f64 },
+    #[error(
+        "{datum} could not be resolved in time near t = {time:.6e}: it is too singular or too brief, or its jump moves"
+    )]
+    UnresolvedInTime { datum: Datum, time: f64 },
 }
 
 /// Why there is no result.
@@ -183,6 +205,16 @@ pub enum Error {
     Closure,
     #[error("a formula uses `t`, so the problem must evolve")]
     Steady,
+    #[error("the end of the time must be positive and finite")]
+    End,
+    #[error("the time {time} is not between 0 and the end, {end}")]
+    Time { time: f64, end: f64 },
+    #[error("there are more output times than the limit of {MAX_TIMES}")]
+    TooManyTimes,
+    #[error(
+        "an evolving problem has one or two dimensions; a body of revolution can be stated in its meridian plane"
+    )]
+    EvolvingSolid,
     #[error("`plain` makes one linear solve, so it takes no nonlinear or evolving problem")]
     PlainIsLinear,
     #[error(

@@ -1,6 +1,7 @@
 //! `solve` and `eigen`.
 
 mod eigen;
+mod evolve;
 mod mesh;
 mod peaks;
 mod picture;
@@ -24,7 +25,7 @@ use crate::plot::Plot;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Solve an elliptic boundary value problem, with an error estimate
+    /// Solve an elliptic or an evolving problem, linear or not, with an error estimate
     #[command(after_help = "Example:\n  rflab solve examples/torsion.toml --plot torsion.svg")]
     Solve(solve::Arguments),
     /// Find the lowest eigenvalues of an elliptic operator, with error estimates

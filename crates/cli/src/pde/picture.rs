@@ -52,7 +52,9 @@ impl Picture<'_> {
         let samples = Samples::new(domain, self.functions, grid, &self.centres)?;
         let inside: Vec<_> = grid.nodes().map(|x| domain.contains(x)).collect();
         let columns = if labels.len() == 4 { 2 } else { labels.len().min(3) };
-        let mut figure = Figure::new(title).warning(self.warning()).columns(columns);
+        let mut figure = Figure::new(title)
+            .warning(warning(self.accuracy, self.task.file.options.tolerance))
+            .columns(columns);
         for (function, label) in labels.iter().enumerate().take(MOST_SHOWN) {
             let mut values = samples.values[function].iter().copied();
             let on_grid: Vec<_> =
@@ -79,19 +81,6 @@ impl Picture<'_> {
             figure = figure.field(field);
         }
         Ok(figure)
-    }
-
-    /// A picture travels without the command's messages, so it carries its own.
-    fn warning(&self) -> String {
-        let Accuracy { estimate, shortfall, .. } = self.accuracy;
-        let tolerance = self.task.file.options.tolerance;
-        let error = if estimate > TRUSTED {
-            "no digit is trusted".to_owned()
-        } else {
-            format!("error estimate ${estimate:.1e}$")
-        };
-        shortfall
-            .map_or_else(String::new, |_| format!("The tolerance ${tolerance:e}$ was not reached: {error}"))
     }
 
     /// The height at which to cut a solid: the middle, unless that misses most of the solution's range.
@@ -125,6 +114,16 @@ impl Picture<'_> {
             .map(flat)
             .fold(if self.signed { field.diverging() } else { field }, Field::outline)
     }
+}
+
+/// A picture travels without the command's messages, so it carries its own.
+pub fn warning(Accuracy { estimate, shortfall, .. }: Accuracy, tolerance: f64) -> String {
+    let error = if estimate > TRUSTED {
+        "no digit is trusted".to_owned()
+    } else {
+        format!("error estimate ${estimate:.1e}$")
+    };
+    shortfall.map_or_else(String::new, |_| format!("The tolerance ${tolerance:e}$ was not reached: {error}"))
 }
 
 /// Where the plane at this height cuts the boundary, as closed curves. Interfaces run there and back, so they hold nothing.

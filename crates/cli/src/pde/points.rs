@@ -8,6 +8,7 @@ use rflab_lab::files::shortest;
 use rflab_lab::process::say;
 use rflab_pde::geometry::points::Grid;
 use rflab_pde::geometry::{Domain, Point, describe, distance, point};
+use rflab_pde::solver::Error;
 
 const MAX_POINTS: usize = 2_000_000;
 pub const AXES: [&str; 3] = ["x", "y", "z"];
@@ -16,10 +17,34 @@ const NODES: [usize; 3] = [201, 41, 17];
 
 /// Those of a file, or else a grid over the domain.
 pub fn chosen(file: Option<&Path>, domain: &Domain) -> Result<Vec<Point>> {
-    let Some(path) = file else { return Ok(Grid::over(domain, NODES).points_in(domain)) };
-    let table = Table::read(path, &AXES[..domain.dim()], MAX_POINTS)?;
+    Ok(with_table(file, domain)?.0)
+}
+
+/// Likewise, with the time of each if the file has a column `t`.
+pub fn chosen_in_time(
+    file: Option<&Path>,
+    domain: &Domain,
+    end: f64,
+) -> Result<(Vec<Point>, Option<Vec<f64>>)> {
+    let (points, table) = with_table(file, domain)?;
+    let Some(table) = table.filter(|table| table.has("t")) else { return Ok((points, None)) };
+    let times = table.numbers("t")?;
+    match times.iter().position(|time| !(0.0..=end).contains(time)) {
+        Some(row) => Err(table.cell_error(row, "t", Error::Time { time: times[row], end }).into()),
+        None => Ok((points, Some(times.to_vec()))),
+    }
+}
+
+fn with_table(file: Option<&Path>, domain: &Domain) -> Result<(Vec<Point>, Option<Table>)> {
+    let Some(path) = file else { return Ok((Grid::over(domain, NODES).points_in(domain), None)) };
+    let table = read_table(path, &AXES[..domain.dim()])?;
+    Ok((read_points(&table, domain)?, Some(table)))
+}
+
+pub fn read_table(path: &Path, axes: &[&str]) -> Result<Table> {
+    let table = Table::read(path, axes, MAX_POINTS)?;
     table.notes().iter().for_each(say);
-    read_points(&table, domain)
+    Ok(table)
 }
 
 fn read_points(table: &Table, domain: &Domain) -> Result<Vec<Point>> {
@@ -48,7 +73,19 @@ pub fn table<'a>(
     let header = AXES[..dim].iter().copied().chain(columns.iter().map(|column| column.0.as_str())).collect();
     let rows = points.iter().enumerate().map(move |(i, x)| {
         let values = x[..dim].iter().copied().chain(columns.iter().map(move |column| column.1[i]));
-        values.map(|value| if value.is_nan() { String::new() } else { shortest(value) })
+        values.map(cell)
     });
     (header, rows)
+}
+
+/// Likewise of the columns alone.
+pub fn columns(
+    columns: &[(String, Vec<f64>)],
+) -> (Vec<&str>, impl Iterator<Item = impl Iterator<Item = String>>) {
+    let rows = (0..columns[0].1.len()).map(move |i| columns.iter().map(move |column| cell(column.1[i])));
+    (columns.iter().map(|column| column.0.as_str()).collect(), rows)
+}
+
+fn cell(value: f64) -> String {
+    if value.is_nan() { String::new() } else { shortest(value) }
 }

@@ -25,6 +25,8 @@ pub struct Report {
     pub counted: Option<bool>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub quantities: Vec<Quantity>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub steps: Option<usize>,
     features: usize,
     patches: usize,
     seed: u64,
@@ -84,6 +86,7 @@ impl Report {
             mean_zero: None,
             counted: None,
             quantities: Vec::new(),
+            steps: None,
             features,
             patches,
             seed: task.file.options.seed,
@@ -100,7 +103,8 @@ impl Report {
             format!("error estimate {estimate:.1e}")
         };
         let error = self.error.map(|error| format!(", true error {error:.1e}")).unwrap_or_default();
-        say(format_args!("{estimate}{error}, with {features} features, in {seconds:.3} s"));
+        let steps = self.steps.map(|steps| format!(" and {steps} steps")).unwrap_or_default();
+        say(format_args!("{estimate}{error}, with {features} features{steps}, in {seconds:.3} s"));
         if let Some(reason) = &self.reason {
             say(format_args!("the tolerance {tolerance:e} was not reached: {reason}"));
         }

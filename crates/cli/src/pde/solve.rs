@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use rflab_lab::files;
 use rflab_lab::process::{Status, say};
 use rflab_pde::geometry::Point;
-use rflab_pde::solver::solve;
+use rflab_pde::solver::{Measured, solve};
 
 use super::picture::Picture;
 use super::report::{Quantity, Report};
@@ -16,13 +16,16 @@ use super::{Common, points};
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
-    common: Common,
+    pub(super) common: Common,
     /// Give u at these points, in the columns `x[,y[,z]]` [default: a grid over the domain]
     #[arg(long, value_name = "POINTS.csv")]
-    at: Option<PathBuf>,
+    pub(super) at: Option<PathBuf>,
+    /// For an evolving problem: give u at these times, unless --at has a column `t` [default: the end]
+    #[arg(long, value_name = "T,T...", value_delimiter = ',', allow_hyphen_values = true)]
+    pub(super) times: Vec<f64>,
     /// Add the columns `ux[,uy[,uz]]`
     #[arg(long)]
-    gradient: bool,
+    pub(super) gradient: bool,
     /// Write each `[[quantity]]` to this file, in the columns `name,value,error_estimate`
     #[arg(long, value_name = "Q.csv")]
     quantities: Option<PathBuf>,
@@ -30,25 +33,26 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Result<Status> {
-        let Self { common, at, gradient, quantities } = self;
-        let mut task = common.read()?;
-        let domain = task.file.problem.domain.clone();
-        let points = points::chosen(at.as_deref(), &domain)?;
+        let mut task = self.common.read()?;
         ensure!(
-            quantities.is_none() || !task.file.problem.quantities().is_empty(),
+            self.quantities.is_none() || !task.file.problem.quantities().is_empty(),
             "--quantities needs a [[quantity]] in the problem file"
         );
+        if let Some(end) = task.file.end {
+            return self.evolve(task, end);
+        }
+        ensure!(self.times.is_empty(), "--times needs a [time] in the problem file");
+        let (common, domain) = (&self.common, task.file.problem.domain.clone());
+        let points = points::chosen(self.at.as_deref(), &domain)?;
         let mut solution = task.run(solve)?;
         solution.allow_for_jumps(&points);
         let error =
             task.file.exact.as_ref().map(|exact| solution.compare(&domain, exact, &points)).transpose()?;
 
         let mut columns = vec![("u".to_owned(), solution.evaluate(&points)?)];
-        if gradient {
+        if self.gradient {
             let gradients = solution.gradient(&points)?;
-            let component = |axis: usize| gradients.iter().map(|own| own[axis]).collect();
-            columns
-                .extend((0..domain.dim()).map(|axis| (format!("u{}", points::AXES[axis]), component(axis))));
+            columns.extend(gradient_columns(&gradients, domain.dim()));
             if gradients.iter().any(|own| own[0].is_nan()) {
                 say("the gradient is left empty at corners where it may be infinite");
             }
@@ -67,12 +71,22 @@ impl Arguments {
             report.mean_zero = Some(true);
         }
         report.error = error;
-        report.quantities = solution.quantities.iter().map(Quantity::new).collect();
-        report.quantities.iter().for_each(say);
-        if let Some(path) = quantities {
-            let rows = report.quantities.iter().map(Quantity::cells);
-            files::replace(&path, &files::csv_bytes(&["name", "value", "error_estimate"], rows)?)?;
-        }
-        report.finish(common.report.as_deref())
+        self.finish(report, &solution.quantities)
     }
+
+    /// Says and writes the quantities, and then the report.
+    pub(super) fn finish(&self, mut report: Report, quantities: &[Measured]) -> Result<Status> {
+        report.quantities = quantities.iter().map(Quantity::new).collect();
+        report.quantities.iter().for_each(say);
+        if let Some(path) = &self.quantities {
+            let rows = report.quantities.iter().map(Quantity::cells);
+            files::replace(path, &files::csv_bytes(&["name", "value", "error_estimate"], rows)?)?;
+        }
+        report.finish(self.common.report.as_deref())
+    }
+}
+
+/// The columns `ux`, `uy` and `uz`, as far as there are coordinates.
+pub(super) fn gradient_columns(gradients: &[Point], dim: usize) -> impl Iterator<Item = (String, Vec<f64>)> {
+    (0..dim).map(|axis| (format!("u{}", points::AXES[axis]), gradients.iter().map(|own| own[axis]).collect()))
 }

@@ -40,6 +40,8 @@ pub struct ProblemFile {
     pub problem: Problem,
     /// The solution, if `[exact]` gives it.
     pub exact: Option<Field>,
+    /// The end of the time, if the problem evolves.
+    pub end: Option<f64>,
     /// `[method]`, with defaults for what it leaves out.
     pub options: Options,
     name: String,
@@ -73,7 +75,7 @@ impl ProblemFile {
     }
 
     fn parse_with(name: &str, text: &str, replacements: &[(String, String)]) -> Result<Self, Error> {
-        const KEYS: [&str; 10] = [
+        const KEYS: [&str; 11] = [
             "version",
             "parameters",
             "domain",
@@ -84,11 +86,13 @@ impl ProblemFile {
             "exact",
             "method",
             "initial",
+            "time",
         ];
         let mut document = Document::parse(name, text)?;
-        let [_, parameters, ..] = document.root().keys(KEYS)?;
-        document.parameters = parameters::read(name, parameters, replacements)?;
-        let [version, _, domain, material, equation, boundary, quantity, exact, method, initial] =
+        let [_, parameters, .., time] = document.root().keys(KEYS)?;
+        (document.parameters, document.evolves) =
+            (parameters::read(name, parameters, replacements)?, time.is_some());
+        let [version, _, domain, material, equation, boundary, quantity, exact, method, initial, time] =
             document.root().keys(KEYS)?;
         if let Some(version) = version.filter(|version| version.number().ok() != Some(1.0)) {
             return Err(version.error("this program reads version 1"));
@@ -101,6 +105,7 @@ impl ProblemFile {
             lines.push(Line { datum: Datum::Initial, material: None, line: u.line() });
             problem.initial = initial_state(u, exact.as_ref(), problem.domain.dim())?.into();
         }
+        let end = time.map(|table| read_end(table, &problem, initial.is_some())).transpose()?;
         for entry in material.iter().flat_map(Value::one_or_more) {
             problem = equation::add_material(entry, problem, &mut lines)?;
         }
@@ -108,10 +113,10 @@ impl ProblemFile {
             problem = boundary::apply(entry, problem, exact.as_ref(), &mut lines)?;
         }
         for entry in quantity.iter().flat_map(Value::one_or_more) {
-            problem = quantity::add(entry, problem)?;
+            problem = quantity::add(entry, problem, end)?;
         }
         let options = method.map_or(Ok(Options::default()), method::read)?;
-        Ok(Self { problem, exact: exact.map(Field::from), options, name: name.into(), lines })
+        Ok(Self { problem, exact: exact.map(Field::from), end, options, name: name.into(), lines })
     }
 
     /// A fault that showed while the problem was used, with the line of the formula that has it.
@@ -162,4 +167,15 @@ fn initial_state(value: Value, exact: Option<&Formula>, dim: usize) -> Result<Fo
         (true, None) => return Err(value.error("\"exact\" needs a table [exact] with the solution `u`")),
     };
     Ok(formula.substituted(|variable| (variable == Variable::T).then(|| 0.0.into())))
+}
+
+/// `[time] end`.
+fn read_end(table: Value, problem: &Problem, has_initial: bool) -> Result<f64, Error> {
+    let [end] = table.required(["end"])?;
+    match end.number()? {
+        _ if problem.domain.dim() > 2 => Err(table.error(solver::Error::EvolvingSolid)),
+        _ if !has_initial => Err(table.error("[time] needs a table [initial] with the state `u` at t = 0")),
+        value if (1e-100..=1e100).contains(&value) => Ok(value),
+        _ => Err(end.must_be("positive, from 1e-100 to 1e100")),
+    }
 }

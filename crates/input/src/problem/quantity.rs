@@ -7,8 +7,8 @@ use super::Error;
 use super::document::Value;
 use crate::formula::Variable;
 
-/// Adds one entry.
-pub(super) fn add(entry: Value, problem: Problem) -> Result<Problem, Error> {
+/// Adds one entry. If the problem evolves, it is taken at this end of the time.
+pub(super) fn add(entry: Value, problem: Problem, end: Option<f64>) -> Result<Problem, Error> {
     let [name, integral, value, over, at] = entry.keys(["name", "integral", "value", "over", "at"])?;
     let (name, dim) =
         (name.ok_or_else(|| entry.error("a [[quantity]] needs a `name`"))?.text()?, problem.domain.dim());
@@ -31,8 +31,13 @@ pub(super) fn add(entry: Value, problem: Problem) -> Result<Problem, Error> {
         }
     };
     let solution = [&Variable::SOLUTION[..=dim], &[Variable::Flux]].concat();
+    let time = Vec::from_iter(end.map(|_| Variable::T));
     let formula =
-        text.formula(&[&Variable::COORDINATES[..dim], &solution, &Variable::NORMAL[..dim]].concat())?;
+        text.formula(&[&Variable::COORDINATES[..dim], &solution, &Variable::NORMAL[..dim], &time].concat())?;
+    let formula = match end.filter(|_| formula.uses(Variable::T)) {
+        Some(end) => formula.substituted(|variable| (variable == Variable::T).then(|| end.into())),
+        None => formula,
+    };
     if let Some(own) = solution.iter().find(|own| formula.uses(**own) && text.has_parameter(&own.name())) {
         return Err(text
             .error(format!("`{}` is the solution's here, so give the parameter another name", own.name())));

@@ -20,6 +20,7 @@ use rflab_core::dense::Mat;
 
 pub use doubt::{Doubtful, error as doubt};
 pub use probes::Probes;
+pub use stability::constant as stability_constant;
 
 use crate::assemble::{Setup, Site};
 use crate::factor::Node;

@@ -3,14 +3,18 @@
 use rflab_formula::{Formula, Interval, Variable};
 use rflab_problem::cover::{Chart, Cover, NotFinite, Rule};
 use rflab_problem::geometry::{Domain, Shape};
-use rflab_problem::{Problem, Subproblem};
+use rflab_problem::{Datum, Problem, Subproblem};
 
 use super::Laws;
 use crate::equation::{Class, Equation};
 use crate::outcome::Error;
+use crate::survey::Survey;
 
 /// The weights of a mean grow by this much from one term to the next, so that no symmetry cancels a feature.
 const UNEVEN: f64 = 0.137;
+/// Before u is known, the survey sees the formulas at these distances above the initial u, relative to its size or to 1.
+/// The first that gives them values is taken. At the initial u itself, often 0, a factor u would hide a feature.
+const OFFSETS: [f64; 3] = [0.731, 0.0173, 0.0];
 
 /// A formula that has the features which this one has for any of some values of its variables: their uneven mean.
 pub fn mean_over(formula: &Formula, samples: &[Vec<(Variable, f64)>]) -> Formula {
@@ -46,9 +50,61 @@ pub fn cover_on_box(
     Cover::new(&field.into(), &chart, rule)
 }
 
+/// The survey before u is known, with the data at these times. `rate` is as for [`Laws::surveyed`].
+pub fn survey_blind(
+    laws: &Laws,
+    times: &[Vec<(Variable, f64)>],
+    rate: f64,
+    tolerance: f64,
+) -> Result<(Equation, Survey), Error> {
+    let (initial, bounds) =
+        (laws.problem.initial.to_formula().ok_or(Error::Closure)?, laws.problem.domain.bounds());
+    let middle = Some(initial.at(bounds.center())).filter(|own| own.is_finite()).unwrap_or(0.0);
+    let at = |offset: f64| {
+        let offset = offset * middle.abs().max(1.0);
+        let slopes = Variable::GRADIENT.map(|own| (own, offset / bounds.radius()));
+        let sample = [[&[(Variable::U, middle + offset)], &slopes[..]].concat()];
+        laws.surveyed(&|formula| mean_over(&mean_over(formula, &sample), times), rate, tolerance).ok()
+    };
+    let near = OFFSETS.into_iter().filter(|_| laws.problem.is_nonlinear()).find_map(at);
+    let on_initial =
+        || laws.surveyed(&|formula| mean_over(&formula.of_function(&initial), times), rate, tolerance);
+    near.map_or_else(on_initial, Ok).map_err(|error| match error {
+        Error::Problem(rflab_problem::Error::NotFinite { datum: Datum::Source, x, dim })
+            if rate > 0.0 && laws.problem.source.constant().is_some() || !initial.at(x).is_finite() =>
+        {
+            rflab_problem::Error::NotFinite { datum: Datum::Initial, x, dim }.into()
+        }
+        error if laws.problem.is_nonlinear() => error.at_iterate(),
+        error => error,
+    })
+}
+
 impl Laws {
+    /// The equation with this change to each formula, and its survey. With a rate, it is that of a backward Euler step
+    /// of length 1/rate from the initial state.
+    pub fn surveyed(
+        &self,
+        freeze: &dyn Fn(&Formula) -> Formula,
+        rate: f64,
+        tolerance: f64,
+    ) -> Result<(Equation, Survey), Error> {
+        let frozen = self.frozen(|problem| {
+            let problem = problem.map_formulas(freeze);
+            let data = [&problem.mass, &problem.reaction, &problem.source, &problem.initial];
+            let [Some(mass), Some(reaction), Some(source), Some(initial)] = data.map(|own| own.to_formula())
+            else {
+                return problem;
+            };
+            let stored = &mass * &rate.into();
+            problem.with_reaction(&reaction + &stored).with_source(&source + &(&stored * &initial))
+        })?;
+        let survey = Survey::of(&frozen, tolerance)?;
+        Ok((frozen, survey))
+    }
+
     /// The linear equation that `freeze` makes of the problem, with the same subdomains.
-    pub fn frozen(&self, freeze: impl Fn(Problem) -> Problem) -> Result<Equation, Error> {
+    fn frozen(&self, freeze: impl Fn(Problem) -> Problem) -> Result<Equation, Error> {
         let part = |own: &Subproblem| Subproblem { problem: freeze(own.problem.clone()), ..own.clone() };
         let parts = self.subproblems.iter().map(part).collect();
         let mut equation = Equation::from_parts(&freeze(self.problem.clone()), parts, false)?;

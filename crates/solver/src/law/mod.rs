@@ -18,7 +18,7 @@ mod tangent;
 use rflab_formula::{Formula, Variable};
 use rflab_problem::{Condition, Field, Problem, Row, Subproblem};
 
-pub use frozen::{cover_on_box, mean_over};
+pub use frozen::{cover_on_box, mean_over, survey_blind};
 pub use levels::Levels;
 pub use sites::{Moment, Sites};
 pub use tangent::Tangent;

@@ -7,7 +7,7 @@
 mod newton;
 
 use rflab_core::dense::Mat;
-use rflab_formula::{Formula, Variable};
+use rflab_formula::Variable;
 use rflab_problem::{Condition, Field, Problem};
 
 use crate::approximation::Local;
@@ -15,7 +15,7 @@ use crate::assemble::Setup;
 use crate::boundary_value::{BoundaryValue, Findings, Solution, conclude};
 use crate::equation::Equation;
 use crate::factor::Node;
-use crate::law::{JET, Laws, Levels, Moment, Sites, Tangent, mean_over};
+use crate::law::{JET, Laws, Levels, Moment, Sites, Tangent, mean_over, survey_blind};
 use crate::method;
 use crate::norms::relative;
 use crate::options::Options;
@@ -36,10 +36,7 @@ const LEAST_GOAL: f64 = 1e-14;
 const MOST_STALLS: [usize; 3] = [8, 4, 2];
 /// The residual that is given to a patch so that it is split.
 const UNRESOLVED: f64 = 0.1;
-/// Before u is known, the survey sees the formulas at these distances above the first guess, relative to its size or
-/// to 1. The first that gives them values is taken. At the guess itself, often 0, a factor u would hide a feature.
-const SURVEYED_OFFSETS: [f64; 3] = [0.731, 0.0173, 0.0];
-/// Afterwards it sees them at these fractions of the range of u and of its gradient.
+/// Once u is roughly known, the survey sees the formulas at these fractions of the range of u and of its gradient.
 const SURVEYED_FRACTIONS: [f64; 3] = [0.07, 0.53, 0.98];
 
 /// Solves a problem that [is nonlinear](Problem::is_nonlinear).
@@ -51,7 +48,7 @@ pub fn solve(problem: &Problem, options: &Options) -> Result<Solution, Error> {
     if laws.parts.iter().all(|law| is_level_free(&law.problem)) {
         return Err(Error::FreeLevel);
     }
-    let blind = |tolerance: f64| survey_blind(&laws, tolerance);
+    let blind = |tolerance: f64| survey_blind(&laws, &[Vec::new()], 0.0, tolerance);
     let mixes =
         |field: &Field| field.uses_solution() && Variable::COORDINATES.into_iter().any(|own| field.uses(own));
     if laws.parts.len() == 1 && !problem.data().any(mixes) {
@@ -69,7 +66,7 @@ pub fn solve(problem: &Problem, options: &Options) -> Result<Solution, Error> {
             .collect()
     };
     let samples = SURVEYED_FRACTIONS.map(sample);
-    let surveyed = surveyed(&laws, &|formula| mean_over(formula, &samples), options.tolerance);
+    let surveyed = laws.surveyed(&|formula| mean_over(formula, &samples), 0.0, options.tolerance);
     let surveyed = surveyed.or_else(|_| blind(options.tolerance))?;
     Ok(attempt(&laws, surveyed, &rough.approximation.locals, options)?.0)
 }
@@ -86,31 +83,6 @@ fn is_level_free(problem: &Problem) -> bool {
     problem.reaction.is_zero()
         && (0..problem.domain.pieces().len()).all(has_flux_alone)
         && !lower.into_iter().any(|field| field.uses(Variable::U))
-}
-
-fn surveyed(
-    laws: &Laws,
-    freeze: &dyn Fn(&Formula) -> Formula,
-    tolerance: f64,
-) -> Result<(Equation, Survey), Error> {
-    let frozen = laws.frozen(|problem| problem.map_formulas(freeze))?;
-    let survey = Survey::of(&frozen, tolerance)?;
-    Ok((frozen, survey))
-}
-
-/// The survey before u is known.
-fn survey_blind(laws: &Laws, tolerance: f64) -> Result<(Equation, Survey), Error> {
-    let (guess, bounds) =
-        (laws.problem.initial.to_formula().ok_or(Error::Closure)?, laws.problem.domain.bounds());
-    let middle = Some(guess.at(bounds.center())).filter(|own| own.is_finite()).unwrap_or(0.0);
-    let at = |offset: f64| {
-        let offset = offset * middle.abs().max(1.0);
-        let slopes = Variable::GRADIENT.map(|own| (own, offset / bounds.radius()));
-        let sample = [[&[(Variable::U, middle + offset)], &slopes[..]].concat()];
-        surveyed(laws, &|formula| mean_over(formula, &sample), tolerance).ok()
-    };
-    let near = SURVEYED_OFFSETS.into_iter().find_map(at);
-    near.map_or_else(|| surveyed(laws, &|formula| formula.of_function(&guess), tolerance), Ok)
 }
 
 /// Refines from the first guess, or from a function with these patches. Also gives the range of the solution.

@@ -20,8 +20,9 @@ const LEAST_DAMPING: f64 = 1e-3;
 /// Steps with the old factor go on while each is this much shorter than the last. A new factor costs dozens of them.
 const CONTRACTION: f64 = 0.5;
 const MOST_REPLAYS: usize = 25;
-/// A step under this fraction of the fit's residual changes nothing: the error is at least ten times that residual.
-const UNDER_MISFIT: f64 = 0.3;
+/// A step under this many times the fit's residual changes nothing, since the estimate is over ten times that residual.
+/// With 0.3, Scherk's surface never converges: each new factor moves the fit by about its residual.
+const UNDER_MISFIT: f64 = 5.0;
 /// The steps in pseudo-time: the first rate, over that of diffusion across the domain, its fall, and their number.
 /// They end where diffusion through a Biot number of 1e-7 would.
 const PSEUDO_TIME: (f64, f64, usize) = (30.0, 5.0, 13);

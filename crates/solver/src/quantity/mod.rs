@@ -62,6 +62,13 @@ pub struct Sensitivities {
     pub of_solution: Option<f64>,
 }
 
+impl Sensitivities {
+    /// Adds to each quantity's error.
+    pub fn add(&mut self, errors: impl Iterator<Item = f64>) {
+        self.errors.iter_mut().zip(errors).for_each(|(own, more)| *own += more);
+    }
+}
+
 /// The problem's quantities, ready to be taken of any approximation.
 pub struct Quantities<'a> {
     setup: Setup<'a>,
