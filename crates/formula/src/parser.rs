@@ -12,7 +12,8 @@ use std::f64::consts::{E, PI};
 
 use crate::function::Function;
 use crate::tape::{Operator, Slot, Step, Tape};
-use crate::{Formula, Variable};
+use crate::variable::LETTERED;
+use crate::{Formula, MAX_DIM, Variable};
 
 /// The most characters of a formula.
 pub const MAX_LENGTH: usize = 20_000;
@@ -282,8 +283,11 @@ impl Parser<'_> {
         let known: Vec<_> = if called {
             Function::names().chain(["atan2", "min", "max", "pow", "if"]).map(Into::into).collect()
         } else {
+            // A parameter may use any coordinate, and all their names would bury the rest.
+            let is_shown = |own: &&Variable| self.variables.len() <= 2 * MAX_DIM || own.place() < LETTERED.len();
             self.variables
                 .iter()
+                .filter(is_shown)
                 .map(|variable| variable.name())
                 .chain(["pi".into(), "e".into()])
                 .chain(self.parameters.iter().take(20).map(|own| own.0.as_str().into()))

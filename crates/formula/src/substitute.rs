@@ -37,6 +37,26 @@ impl Formula {
         })
     }
 
+    /// The formula itself, the terms of each sum in it, and the arguments of its functions, quotients and powers. A
+    /// peak of the whole is an extreme of one of these.
+    pub fn terms_and_arguments(&self) -> Vec<Self> {
+        let is_sum = |slot: Slot| matches!(self.0[slot], Step::Binary(Operator::Add | Operator::Subtract, ..));
+        let mut slots = vec![self.0.len() - 1];
+        for &step in &self.0 {
+            match step {
+                Step::Binary(Operator::Add | Operator::Subtract, a, b) => {
+                    slots.extend([a, b].into_iter().filter(|&own| !is_sum(own)))
+                }
+                Step::Call(_, a) | Step::Binary(Operator::Divide, _, a) => slots.push(a),
+                Step::Binary(Operator::Power, a, b) => slots.extend([a, b]),
+                _ => {}
+            }
+        }
+        slots.sort_unstable();
+        slots.dedup();
+        slots.into_iter().map(|slot| tape::extract(&self.0, slot)).collect()
+    }
+
     /// The same formula, with another in place of each variable for which `replacement` has one.
     pub fn substituted(&self, replacement: impl Fn(Variable) -> Option<Self>) -> Self {
         self.rewritten(|tape, _, step| match step {

@@ -23,6 +23,7 @@ mod data;
 mod error;
 mod field;
 pub mod geometry;
+pub mod high;
 mod manufactured;
 mod material;
 mod quantity;

@@ -32,6 +32,7 @@
 //! | `law` | Data that depend on u or t, and their linearisation. |
 //! | `nonlinear` | Newton's method on each level. |
 //! | `evolving` | Steps in time on each level, and two runs for the estimate. |
+//! | [`high`] | A small solver of its own, for 4 to 20 dimensions. |
 //!
 //! A tuned constant that names no problem or source was set by trial, on many problems together. No record ties it to
 //! one of them. After changing it, run `tests/files` and `tests/hostile`, and time the problems in `examples/`.
@@ -47,6 +48,7 @@ mod estimate;
 mod evolving;
 mod factor;
 mod functional;
+pub mod high;
 mod law;
 mod method;
 mod nonlinear;

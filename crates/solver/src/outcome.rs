@@ -17,6 +17,8 @@ pub const MAX_FEATURES_AT_BREAK: usize = 25_000;
 pub const MAX_MEMORY: f64 = 1.6e9;
 /// The most eigenvalues of one call.
 pub const MAX_EIGENVALUES: usize = 200;
+/// The most waves in more than three dimensions.
+pub const MAX_WAVES: usize = 4000;
 /// The most output times of an evolving problem.
 pub const MAX_TIMES: usize = 5000;
 /// The work of all its runs, in about nanoseconds of one thread.
@@ -66,6 +68,12 @@ fn largest_residual(place: &Option<Place>) -> String {
     place.map_or_else(String::new, |place| format!("; the residual is largest near {place}"))
 }
 
+/// A point with any number of coordinates.
+fn listed(x: &[f64]) -> String {
+    let each: Vec<_> = x.iter().map(|&own| describe([own; 3], 1).replace(['(', ')'], "")).collect();
+    format!("({})", each.join(", "))
+}
+
 /// A number to the digits that its uncertainty leaves: two to five.
 fn to_uncertainty(value: f64, uncertainty: f64) -> f64 {
     let decimals = ((value / uncertainty).log10() - 1.0).clamp(1.0, 4.0) as usize;
@@ -94,6 +102,8 @@ pub enum Limit {
     Thinnest,
     #[error("about two minutes' work on steps in time")]
     Steps,
+    #[error("{MAX_WAVES} waves, or saw that they would not do")]
+    Waves,
 }
 
 /// Why the tolerance was not reached.
@@ -169,6 +179,12 @@ pub enum Shortfall {
         "a formula changes within so narrow a band of u, or of its gradient, that the points may have missed it"
     )]
     NarrowBand,
+    #[error("{datum} could not be enclosed: in this many dimensions it must be smooth, with nothing narrow, or points could miss what it does")]
+    Unenclosed { datum: Datum },
+    #[error("no maximum principle could be shown, and in this many dimensions the estimate needs one: the reaction or an alpha may be too negative")]
+    NoBarrier,
+    #[error("the error against the exact solution is {error:.1e}, which is above the estimate: that function may not solve the problem")]
+    ContradictedSomewhere { error: f64 },
     #[error("u blows up near t = {}, or grows too fast there to be followed", to_uncertainty(*time, *uncertainty))]
     BlowUp { time: f64, uncertainty: f64 },
     #[error(
@@ -215,10 +231,18 @@ pub enum Error {
         "an evolving problem has one or two dimensions; a body of revolution can be stated in its meridian plane"
     )]
     EvolvingSolid,
+    #[error("with more than three coordinates there is no `plain`: the solver is that method, and finds its band")]
+    PlainIsLow,
+    #[error("the lists of the problem are not as long as its solid calls for")]
+    Incomplete,
+    #[error("{datum} is not finite at {}", listed(x))]
+    NotFiniteAt { datum: Datum, x: Vec<f64> },
+    #[error("the problem is not elliptic: the diffusion is not positive definite at {}", listed(x))]
+    NotEllipticAt { x: Vec<f64> },
     #[error("`plain` makes one linear solve, so it takes no nonlinear or evolving problem")]
     PlainIsLinear,
     #[error(
-        "with flux conditions alone, and no `u` in the source or the reaction, a nonlinear problem does not fix the level of u: give u on some piece of the boundary"
+        "with flux conditions alone, and no `u` in the source or the reaction, u is fixed only up to a constant, which only a linear problem in up to three dimensions may leave free: give u on some piece of the boundary"
     )]
     FreeLevel,
     #[error("{0}, for the `[initial] u` (0 by default) or for a u that followed from it")]

@@ -2,6 +2,7 @@
 
 mod eigen;
 mod evolve;
+mod high;
 mod mesh;
 mod peaks;
 mod picture;
@@ -83,12 +84,21 @@ struct Task {
 impl Common {
     fn read(&self) -> Result<Task> {
         let start = Instant::now();
-        let mut file = ProblemFile::read_with(&self.problem, &self.set)?;
-        let Options { tolerance, seed, plain, .. } = file.options;
-        let (tolerance, seed) = (self.tolerance.unwrap_or(tolerance), self.seed.unwrap_or(seed));
-        file.options = Options { tolerance, seed, plain, threads: Threads::All };
-        file.options.check()?;
+        self.task(ProblemFile::read_with(&self.problem, &self.set)?, start)
+    }
+
+    /// For a file whose reading began at `start`.
+    fn task(&self, mut file: ProblemFile, start: Instant) -> Result<Task> {
+        file.options = self.options(file.options)?;
         Ok(Task { file, seconds: start.elapsed().as_secs_f64() })
+    }
+
+    /// The command's options, in place of a file's.
+    fn options(&self, Options { tolerance, seed, plain, .. }: Options) -> Result<Options> {
+        let (tolerance, seed) = (self.tolerance.unwrap_or(tolerance), self.seed.unwrap_or(seed));
+        let options = Options { tolerance, seed, plain, threads: Threads::All };
+        options.check()?;
+        Ok(options)
     }
 
     /// The problem file's name, for a title.

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use rflab_lab::files::{self, shortest};
 use rflab_lab::process::{Status, say};
-use rflab_pde::solver::{Accuracy, Measured, TRUSTED};
+use rflab_pde::solver::{Accuracy, Measured, Options, TRUSTED};
 
 use super::Task;
 
@@ -75,12 +75,16 @@ pub fn finite(estimate: f64) -> f64 {
 }
 
 impl Report {
-    pub fn new(task: &Task, Accuracy { estimate, shortfall, features, patches, .. }: Accuracy) -> Self {
+    pub fn new(task: &Task, accuracy: Accuracy) -> Self {
+        Self::of(&task.file.options, task.seconds, accuracy)
+    }
+
+    pub fn of(options: &Options, seconds: f64, Accuracy { estimate, shortfall, features, patches, .. }: Accuracy) -> Self {
         Self {
             version: 1,
             converged: shortfall.is_none(),
             reason: shortfall.map(|shortfall| shortfall.to_string()),
-            tolerance: task.file.options.tolerance,
+            tolerance: options.tolerance,
             error_estimate: finite(estimate),
             error: None,
             mean_zero: None,
@@ -89,8 +93,8 @@ impl Report {
             steps: None,
             features,
             patches,
-            seed: task.file.options.seed,
-            seconds: task.seconds,
+            seed: options.seed,
+            seconds,
         }
     }
 

@@ -1,9 +1,10 @@
 //! `solve`.
 
 use std::path::PathBuf;
+use std::time::Instant;
 
 use anyhow::{Result, ensure};
-
+use rflab_input::problem::AnyFile;
 use rflab_lab::files;
 use rflab_lab::process::{Status, say};
 use rflab_pde::geometry::Point;
@@ -17,7 +18,7 @@ use super::{Common, points};
 pub struct Arguments {
     #[command(flatten)]
     pub(super) common: Common,
-    /// Give u at these points, in the columns `x[,y[,z]]` [default: a grid over the domain]
+    /// Give u at these points, in the columns `x[,y[,z]]`, or `x1,x2,...` beyond three [default: a grid]
     #[arg(long, value_name = "POINTS.csv")]
     pub(super) at: Option<PathBuf>,
     /// For an evolving problem: give u at these times, unless --at has a column `t` [default: the end]
@@ -28,12 +29,16 @@ pub struct Arguments {
     pub(super) gradient: bool,
     /// Write each `[[quantity]]` to this file, in the columns `name,value,error_estimate`
     #[arg(long, value_name = "Q.csv")]
-    quantities: Option<PathBuf>,
+    pub(super) quantities: Option<PathBuf>,
 }
 
 impl Arguments {
     pub fn run(self) -> Result<Status> {
-        let mut task = self.common.read()?;
+        let start = Instant::now();
+        let mut task = match AnyFile::read_with(&self.common.problem, &self.common.set)? {
+            AnyFile::Low(file) => self.common.task(file, start)?,
+            AnyFile::High(file) => return self.solve_high(file, start),
+        };
         ensure!(
             self.quantities.is_none() || !task.file.problem.quantities().is_empty(),
             "--quantities needs a [[quantity]] in the problem file"

@@ -27,6 +27,10 @@ fn check_name(path: PathBuf) -> Result<PathBuf, &'static str> {
 }
 
 impl Vtk {
+    pub fn is_wanted(&self) -> bool {
+        self.vtk.is_some()
+    }
+
     pub fn write(
         &self,
         problem: &Problem,

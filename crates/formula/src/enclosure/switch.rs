@@ -10,7 +10,7 @@ use super::strip::Strip;
 use super::{Enclosure, Interval, union};
 use crate::function::{Function, Shape, sign};
 use crate::tape::{Operator, Slot, Step, Tape};
-use crate::{Formula, Variables};
+use crate::{Formula, Variable, Variables};
 
 /// A switch that may cut a box.
 #[derive(Clone, Copy, Debug)]
@@ -27,14 +27,17 @@ struct Difference(Slot, Option<Slot>, f64);
 impl Formula {
     /// Bounds on the formula from bounds on its variables, and the switches that may cut the box.
     pub fn enclose(&self, variables: &Variables<Enclosure>) -> (Enclosure, Vec<Switch>) {
+        self.enclose_with(|variable| variables.get(variable.place()).copied().unwrap_or(Interval::ENTIRE.into()))
+    }
+
+    /// The same, from bounds on any variables.
+    pub fn enclose_with(&self, variables: impl Fn(Variable) -> Enclosure) -> (Enclosure, Vec<Switch>) {
         let mut run =
             Run { values: Vec::with_capacity(self.0.len()), origins: Vec::new(), switches: Vec::new() };
         for &step in &self.0 {
             let value = match step {
                 Step::Number(bits) => f64::from_bits(bits).into(),
-                Step::Variable(variable) => {
-                    variables.get(variable.place()).copied().unwrap_or_else(|| Interval::ENTIRE.into())
-                }
+                Step::Variable(variable) => variables(variable),
                 Step::Call(function, a) => run.call(function, a),
                 Step::Binary(operator, a, b) => run.binary(operator, a, b),
                 Step::If(condition, a, b) => run.choose(condition, a, b),

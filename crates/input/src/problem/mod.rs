@@ -4,6 +4,7 @@ mod boundary;
 mod document;
 mod domain;
 mod equation;
+mod high;
 mod method;
 mod parameters;
 mod quantity;
@@ -12,6 +13,7 @@ mod shape;
 use std::path::Path;
 
 use document::{Document, Value};
+pub use high::HighFile;
 pub use parameters::MAX_PARAMETERS;
 use rflab_pde::problem::{self, Datum, Field, Problem};
 use rflab_pde::solver::{self, Options};
@@ -20,6 +22,21 @@ use crate::formula::{Formula, Variable};
 
 /// The largest problem file that is read.
 pub const MAX_BYTES: usize = 1 << 20;
+
+/// The tables of a file.
+        const KEYS: [&str; 11] = [
+            "version",
+            "parameters",
+            "domain",
+            "material",
+            "equation",
+            "boundary",
+            "quantity",
+            "exact",
+            "method",
+            "initial",
+            "time",
+        ];
 
 /// A fault in a problem file.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -56,6 +73,55 @@ struct Line {
     line: usize,
 }
 
+/// A problem file of any dimension.
+#[derive(Clone, Debug)]
+#[allow(clippy::large_enum_variant, reason = "there is one, and it is taken apart at once")]
+pub enum AnyFile {
+    /// With up to three coordinates.
+    Low(ProblemFile),
+    /// With more.
+    High(HighFile),
+}
+
+impl AnyFile {
+    /// As [`ProblemFile::read_with`].
+    pub fn read_with(path: &Path, replacements: &[(String, String)]) -> Result<Self, Error> {
+        let (name, text) = read_text(path)?;
+        Self::of(&name, &document(&name, &text, replacements)?)
+    }
+
+    /// As [`ProblemFile::parse`].
+    pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
+        Self::of(name, &document(name, text, &[])?)
+    }
+
+    fn of(name: &str, document: &Document) -> Result<Self, Error> {
+        match high::shape(document) {
+            Some(_) => HighFile::of(name, document).map(Self::High),
+            None => ProblemFile::of(name, document).map(Self::Low),
+        }
+    }
+}
+
+/// What messages call a file, and its text.
+fn read_text(path: &Path) -> Result<(String, String), Error> {
+    let located = |rflab_text::Error { file, line, cause }| Error { file, line, cause };
+    let text = rflab_text::Text::read(path, MAX_BYTES as u64).map_err(located)?;
+    Ok((text.name.clone(), text.whole().map_err(located)?))
+}
+
+/// The TOML of a file in a known version, with its parameters.
+fn document<'a>(name: &'a str, text: &'a str, replacements: &[(String, String)]) -> Result<Document<'a>, Error> {
+    let mut document = Document::parse(name, text)?;
+    let [_, parameters, .., time] = document.root().keys(KEYS)?;
+    (document.parameters, document.evolves) = (parameters::read(name, parameters, replacements)?, time.is_some());
+    let [version, ..] = document.root().keys(KEYS)?;
+    if let Some(version) = version.filter(|version| version.number().ok() != Some(1.0)) {
+        return Err(version.error("this program reads version 1"));
+    }
+    Ok(document)
+}
+
 impl ProblemFile {
     /// Reads and checks a file. The path `-` names standard input.
     pub fn read(path: &Path) -> Result<Self, Error> {
@@ -64,39 +130,21 @@ impl ProblemFile {
 
     /// As [`Self::read`], where each of these parameters has this formula in place of the file's.
     pub fn read_with(path: &Path, replacements: &[(String, String)]) -> Result<Self, Error> {
-        let located = |rflab_text::Error { file, line, cause }| Error { file, line, cause };
-        let text = rflab_text::Text::read(path, MAX_BYTES as u64).map_err(located)?;
-        Self::parse_with(&text.name.clone(), &text.whole().map_err(located)?, replacements)
+        let (name, text) = read_text(path)?;
+        Self::of(&name, &document(&name, &text, replacements)?)
     }
 
     /// Checks the text of a file. `name` stands for it in messages.
     pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
-        Self::parse_with(name, text, &[])
+        Self::of(name, &document(name, text, &[])?)
     }
 
-    fn parse_with(name: &str, text: &str, replacements: &[(String, String)]) -> Result<Self, Error> {
-        const KEYS: [&str; 11] = [
-            "version",
-            "parameters",
-            "domain",
-            "material",
-            "equation",
-            "boundary",
-            "quantity",
-            "exact",
-            "method",
-            "initial",
-            "time",
-        ];
-        let mut document = Document::parse(name, text)?;
-        let [_, parameters, .., time] = document.root().keys(KEYS)?;
-        (document.parameters, document.evolves) =
-            (parameters::read(name, parameters, replacements)?, time.is_some());
-        let [version, _, domain, material, equation, boundary, quantity, exact, method, initial, time] =
-            document.root().keys(KEYS)?;
-        if let Some(version) = version.filter(|version| version.number().ok() != Some(1.0)) {
-            return Err(version.error("this program reads version 1"));
+    fn of(name: &str, document: &Document) -> Result<Self, Error> {
+        if let Some(shape) = high::shape(document) {
+            return Err(shape.error(problem::Error::OnlySolve("more than three coordinates")));
         }
+        let [_, _, domain, material, equation, boundary, quantity, exact, method, initial, time] =
+            document.root().keys(KEYS)?;
         let missing = || Error { file: name.into(), line: None, cause: "there is no [[domain]]".into() };
         let domain = domain::read(domain.ok_or_else(missing)?)?;
         let mut lines = Vec::new();

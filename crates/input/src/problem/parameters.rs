@@ -2,7 +2,7 @@
 
 use super::Error;
 use super::document::Value;
-use crate::formula::{Formula, Variable, is_free_name};
+use crate::formula::{Formula, MAX_DIM, Variable, is_free_name};
 
 /// The most parameters of one file.
 pub const MAX_PARAMETERS: usize = 1000;
@@ -44,10 +44,11 @@ pub(super) fn read(
                 "`{name:.40}` and `{other:.40}` are one name, as letter case does not count"
             )));
         }
-        // A parameter may take the name of a solution's variable, which later parameters then cannot use.
+        // A parameter may take the name of a solution's variable or of a further axis, which later parameters then cannot use.
         let is_free = |own: &Variable| !parameters.iter().any(|other| is_same(&other.0, &own.name()));
-        let variables: Vec<_> =
-            Variable::ALL.into_iter().chain(Variable::SOLUTION.into_iter().filter(is_free)).collect();
+        let further = (3..MAX_DIM).flat_map(|axis| [Variable::coordinate(axis), Variable::normal(axis)]);
+        let optional = Variable::SOLUTION.into_iter().chain(further).filter(is_free);
+        let variables: Vec<_> = Variable::ALL.into_iter().chain(optional).collect();
         let formula = match replacements.iter().rfind(|own| is_same(&own.0, name)) {
             None => value.formula_with(&variables, &parameters)?,
             Some((_, text)) => match Formula::parse_with(text, &variables, &parameters) {

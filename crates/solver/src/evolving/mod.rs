@@ -83,6 +83,8 @@ struct Context<'a> {
     tolerance: f64,
     /// The relative size of a correction that is only noise.
     noise: f64,
+    /// The relative error that a stage may have.
+    for_stages: Cell<f64>,
     /// That of all runs so far.
     work: Cell<f64>,
 }
@@ -130,6 +132,7 @@ pub fn evolve(problem: &Problem, end: f64, times: &[f64], options: &Options) -> 
         has_fixed_rows: laws.parts.iter().all(|law| law.has_fixed_rows()),
         tolerance,
         noise: (NOISE * tolerance).max(ROUNDING),
+        for_stages: Cell::new(tolerance),
         work: Cell::new(0.0),
     };
     let singular =
@@ -204,6 +207,7 @@ impl Search<'_> {
         let (mut best, mut stalls, mut before) = (None::<Round>, 0, None::<(Run, f64, f64)>);
         for _ in 0..MOST_ROUNDS {
             context.linearise_at_start(steps[0]);
+            context.for_stages.set(for_stages);
             let (target, scale) = (Target::new(for_stages), before.as_ref().map(|own| own.0.scale));
             let mut trial = Trial { context, setup, steps: &steps, times, target, scale, last: None };
             let Outcome { level: Level { found: mut coarse, .. }, mut approximation, shortfall } =

@@ -16,6 +16,9 @@ use crate::refine::{Level, Outlook, Study, Target};
 
 /// What the iterations of all stages together may leave, over the tolerance.
 const ITERATION: f64 = 0.02;
+/// What the iteration of one stage leaves is a residual, and may take this fraction of what the stage is allowed. With
+/// 0.02 of the tolerance alone, the patches of Burgers' equation were refined for it.
+const WITHIN_STAGE: f64 = 0.1;
 /// By dimension, u blows up if it still grows in steps of this fraction of the time so far. With less, the patches have
 /// to follow a narrower peak for no more than the next digit of that time; with more, a fast ignition is taken for it.
 const BLOW_UP: [f64; 2] = [1e-6, 1e-4];
@@ -90,6 +93,7 @@ impl Run {
         };
         let (progress, accuracy) =
             (Stage::new("steps", steps.len()), ITERATION * context.tolerance / steps.len() as f64);
+        let accuracy = accuracy.min(WITHIN_STAGE * context.for_stages.get() / run.stability);
         let (mut pending, mut levels) = (steps.iter().rev().copied().collect::<Vec<_>>(), Levels::new());
         let (mut longest, mut growth, mut spans) = (None::<(f64, f64)>, 1.0, Vec::new());
         levels.include(&stepper.sites, &state.jets[0]);

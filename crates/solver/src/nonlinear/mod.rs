@@ -51,13 +51,14 @@ pub fn solve(problem: &Problem, options: &Options) -> Result<Solution, Error> {
     let blind = |tolerance: f64| survey_blind(&laws, &[Vec::new()], 0.0, tolerance);
     let mixes =
         |field: &Field| field.uses_solution() && Variable::COORDINATES.into_iter().any(|own| field.uses(own));
-    if laws.parts.len() == 1 && !problem.data().any(mixes) {
-        return Ok(attempt(&laws, blind(options.tolerance)?, &[], options)?.0);
+    let is_sheared = problem.diffusion.fields().iter().any(|own| Variable::GRADIENT.iter().any(|&slope| own.uses(slope)));
+    if laws.parts.len() == 1 && !is_sheared && !problem.data().any(mixes) {
+        return Ok(attempt(&laws, blind(options.tolerance)?, Start::Guess, options)?.0);
     }
-    // What matters in these data depends on the size of u, so a rough solution comes first.
-    let loose = Options { tolerance: options.tolerance.max(LOOSEST), ..*options };
-    let (rough, levels) = attempt(&laws, blind(loose.tolerance)?, &[], &loose)?;
-    if rough.accuracy.estimate > TRUSTED {
+    // What matters in these data, and the exponents at corners, depend on u. So a rough solution comes first.
+    let loose = Options { tolerance: TRUSTED, ..*options };
+    let (rough, levels) = attempt(&laws, blind(LOOSEST)?, Start::Rough, &loose)?;
+    if matches!(rough.accuracy.shortfall, Some(Shortfall::NoSolution | Shortfall::TimeLimit)) {
         return Ok(rough);
     }
     let sample = |fraction: f64| {
@@ -68,7 +69,7 @@ pub fn solve(problem: &Problem, options: &Options) -> Result<Solution, Error> {
     let samples = SURVEYED_FRACTIONS.map(sample);
     let surveyed = laws.surveyed(&|formula| mean_over(formula, &samples), 0.0, options.tolerance);
     let surveyed = surveyed.or_else(|_| blind(options.tolerance))?;
-    Ok(attempt(&laws, surveyed, &rough.approximation.locals, options)?.0)
+    Ok(attempt(&laws, surveyed, Start::From(&rough.approximation.locals), options)?.0)
 }
 
 /// Whether a constant may be added to any solution.
@@ -85,14 +86,28 @@ fn is_level_free(problem: &Problem) -> bool {
         && !lower.into_iter().any(|field| field.uses(Variable::U))
 }
 
-/// Refines from the first guess, or from a function with these patches. Also gives the range of the solution.
+#[derive(Clone, Copy)]
+enum Start<'a> {
+    Guess,
+    /// From the first guess too, and only until the residuals are small. No probe need hold.
+    Rough,
+    /// From a function with these patches.
+    From(&'a [Local]),
+}
+
+/// Refines until the tolerance is met. Also gives the range of the solution.
 fn attempt(
     laws: &Laws,
-    (frozen, survey): (Equation, Survey),
-    start: &[Local],
+    (frozen, mut survey): (Equation, Survey),
+    start: Start,
     options: &Options,
 ) -> Result<(Solution, Levels), Error> {
     let tangent = Tangent::new(laws, frozen.clone());
+    let (is_rough, start) = (matches!(start, Start::Rough), if let Start::From(locals) = start { locals } else { &[] });
+    if !start.is_empty() {
+        tangent.set(start.to_vec(), 0.0, 0.0);
+        survey.refit_corners(&tangent.equation).map_err(Error::AtIterate)?;
+    }
     let setup =
         Setup { equation: &tangent.equation, survey: &survey, seed: options.seed, threads: options.threads };
     let (quantities, mut levels) = (Quantities::new(setup), Levels::new());
@@ -106,6 +121,7 @@ fn attempt(
         linear,
         levels: &mut levels,
         is_warm: !start.is_empty(),
+        is_rough,
         stalls: 0,
         last: None,
     };
@@ -133,6 +149,7 @@ struct Nonlinear<'a, 'b> {
     levels: &'b mut Levels,
     /// Whether the equation is linearised about an earlier solution, and not about the first guess.
     is_warm: bool,
+    is_rough: bool,
     stalls: usize,
     last: Option<Iterated<'a>>,
 }
@@ -205,7 +222,9 @@ impl Study for Nonlinear<'_, '_> {
             level.found.failure = (!has_converged).then_some(Shortfall::NoSolution);
             return Ok(level);
         }
-        if h < MOST_H {
+        if self.is_rough && linear < TRUSTED {
+            level.estimate = 0.0;
+        } else if h < MOST_H {
             level.found.add_error(h * length);
             level.estimate += h * length;
         } else {
@@ -215,7 +234,7 @@ impl Study for Nonlinear<'_, '_> {
             level.found.failure = (linear < TRUSTED).then_some(Shortfall::Kantorovich);
         }
         let missed = self.levels.missed(&sites, &state.jets);
-        if !missed.is_empty() && level.estimate < 1.0 {
+        if !missed.is_empty() && !self.is_rough && level.estimate < 1.0 {
             missed.into_iter().for_each(|patch| level.residuals[patch] += UNRESOLVED);
             (level.estimate, level.found.failure) = (level.estimate + 1.0, Some(Shortfall::NarrowBand));
         }

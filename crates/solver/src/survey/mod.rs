@@ -12,6 +12,7 @@ mod junctions;
 mod layers;
 mod peaks;
 mod profiles;
+mod refit;
 mod subdomains;
 
 use std::sync::OnceLock;
