@@ -48,7 +48,7 @@ pub fn needle(sketch: &mut Sketch, stream: &mut Stream) -> [String; 3] {
 }
 
 /// Adds this many loads of any strength to a smooth solution: u, u′ and u″.
-fn loaded(sketch: &mut Sketch, count: usize, stream: &mut Stream) -> [String; 3] {
+pub fn loaded(sketch: &mut Sketch, count: usize, stream: &mut Stream) -> [String; 3] {
     let k = stream.between(0.5, 6.0);
     let mut sums = [format!("2 + sin({k}*X)"), format!("{k}*cos({k}*X)"), format!("-{k}^2*sin({k}*X)")];
     for _ in 0..count {

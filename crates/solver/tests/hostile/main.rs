@@ -1,20 +1,25 @@
 //! Seeded problems with known solutions and hostile data: none may pass with its error above its estimate.
 //!
-//! `RFLAB_HOSTILE_PROBLEMS=10000` asks for more of them, `RFLAB_HOSTILE_FIRST=K` starts at number K, and
+//! `RFLAB_HOSTILE_PROBLEMS=10000` asks each test for more of them, `RFLAB_HOSTILE_FIRST=K` starts at number K, and
 //! `RFLAB_HOSTILE_KIND=TEXT` keeps to the kinds with that in their names.
 //! With `--nocapture` the test prints a tally, and the reason for each problem that was not solved.
 
+mod evolving;
+mod high;
 mod line;
+mod nonlinear;
 mod plane;
 mod round;
 mod sketch;
-
-use std::collections::BTreeMap;
+mod tally;
 
 use rflab_core::random::Stream;
+use rflab_formula::Variable;
 use rflab_input::problem::ProblemFile;
-use rflab_solver::{Options, solve};
+use rflab_problem::Field;
+use rflab_solver::{Options, Snapshot, evolve, solve};
 use sketch::Sketch;
+use tally::{Attempt, largest_relative_error, setting};
 
 type Generator = fn(&mut Stream) -> Sketch;
 
@@ -49,29 +54,66 @@ const KINDS: [(&str, Generator, usize); 24] = [
 /// The first kinds lie on a line.
 const LINE_KINDS: usize = 10;
 
-/// The error of a solve that passes and its estimate, or else the reason why it does not.
-fn attempt(sketch: &Sketch, text: &str, number: usize, stream: &mut Stream) -> Result<[f64; 2], String> {
-    let file = ProblemFile::parse("hostile.toml", text).unwrap_or_else(|error| panic!("{error} in\n{text}"));
+const NONLINEAR: [(&str, Generator, usize); 8] = [
+    ("nonlinear loads", nonlinear::loads, 12),
+    ("nonlinear conductors", nonlinear::conductor, 6),
+    ("nonlinear folds", nonlinear::fold, 5),
+    ("nonlinear layers", nonlinear::layer, 6),
+    ("nonlinear bands", nonlinear::band, 5),
+    ("nonlinear shear", nonlinear::shear, 3),
+    ("nonlinear plane growth", nonlinear::liouville, 2),
+    ("nonlinear plane conductors", nonlinear::plane_conductor, 1),
+];
+
+const EVOLVING: [(&str, Generator, usize); 8] = [
+    ("evolving growth", evolving::growth, 3),
+    ("evolving spots", evolving::spot, 3),
+    ("evolving quenches", evolving::quench, 3),
+    ("evolving pulses", evolving::pulse, 4),
+    ("evolving oscillations", evolving::oscillation, 2),
+    ("evolving fronts", evolving::front, 3),
+    ("evolving plane spots", evolving::plane_spot, 1),
+    ("evolving plane fronts", evolving::plane_front, 1),
+];
+
+const HIGH: [(&str, high::Generator, usize); 4] = [
+    ("high ridges", high::ridge, 1),
+    ("high sums", high::additive, 1),
+    ("high pairs", high::pairs, 1),
+    ("high radial", high::radial, 1),
+];
+
+fn attempt(generator: Generator, number: usize, stream: &mut Stream) -> (String, Attempt) {
+    let sketch = generator(stream);
+    let text = sketch.file();
+    let file = ProblemFile::parse("hostile.toml", &text).unwrap_or_else(|error| panic!("{error} in\n{text}"));
     let options = Options { seed: number as u64, ..file.options };
-    let solution = solve(&file.problem, &options).map_err(|error| error.to_string())?;
-    if let Some(reason) = solution.accuracy.shortfall {
-        return Err(format!(
-            "{reason}; estimate {:.1e} for {:.1e}",
-            solution.accuracy.estimate, options.tolerance
-        ));
-    }
-    assert!(solution.accuracy.estimate <= options.tolerance);
     let mut points = sketch.points(stream);
     points.retain(|&x| file.problem.domain.contains(x));
-    let exact: Vec<f64> = points.iter().map(|&x| file.exact.as_ref().unwrap().at(x)).collect();
-    let errors =
-        solution.evaluate(&points).unwrap().into_iter().zip(&exact).map(|(u, right)| (u - right).abs());
-    let error = errors.max_by(f64::total_cmp).unwrap() / exact.iter().fold(0.0, |size, u| u.abs().max(size));
-    Ok([error, solution.accuracy.estimate])
-}
-
-fn setting(name: &str, default: usize) -> usize {
-    std::env::var(name).map_or(default, |text| text.parse().unwrap())
+    let right = |time: f64| {
+        let exact = file.exact.as_ref().and_then(Field::to_formula).unwrap();
+        let exact = exact.substituted(|variable| (variable == Variable::T).then(|| time.into()));
+        points.iter().map(|&x| exact.at(x)).collect::<Vec<_>>()
+    };
+    let outcome = match file.end {
+        None => solve(&file.problem, &options).map(|solution| {
+            let error = || largest_relative_error(&solution.evaluate(&points).unwrap(), &right(0.0), 0.0);
+            Attempt::of(solution.accuracy, options.tolerance, error)
+        }),
+        Some(end) => {
+            evolve(&file.problem, end, &[end * stream.between(0.1, 1.0), end], &options).map(|history| {
+                let all = (0..=8).flat_map(|eighths| right(end * f64::from(eighths) / 8.0));
+                let size = all.fold(0.0, |size, u| u.abs().max(size));
+                let error = |own: &Snapshot| {
+                    largest_relative_error(&own.evaluate(&points).unwrap(), &right(own.time), size)
+                };
+                Attempt::of(history.accuracy, options.tolerance, || {
+                    history.snapshots.iter().map(error).max_by(f64::total_cmp).unwrap()
+                })
+            })
+        }
+    };
+    (text, outcome.unwrap_or_else(|error| Attempt::Failed(error.to_string())))
 }
 
 /// Whatever tolerance is reached, each tighter one gives at least that. `RFLAB_HOSTILE_SWEEPS` asks for more problems.
@@ -97,41 +139,21 @@ fn a_tighter_tolerance_gives_no_worse_a_result_on_a_line() {
 }
 
 #[test]
-fn no_hostile_problem_passes_wrongly_and_nine_in_ten_are_solved() {
-    let (first, count) = (setting("RFLAB_HOSTILE_FIRST", 0), setting("RFLAB_HOSTILE_PROBLEMS", 200));
-    let part = std::env::var("RFLAB_HOSTILE_KIND").unwrap_or_default();
-    let kinds: Vec<_> = KINDS
-        .iter()
-        .filter(|kind| kind.0.contains(&part))
-        .flat_map(|kind| std::iter::repeat_n(kind, kind.2))
-        .collect();
-    let (mut tally, mut wrong) = (BTreeMap::<&str, (usize, Vec<f64>)>::new(), Vec::new());
-    for number in first..first + count {
-        let (name, generator, _) = kinds[number % kinds.len()];
-        let mut stream = Stream::new(number as u64, &["hostile"]);
-        let sketch = generator(&mut stream);
-        let (text, (tried, margins)) = (sketch.file(), tally.entry(name).or_default());
-        *tried += 1;
-        match attempt(&sketch, &text, number, &mut stream) {
-            Ok([error, estimate]) if error <= estimate => margins.push(estimate / error),
-            Ok([error, estimate]) => {
-                println!(
-                    "{number}, {name}: WRONG, with the error {error:.1e} and the estimate {estimate:.1e}\n{text}"
-                );
-                wrong.push(number);
-            }
-            Err(reason) => println!("{number}, {name}: {reason}{}", if count == 1 { &text } else { "" }),
-        }
-    }
-    for (name, (tried, margins)) in &mut tally {
-        margins.sort_by(f64::total_cmp);
-        let [least, median] = [0, margins.len() / 2].map(|rank| margins.get(rank).unwrap_or(&f64::NAN));
-        println!(
-            "{name}: {} of {tried} solved; estimate/error: least {least:.1}, median {median:.0}",
-            margins.len()
-        );
-    }
-    let solved: usize = tally.values().map(|(_, margins)| margins.len()).sum();
-    assert!(wrong.is_empty(), "wrong, and yet passed: {wrong:?}");
-    assert!(10 * solved >= 9 * count, "only {solved} of {count} were solved");
+fn no_linear_problem_passes_wrongly_and_nine_in_ten_are_solved() {
+    tally::check(&KINDS, 9, attempt);
+}
+
+#[test]
+fn no_nonlinear_problem_passes_wrongly_and_most_are_solved() {
+    tally::check(&NONLINEAR, 8, attempt);
+}
+
+#[test]
+fn no_evolving_problem_passes_wrongly_and_most_are_solved() {
+    tally::check(&EVOLVING, 8, attempt);
+}
+
+#[test]
+fn no_problem_in_many_dimensions_passes_wrongly_and_half_are_solved() {
+    tally::check(&HIGH, 5, high::attempt);
 }

@@ -39,8 +39,12 @@ pub struct Sketch {
     pub solution: String,
     /// The Dirichlet values, if they are not derived from the solution.
     pub values: Option<String>,
-    /// The condition at X = 1 of a box, or on a hole. Elsewhere u is given.
+    /// The condition at X = 1 of a box, or on a hole, if it has one of its own. Elsewhere u is given.
     pub far_end: &'static str,
+    /// The end of the time `T`, if the problem evolves.
+    pub end: Option<f64>,
+    /// The initial state, if it is not derived from the solution.
+    pub initial: Option<String>,
     /// The places and the widths of the narrow features.
     pub features: Vec<(Point, f64)>,
     /// By how much the problem magnifies the rounding of its data, apart from its narrow features.
@@ -64,6 +68,8 @@ impl Sketch {
             solution: String::new(),
             values: None,
             far_end: "dirichlet = 'exact'",
+            end: None,
+            initial: None,
             features: Vec::new(),
             condition: 1.0,
             tolerance: decades(stream, [-9.0, -7.0, -4.0][dim - 1], -2.0),
@@ -118,12 +124,15 @@ impl Sketch {
         let narrowest = self.features.iter().map(|feature| feature.1).fold(1.0, f64::min);
         let reach = 1.0 + (origin / length).abs();
         let tolerance = self.tolerance.max(1e-13 * reach * (self.condition + 1.0 / narrowest)).min(1e-2);
+        let rate = diffusion / (length * length);
         let formula = |unit: f64, text: &str| {
+            let text = text.replace('U', &format!("(u/{size:e})")).replace('T', &format!("(t*{rate:e})"));
+            let text = text.replace('P', &format!("(ux*{:e})", length / size));
             let [x, y, z] = ["x", "y", "z"].map(|x| format!("(({x} - {origin:e})/{length:e})"));
             format!("'{unit:e}*({})'", text.replace('X', &x).replace('Y', &y).replace('Z', &z))
         };
-        let rate = diffusion / (length * length);
         let far_piece = match self.outline {
+            _ if self.far_end.is_empty() => None,
             Outline::Box => Some("domain.x_max"),
             Outline::Ring => Some("hole1"),
             _ => None,
@@ -143,6 +152,10 @@ impl Sketch {
             ),
             far_piece
                 .map_or(String::new(), |piece| format!("[[boundary]]\non = '{piece}'\n{}", self.far_end)),
+            self.end.map_or(String::new(), |end| {
+                let u = self.initial.as_ref().map_or("'exact'".into(), |own| formula(size, own));
+                format!("[initial]\nu = {u}\n[time]\nend = {:e}", end / rate)
+            }),
             format!("[method]\ntolerance = {tolerance:e}\n"),
         ];
         lines.join("\n")
