@@ -284,7 +284,8 @@ impl Parser<'_> {
             Function::names().chain(["atan2", "min", "max", "pow", "if"]).map(Into::into).collect()
         } else {
             // A parameter may use any coordinate, and all their names would bury the rest.
-            let is_shown = |own: &&Variable| self.variables.len() <= 2 * MAX_DIM || own.place() < LETTERED.len();
+            let is_shown =
+                |own: &&Variable| self.variables.len() <= 2 * MAX_DIM || own.place() < LETTERED.len();
             self.variables
                 .iter()
                 .filter(is_shown)

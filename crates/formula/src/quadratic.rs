@@ -137,7 +137,8 @@ impl Formula {
 
     /// For each step, whether it has one branch, varies, and vanishes where a quadratic does.
     pub(crate) fn quadrics(&self) -> Vec<bool> {
-        let is_quadric = |own: Vec<Form>| matches!(own[..], [own] if own.number().is_none() && own.zeros().is_some());
+        let is_quadric =
+            |own: Vec<Form>| matches!(own[..], [own] if own.number().is_none() && own.zeros().is_some());
         self.forms([0.0; 3]).into_iter().map(is_quadric).collect()
     }
 
@@ -200,7 +201,9 @@ fn branches(step: Step, forms: &[Vec<Form>], origin: Point) -> Vec<Form> {
             "abs" => pairs(&forms[a], &[1.0, -1.0].map(number), Form::times),
             _ => Vec::new(),
         },
-        Step::Binary(Operator::Min | Operator::Max, a, b) if !(forms[a].is_empty() || forms[b].is_empty()) => {
+        Step::Binary(Operator::Min | Operator::Max, a, b)
+            if !(forms[a].is_empty() || forms[b].is_empty()) =>
+        {
             pairs(&[&forms[a][..], &forms[b]].concat(), &[number(1.0)], Form::times)
         }
         Step::Binary(operator, a, b) => pairs(&forms[a], &forms[b], |a, b| match operator {

@@ -40,7 +40,8 @@ impl Formula {
     /// The formula itself, the terms of each sum in it, and the arguments of its functions, quotients and powers. A
     /// peak of the whole is an extreme of one of these.
     pub fn terms_and_arguments(&self) -> Vec<Self> {
-        let is_sum = |slot: Slot| matches!(self.0[slot], Step::Binary(Operator::Add | Operator::Subtract, ..));
+        let is_sum =
+            |slot: Slot| matches!(self.0[slot], Step::Binary(Operator::Add | Operator::Subtract, ..));
         let mut slots = vec![self.0.len() - 1];
         for &step in &self.0 {
             match step {

@@ -134,7 +134,8 @@ pub struct Operator {
 impl Operator {
     /// What it gives for a function.
     pub fn of(&self, u: &Formula) -> Formula {
-        let slopes: Vec<_> = (0..self.gradient.len()).map(|axis| u.derivative(Variable::coordinate(axis))).collect();
+        let slopes: Vec<_> =
+            (0..self.gradient.len()).map(|axis| u.derivative(Variable::coordinate(axis))).collect();
         let first = self.gradient.iter().zip(&slopes).map(|(own, slope)| own * slope);
         let second = self.second.iter().map(|(coefficient, terms)| {
             let term = |&(i, j, multiple): &(usize, usize, f64)| {
@@ -196,12 +197,14 @@ impl Problem {
     /// The left side of the equation.
     pub fn operator(&self) -> Operator {
         let dim = self.solid.dim();
-        let slope = |j: usize| (0..dim).map(|i| self.diffusion(i, j).derivative(Variable::coordinate(i))).sum();
+        let slope =
+            |j: usize| (0..dim).map(|i| self.diffusion(i, j).derivative(Variable::coordinate(i))).sum();
         let second = match &self.diffusion {
             Diffusion::Scalar(a) => vec![(a.clone(), (0..dim).map(|i| (i, i, -1.0)).collect())],
             Diffusion::Matrix(rows) => {
                 let pairs = (0..dim).flat_map(|i| (0..=i).map(move |j| (i, j)));
-                let entry = |i: usize, j: usize| if i == j { rows[i][i].clone() } else { &rows[i][j] + &rows[j][i] };
+                let entry =
+                    |i: usize, j: usize| if i == j { rows[i][i].clone() } else { &rows[i][j] + &rows[j][i] };
                 let terms = pairs.map(|(i, j)| (entry(i, j), vec![(i, j, -1.0)]));
                 terms.filter(|(own, axes)| own.constant() != Some(0.0) || axes[0].0 == axes[0].1).collect()
             }

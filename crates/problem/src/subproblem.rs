@@ -135,7 +135,8 @@ impl Problem {
 
     /// The formula with no switch on any of these shapes, as it is on the side where x lies.
     fn on_branches(&self, formula: &Formula, shapes: &[Shape], x: Point) -> Formula {
-        let followed = self.spelt_shapes(formula).into_iter().filter(|own| own.1.iter().all(|own| shapes.contains(own)));
+        let followed =
+            self.spelt_shapes(formula).into_iter().filter(|own| own.1.iter().all(|own| shapes.contains(own)));
         formula.on_branches(&followed.map(|own| own.0).collect::<Vec<_>>(), x)
     }
 
@@ -159,7 +160,12 @@ impl Problem {
         let shapes = |(switch, own): (usize, Vec<Quadratic>)| {
             Some((switch, (0..own.len()).map(|branch| shape(switch, &own, branch)).collect::<Option<_>>()?))
         };
-        formula.quadratic_switches(bounds.center()).into_iter().take(4 * MOST_SPELT).filter_map(shapes).collect()
+        formula
+            .quadratic_switches(bounds.center())
+            .into_iter()
+            .take(4 * MOST_SPELT)
+            .filter_map(shapes)
+            .collect()
     }
 }
 
@@ -172,8 +178,7 @@ fn half_plane(&Quadratic { constant, linear, .. }: &Quadratic, bounds: Bounds) -
         [x[0], x[1]]
     };
     let vertices = [[depth, -reach], [reach, -reach], [reach, reach], [depth, reach]].map(vertex);
-    (depth.abs() < reach / 2.0)
-        .then(|| Shape::Polygon(vertices.to_vec()))
+    (depth.abs() < reach / 2.0).then(|| Shape::Polygon(vertices.to_vec()))
 }
 
 /// Where the gradient vanishes, if the level sets are ellipses or spheres.

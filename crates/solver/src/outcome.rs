@@ -179,11 +179,17 @@ pub enum Shortfall {
         "a formula changes within so narrow a band of u, or of its gradient, that the points may have missed it"
     )]
     NarrowBand,
-    #[error("{datum} could not be enclosed: in this many dimensions it must be smooth, with nothing narrow, or points could miss what it does")]
+    #[error(
+        "{datum} could not be enclosed: in this many dimensions it must be smooth, with nothing narrow, or points could miss what it does"
+    )]
     Unenclosed { datum: Datum },
-    #[error("no maximum principle could be shown, and in this many dimensions the estimate needs one: the reaction or an alpha may be too negative")]
+    #[error(
+        "no maximum principle could be shown, and in this many dimensions the estimate needs one: the reaction or an alpha may be too negative"
+    )]
     NoBarrier,
-    #[error("the error against the exact solution is {error:.1e}, which is above the estimate: that function may not solve the problem")]
+    #[error(
+        "the error against the exact solution is {error:.1e}, which is above the estimate: that function may not solve the problem"
+    )]
     ContradictedSomewhere { error: f64 },
     #[error("u blows up near t = {}, or grows too fast there to be followed", to_uncertainty(*time, *uncertainty))]
     BlowUp { time: f64, uncertainty: f64 },
@@ -231,7 +237,9 @@ pub enum Error {
         "an evolving problem has one or two dimensions; a body of revolution can be stated in its meridian plane"
     )]
     EvolvingSolid,
-    #[error("with more than three coordinates there is no `plain`: the solver is that method, and finds its band")]
+    #[error(
+        "with more than three coordinates there is no `plain`: the solver is that method, and finds its band"
+    )]
     PlainIsLow,
     #[error("the lists of the problem are not as long as its solid calls for")]
     Incomplete,

@@ -44,7 +44,7 @@ pub fn best_of<T>(
         if estimate < least {
             // It may be better than it was asked to be. Its quantities were judged by its own tolerance.
             let own = &mut accuracy(&mut looser).shortfall;
-            if own.is_some() || estimate > options.tolerance || !problem.quantities.is_empty() {
+            if own.is_some() || estimate > options.tolerance || !problem.quantities().is_empty() {
                 *own = shortfall;
             }
             (best, least) = (looser, estimate);

@@ -23,10 +23,14 @@ const NODES: usize = 121;
 impl Arguments {
     pub(super) fn solve_high(self, file: HighFile, start: Instant) -> Result<Status> {
         let (solid, options) = (&file.problem.solid, self.common.options(file.options)?);
-        ensure!(self.times.is_empty() && self.quantities.is_none() && !self.common.vtk.is_wanted(),
-            "with more than three coordinates, there is no --times, --quantities or --vtk");
-        let (seconds, names) = (start.elapsed(), (1..=solid.dim()).map(|k| format!("x{k}")).collect::<Vec<_>>());
-        let points = self.at.as_deref().map_or_else(|| Ok(on_axes(solid)), |path| read_points(path, solid, &names))?;
+        ensure!(
+            self.times.is_empty() && self.quantities.is_none() && !self.common.vtk.is_wanted(),
+            "with more than three coordinates, there is no --times, --quantities or --vtk"
+        );
+        let (seconds, names) =
+            (start.elapsed(), (1..=solid.dim()).map(|k| format!("x{k}")).collect::<Vec<_>>());
+        let points =
+            self.at.as_deref().map_or_else(|| Ok(on_axes(solid)), |path| read_points(path, solid, &names))?;
         let start = Instant::now();
         let mut solution = solve(&file.problem, &options).map_err(|error| file.locate_failure(&error))?;
         let seconds = (seconds + start.elapsed()).as_secs_f64();
@@ -37,7 +41,9 @@ impl Arguments {
         columns.push(("u".to_owned(), solution.evaluate(&points)));
         if self.gradient {
             let gradients = solution.gradient(&points);
-            let component = |(axis, name): (usize, &String)| (format!("u{name}"), gradients.iter().map(|own| own[axis]).collect());
+            let component = |(axis, name): (usize, &String)| {
+                (format!("u{name}"), gradients.iter().map(|own| own[axis]).collect())
+            };
             columns.extend(names.iter().enumerate().map(component));
         }
         let (header, rows) = points::columns(&columns);
@@ -64,7 +70,9 @@ fn read_points(path: &Path, solid: &Solid, names: &[String]) -> Result<Vec<f64>>
     let names: Vec<_> = names.iter().map(String::as_str).collect();
     let (table, extra) = (points::read_table(path, &names)?, format!("x{}", solid.dim() + 1));
     if table.has(&extra) {
-        return Err(table.cell_error(0, &extra, format!("the problem's dimension is only {}", solid.dim())).into());
+        return Err(table
+            .cell_error(0, &extra, format!("the problem's dimension is only {}", solid.dim()))
+            .into());
     }
     let points = table.number_rows(&names)?;
     match points.chunks(solid.dim()).position(|x| !solid.contains(x)) {
@@ -78,9 +86,11 @@ fn slice(solid: &Solid, solution: &Solution) -> Field {
     let at = |local: [f64; 2]| solid.global(&[&local[..], &vec![0.0; solid.dim() - 2]].concat());
     let level = |k: usize| 2.0 * k as f64 / (NODES - 1) as f64 - 1.0;
     let nodes: Vec<_> = (0..NODES * NODES).flat_map(|k| at([level(k % NODES), level(k / NODES)])).collect();
-    let values = nodes.chunks(solid.dim()).zip(solution.evaluate(&nodes)).map(|(x, u)| solid.contains(x).then_some(u));
+    let values =
+        nodes.chunks(solid.dim()).zip(solution.evaluate(&nodes)).map(|(x, u)| solid.contains(x).then_some(u));
     let [low, high] = [[-1.0; 2], [1.0; 2]].map(at);
-    let field = Field::new("$u$", (low[0], high[0]), (low[1], high[1]), NODES, values).labels("$x_1$", "$x_2$");
+    let field =
+        Field::new("$u$", (low[0], high[0]), (low[1], high[1]), NODES, values).labels("$x_1$", "$x_2$");
     let outline: Vec<_> = match solid.is_ball() {
         true => (0..NODES).map(|k| (std::f64::consts::PI * level(k)).sin_cos().into()).collect(),
         false => vec![[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]],

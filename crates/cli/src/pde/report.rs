@@ -79,7 +79,11 @@ impl Report {
         Self::of(&task.file.options, task.seconds, accuracy)
     }
 
-    pub fn of(options: &Options, seconds: f64, Accuracy { estimate, shortfall, features, patches, .. }: Accuracy) -> Self {
+    pub fn of(
+        options: &Options,
+        seconds: f64,
+        Accuracy { estimate, shortfall, features, patches, .. }: Accuracy,
+    ) -> Self {
         Self {
             version: 1,
             converged: shortfall.is_none(),

@@ -27,7 +27,9 @@ struct Difference(Slot, Option<Slot>, f64);
 impl Formula {
     /// Bounds on the formula from bounds on its variables, and the switches that may cut the box.
     pub fn enclose(&self, variables: &Variables<Enclosure>) -> (Enclosure, Vec<Switch>) {
-        self.enclose_with(|variable| variables.get(variable.place()).copied().unwrap_or(Interval::ENTIRE.into()))
+        self.enclose_with(|variable| {
+            variables.get(variable.place()).copied().unwrap_or(Interval::ENTIRE.into())
+        })
     }
 
     /// The same, from bounds on any variables.

@@ -45,7 +45,8 @@ struct Reader {
 impl Reader {
     fn formula(&self, value: Value, has_normal: bool) -> Result<Formula, Error> {
         let normal = (0..self.dim).map(Variable::normal).filter(|_| has_normal);
-        let solution = Variable::SOLUTION[..4].iter().copied().filter(|own| !value.has_parameter(&own.name()));
+        let solution =
+            Variable::SOLUTION[..4].iter().copied().filter(|own| !value.has_parameter(&own.name()));
         let variables: Vec<_> = (0..self.dim).map(Variable::coordinate).chain(normal).collect();
         value.formula(&variables).map_err(|error| {
             match value.formula(&variables.into_iter().chain(solution).collect::<Vec<_>>()) {
@@ -57,7 +58,9 @@ impl Reader {
 
     fn list(&self, value: Value, wanted: &str) -> Result<Vec<Formula>, Error> {
         match value.one_or_more() {
-            items if items.len() == self.dim => items.into_iter().map(|own| self.formula(own, false)).collect(),
+            items if items.len() == self.dim => {
+                items.into_iter().map(|own| self.formula(own, false)).collect()
+            }
             _ => Err(value.must_be(wanted)),
         }
     }
@@ -66,15 +69,16 @@ impl Reader {
     fn equation(&mut self, table: Value, problem: &mut Problem) -> Result<bool, Error> {
         let values @ [diffusion, advection, reaction, source, _] =
             table.keys(["diffusion", "advection", "reaction", "source", "mass"])?;
-        let data = [Datum::Diffusion, Datum::Advection, Datum::Reaction, Datum::Source].into_iter().zip(values);
+        let data =
+            [Datum::Diffusion, Datum::Advection, Datum::Reaction, Datum::Source].into_iter().zip(values);
         self.lines.extend(data.filter_map(|(datum, value)| Some((datum, value?.line()))));
         if let Some(value) = diffusion {
             let square = format!("a number, a formula, or a {0} by {0} matrix of them", self.dim);
             problem.diffusion = match value.items() {
                 None => Diffusion::Scalar(self.formula(value, false)?),
-                Some(rows) if rows.len() == self.dim => {
-                    Diffusion::Matrix(rows.into_iter().map(|row| self.list(row, &square)).collect::<Result<_, _>>()?)
-                }
+                Some(rows) if rows.len() == self.dim => Diffusion::Matrix(
+                    rows.into_iter().map(|row| self.list(row, &square)).collect::<Result<_, _>>()?,
+                ),
                 Some(_) => return Err(value.must_be(square)),
             };
         }
@@ -90,15 +94,26 @@ impl Reader {
     }
 
     /// The condition of one entry, and where it stands.
-    fn condition<'a>(&self, entry: Value<'a>, problem: &Problem, exact: Option<&Formula>) -> Result<(Condition, Option<Value<'a>>), Error> {
+    fn condition<'a>(
+        &self,
+        entry: Value<'a>,
+        problem: &Problem,
+        exact: Option<&Formula>,
+    ) -> Result<(Condition, Option<Value<'a>>), Error> {
         let right_side = |value: Value, derive: &dyn Fn(&Formula) -> Formula| match value.is_word("exact") {
             false => self.formula(value, true),
-            true => exact.map(derive).ok_or_else(|| value.error("\"exact\" needs a table [exact] with the solution `u`")),
+            true => exact
+                .map(derive)
+                .ok_or_else(|| value.error("\"exact\" needs a table [exact] with the solution `u`")),
         };
         let robin_of = |alpha: Formula, value: Value| {
-            Ok::<_, Error>(Condition::Robin { value: right_side(value, &|u| problem.flux(&alpha).of(u))?, alpha })
+            Ok::<_, Error>(Condition::Robin {
+                value: right_side(value, &|u| problem.flux(&alpha).of(u))?,
+                alpha,
+            })
         };
-        let [on, dirichlet, neumann, robin, periodic] = entry.keys(["on", "dirichlet", "neumann", "robin", "periodic"])?;
+        let [on, dirichlet, neumann, robin, periodic] =
+            entry.keys(["on", "dirichlet", "neumann", "robin", "periodic"])?;
         if periodic.map_or(Ok(false), |own| own.flag())? {
             return Err(refusal(entry, "no sides are periodic"));
         }
@@ -109,7 +124,11 @@ impl Reader {
                 let [alpha, value] = table.required(["alpha", "value"])?;
                 robin_of(self.formula(alpha, true)?, value)?
             }
-            _ => return Err(entry.error("a [[boundary]] takes exactly one of `dirichlet`, `neumann` and `robin`")),
+            _ => {
+                return Err(
+                    entry.error("a [[boundary]] takes exactly one of `dirichlet`, `neumann` and `robin`")
+                );
+            }
         };
         Ok((condition, on))
     }
@@ -118,9 +137,12 @@ impl Reader {
 /// The solid and its name.
 fn read_solid(domain: Value) -> Result<(Solid, String), Error> {
     let entries = domain.one_or_more();
-    let [name, hole, cuboid, ball, others @ ..] = entries[0].keys(["name", "hole", "box", "ball", "polygon", "curve", "z"])?;
+    let [name, hole, cuboid, ball, others @ ..] =
+        entries[0].keys(["name", "hole", "box", "ball", "polygon", "curve", "z"])?;
     let name = name.map_or(Ok("domain"), |own| own.text())?;
-    let is_plain = entries.len() == 1 && others.iter().all(Option::is_none) && !hole.map_or(Ok(false), |own| own.flag())?;
+    let is_plain = entries.len() == 1
+        && others.iter().all(Option::is_none)
+        && !hole.map_or(Ok(false), |own| own.flag())?;
     let (place, solid) = match (cuboid, ball) {
         (Some(value), None) if is_plain => {
             let [min, max] = value.required(["min", "max"])?;
@@ -130,7 +152,12 @@ fn read_solid(domain: Value) -> Result<(Solid, String), Error> {
             let [center, radius] = value.required(["center", "radius"])?;
             (value, Solid::ball(&center.numbers()?, radius.number()?))
         }
-        _ => return Err(refusal(entries[entries.len() - 1], "the domain is one `box` or one `ball`, with no holes")),
+        _ => {
+            return Err(refusal(
+                entries[entries.len() - 1],
+                "the domain is one `box` or one `ball`, with no holes",
+            ));
+        }
     };
     Ok((solid.map_err(|fault| place.error(format!("`{name}` {fault}")))?, name.to_owned()))
 }
@@ -146,7 +173,8 @@ fn piece_names(solid: &Solid, name: &str, piece: usize) -> Vec<String> {
 impl HighFile {
     /// From a document that has such a [`shape`].
     pub(super) fn of(name: &str, document: &Document) -> Result<Self, Error> {
-        let [_, parameters, domain, material, equation, boundary, quantity, exact, method, _, time] = document.root().keys(KEYS)?;
+        let [_, parameters, domain, material, equation, boundary, quantity, exact, method, _, time] =
+            document.root().keys(KEYS)?;
         for (value, what) in [
             (material, "there are no materials"),
             (quantity, "there are no quantities; --at gives values"),
@@ -158,7 +186,9 @@ impl HighFile {
         for (key, value) in parameters.map_or(Ok(Vec::new()), |own| own.entries())? {
             let names = (1..=MAX_DIM.min(solid.dim())).flat_map(|k| [format!("x{k}"), format!("n{k}")]);
             if names.into_iter().any(|own| own.eq_ignore_ascii_case(key)) {
-                return Err(value.error(format!("`{key}` is a variable here, so give the parameter another name")));
+                return Err(
+                    value.error(format!("`{key}` is a variable here, so give the parameter another name"))
+                );
             }
         }
         let (mut reader, mut problem) = (Reader { dim: solid.dim(), lines: Vec::new() }, Problem::new(solid));
@@ -169,19 +199,26 @@ impl HighFile {
         if let Some(u) = exact.as_ref().filter(|_| !has_source) {
             problem.source = problem.operator().of(u);
         }
-        let names: Vec<_> = (0..problem.solid.pieces()).map(|piece| piece_names(&problem.solid, &shape, piece)).collect();
+        let names: Vec<_> =
+            (0..problem.solid.pieces()).map(|piece| piece_names(&problem.solid, &shape, piece)).collect();
         let mut is_set = vec![false; names.len()];
         for entry in boundary.iter().flat_map(Value::one_or_more) {
             let (condition, on) = reader.condition(entry, &problem, exact.as_ref())?;
             for wanted in on.map_or(Ok(vec![shape.as_str()]), |on| on.names())? {
-                let pieces: Vec<_> = (0..names.len()).filter(|&piece| names[piece].iter().any(|own| own.eq_ignore_ascii_case(wanted))).collect();
+                let pieces: Vec<_> = (0..names.len())
+                    .filter(|&piece| names[piece].iter().any(|own| own.eq_ignore_ascii_case(wanted)))
+                    .collect();
                 if pieces.is_empty() {
                     let known = names.iter().map(|own| own[0].clone()).collect();
-                    return Err(on.unwrap_or(entry).error(rflab_pde::problem::Error::UnknownPiece { name: wanted.into(), known }));
+                    return Err(on
+                        .unwrap_or(entry)
+                        .error(rflab_pde::problem::Error::UnknownPiece { name: wanted.into(), known }));
                 }
                 for piece in pieces {
                     (problem.conditions[piece], is_set[piece]) = (condition.clone(), true);
-                    reader.lines.extend([Datum::Alpha(piece), Datum::BoundaryValue(piece)].map(|own| (own, entry.line())));
+                    reader.lines.extend(
+                        [Datum::Alpha(piece), Datum::BoundaryValue(piece)].map(|own| (own, entry.line())),
+                    );
                 }
             }
         }

@@ -24,19 +24,19 @@ use crate::formula::{Formula, Variable};
 pub const MAX_BYTES: usize = 1 << 20;
 
 /// The tables of a file.
-        const KEYS: [&str; 11] = [
-            "version",
-            "parameters",
-            "domain",
-            "material",
-            "equation",
-            "boundary",
-            "quantity",
-            "exact",
-            "method",
-            "initial",
-            "time",
-        ];
+const KEYS: [&str; 11] = [
+    "version",
+    "parameters",
+    "domain",
+    "material",
+    "equation",
+    "boundary",
+    "quantity",
+    "exact",
+    "method",
+    "initial",
+    "time",
+];
 
 /// A fault in a problem file.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -111,10 +111,15 @@ fn read_text(path: &Path) -> Result<(String, String), Error> {
 }
 
 /// The TOML of a file in a known version, with its parameters.
-fn document<'a>(name: &'a str, text: &'a str, replacements: &[(String, String)]) -> Result<Document<'a>, Error> {
+fn document<'a>(
+    name: &'a str,
+    text: &'a str,
+    replacements: &[(String, String)],
+) -> Result<Document<'a>, Error> {
     let mut document = Document::parse(name, text)?;
     let [_, parameters, .., time] = document.root().keys(KEYS)?;
-    (document.parameters, document.evolves) = (parameters::read(name, parameters, replacements)?, time.is_some());
+    (document.parameters, document.evolves) =
+        (parameters::read(name, parameters, replacements)?, time.is_some());
     let [version, ..] = document.root().keys(KEYS)?;
     if let Some(version) = version.filter(|version| version.number().ok() != Some(1.0)) {
         return Err(version.error("this program reads version 1"));

@@ -156,8 +156,15 @@ impl Draw<'_> {
         }
         if let Some(path) = facet.path(equation) {
             // Poles that crowd there have points between them.
-            let pairs = self.space.fundamental.at_fronts.windows(2).filter(|pair| pair.iter().all(|own| own.0 == piece));
-            let between = pairs.flat_map(|pair| strata(density as usize, stream).map(|t| pair[0].1 + t * (pair[1].1 - pair[0].1)));
+            let pairs = self
+                .space
+                .fundamental
+                .at_fronts
+                .windows(2)
+                .filter(|pair| pair.iter().all(|own| own.0 == piece));
+            let between = pairs.flat_map(|pair| {
+                strata(density as usize, stream).map(|t| pair[0].1 + t * (pair[1].1 - pair[0].1))
+            });
             let places = between.filter(|s| (s - low).rem_euclid(1.0) < high - low).map(|s| path.at(s));
             points.extend(places.map(|(x, normal)| BoundaryPoint { piece, x, normal }));
             let line = |fraction: f64| path.jet(low + (high - low) * fraction)[0];

@@ -11,8 +11,8 @@ mod interface;
 mod joint;
 mod patch;
 mod polar;
-mod renew;
 mod profiles;
+mod renew;
 mod rows;
 
 use rflab_core::Threads;

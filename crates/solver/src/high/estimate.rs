@@ -55,7 +55,9 @@ impl Comparison {
 fn candidates(system: &System) -> Vec<Formula> {
     let (dim, half) = (system.dim(), system.solid.half_widths());
     let names: Vec<_> = (0..dim).map(|axis| format!("x{}", axis + 1)).collect();
-    let joined = |each: &dyn Fn(&str) -> String, with: &str| names.iter().map(|x| each(x)).collect::<Vec<_>>().join(with);
+    let joined = |each: &dyn Fn(&str) -> String, with: &str| {
+        names.iter().map(|x| each(x)).collect::<Vec<_>>().join(with)
+    };
     let mut texts = vec!["1".to_owned()];
     let (squares, most) = (joined(&|x| format!("{x}^2"), "+"), if system.solid.is_ball() { 1 } else { dim });
     texts.push(format!("{most} - ({squares})"));
@@ -69,11 +71,15 @@ fn candidates(system: &System) -> Vec<Formula> {
     for x in axes.into_iter().map(|axis| &names[axis]) {
         texts.extend(["1 - X^2", "4 - (1 + X)^2", "4 - (1 - X)^2"].map(|own| own.replace('X', x)));
         for k in STEEPNESSES {
-            texts.extend(["X^2", "X", "-X"].map(|own| format!("exp({k}) - exp({k}*{})", own.replace('X', x))));
+            texts
+                .extend(["X^2", "X", "-X"].map(|own| format!("exp({k}) - exp({k}*{})", own.replace('X', x))));
         }
     }
     let variables: Vec<_> = (0..dim).map(Variable::coordinate).collect();
-    texts.iter().map(|text| Formula::parse(text, &variables).expect("the barriers are valid formulas")).collect()
+    texts
+        .iter()
+        .map(|text| Formula::parse(text, &variables).expect("the barriers are valid formulas"))
+        .collect()
 }
 
 fn most(values: impl IntoIterator<Item = f64>) -> f64 {
@@ -82,7 +88,10 @@ fn most(values: impl IntoIterator<Item = f64>) -> f64 {
 
 /// The least value, or minus infinity if one is NaN.
 fn least(values: impl IntoIterator<Item = f64>) -> f64 {
-    values.into_iter().map(|own| if own.is_nan() { f64::NEG_INFINITY } else { own }).fold(f64::INFINITY, f64::min)
+    values
+        .into_iter()
+        .map(|own| if own.is_nan() { f64::NEG_INFINITY } else { own })
+        .fold(f64::INFINITY, f64::min)
 }
 
 /// One over a positive number, and else infinity.
@@ -101,14 +110,19 @@ impl Barriers {
     /// The best pair among some closed forms. There is none if the maximum principle fails, or they cannot show it.
     pub fn of(system: &System, landmarks: &[Site], stream: &mut Stream) -> Result<Option<Self>, Error> {
         let spreads = [Spread::Arcsine, Spread::Vertices, Spread::Central];
-        let [inside, outside] =
-            [true, false].map(|is_inside| spreads.map(|own| system.draw(TRIAL_POINTS, is_inside, own, stream)).concat());
-        let (all, interior) = ([&inside[..], &outside].concat(), &system.relations[system.interior()].operator);
+        let [inside, outside] = [true, false]
+            .map(|is_inside| spreads.map(|own| system.draw(TRIAL_POINTS, is_inside, own, stream)).concat());
+        let (all, interior) =
+            ([&inside[..], &outside].concat(), &system.relations[system.interior()].operator);
         let one = Comparison::new(system, 1.0.into());
-        let (of_one, weights) = ([&inside, &outside].map(|own| one.images(system, own)), super::features::weights(&system.rows(&outside)?));
+        let (of_one, weights) = (
+            [&inside, &outside].map(|own| one.images(system, own)),
+            super::features::weights(&system.rows(&outside)?),
+        );
         let mut ranked = Vec::new();
         for function in candidates(system) {
-            let (images, height) = (system.evaluate(&interior.of(&function), &inside), most(system.evaluate(&function, &all)));
+            let (images, height) =
+                (system.evaluate(&interior.of(&function), &inside), most(system.evaluate(&function, &all)));
             for lift in LIFTS.map(|own| own * height) {
                 let lifted = images.iter().zip(&of_one[0]).map(|(own, reaction)| own + lift * reaction);
                 ranked.push(((height + lift) * inverse(least(lifted)), function.clone(), lift));
@@ -133,7 +147,12 @@ impl Barriers {
             let within = |sites: &[Site]| Ok(phi.images(system, sites).into_iter().map(inverse).collect());
             let lack = |sites: &[Site]| {
                 let weights = super::features::weights(&system.rows(sites)?);
-                Ok(phi.images(system, sites).into_iter().zip(weights).map(|own| relative((-own.0 * own.1).max(0.0), 1.0)).collect())
+                Ok(phi
+                    .images(system, sites)
+                    .into_iter()
+                    .zip(weights)
+                    .map(|own| relative((-own.0 * own.1).max(0.0), 1.0))
+                    .collect())
             };
             if largest(system, true, landmarks, &within, stream)?.is_finite()
                 && largest(system, false, landmarks, &lack, stream)? <= ROUNDING * height
@@ -144,20 +163,27 @@ impl Barriers {
         }
         let Some(phi) = found else { return Ok(None) };
         // A bowl across the flux conditions lifts them. The constant serves where each α is large.
-        let has_flux = |axis: &usize| system.solid.is_ball() || system.is_dirichlet[2 * axis..][..2].contains(&false);
-        let square = |axis: usize| &Formula::from(Variable::coordinate(axis)) * &Variable::coordinate(axis).into();
+        let has_flux =
+            |axis: &usize| system.solid.is_ball() || system.is_dirichlet[2 * axis..][..2].contains(&false);
+        let square =
+            |axis: usize| &Formula::from(Variable::coordinate(axis)) * &Variable::coordinate(axis).into();
         let bowl: Formula = (0..system.dim()).filter(has_flux).map(square).sum();
         let of_phi = phi.images(system, &inside);
         let gain = most(system.evaluate(&phi.function, &all));
-        let psis = [0.0, 0.1, 1.0].map(|depth| Comparison::new(system, &(&bowl * &depth.into()) + &1.0.into()));
+        let psis =
+            [0.0, 0.1, 1.0].map(|depth| Comparison::new(system, &(&bowl * &depth.into()) + &1.0.into()));
         let cost = |psi: &Comparison| {
-            let deficit = most(psi.images(system, &inside).into_iter().zip(&of_phi).map(|(own, phi)| -own / phi));
-            let floor = least(psi.images(system, &outside).into_iter().zip(&weights).map(|own| own.0 * own.1));
+            let deficit =
+                most(psi.images(system, &inside).into_iter().zip(&of_phi).map(|(own, phi)| -own / phi));
+            let floor =
+                least(psi.images(system, &outside).into_iter().zip(&weights).map(|own| own.0 * own.1));
             (most(system.evaluate(&psi.function, &all)) + gain * deficit) * inverse(floor)
         };
         let best = psis.into_iter().map(|psi| (cost(&psi), psi)).min_by(|a, b| a.0.total_cmp(&b.0));
         let Some((_, psi)) = best.filter(|own| own.0.is_finite()) else { return Ok(None) };
-        let mut height = |own: &Comparison| largest(system, true, &[], &|sites| Ok(system.evaluate(&own.function, sites)), stream);
+        let mut height = |own: &Comparison| {
+            largest(system, true, &[], &|sites| Ok(system.evaluate(&own.function, sites)), stream)
+        };
         Ok(Some(Self { heights: [height(&phi)?, height(&psi)?], phi, psi }))
     }
 
@@ -181,8 +207,10 @@ impl Barriers {
         threads: Threads,
     ) -> Result<f64, Error> {
         let errors = |sites: &[Site], added: &[f64]| {
-            let (residuals, influences) = (fit.residuals(system, sites, threads)?, self.influences(system, sites));
-            let error = |i: usize| relative((residuals[i] + added.get(i).unwrap_or(&0.0)) * influences[i], 1.0);
+            let (residuals, influences) =
+                (fit.residuals(system, sites, threads)?, self.influences(system, sites));
+            let error =
+                |i: usize| relative((residuals[i] + added.get(i).unwrap_or(&0.0)) * influences[i], 1.0);
             Ok((0..sites.len()).map(error).collect::<Vec<_>>())
         };
         let outside = ON_MAXIMUM * largest(system, false, landmarks, &|sites| errors(sites, &[]), stream)?;
@@ -190,7 +218,9 @@ impl Barriers {
             let deficits = self.psi.images(system, sites).into_iter().map(|own| (-own).max(0.0));
             errors(sites, &deficits.map(|own| own * outside / self.heights[1]).collect::<Vec<_>>())
         };
-        let sites = [Spread::Uniform, Spread::Central].map(|own| system.draw(MEAN_POINTS, true, own, stream)).concat();
+        let sites = [Spread::Uniform, Spread::Central]
+            .map(|own| system.draw(MEAN_POINTS, true, own, stream))
+            .concat();
         let mean = norm(inside(&sites)?) / (sites.len() as f64).sqrt();
         let weighted = |sites: &[Site]| {
             let errors = inside(sites)?.into_iter().zip(depths(system, sites)?);

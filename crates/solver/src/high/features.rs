@@ -94,9 +94,14 @@ impl Features {
             || {
                 let (mut result, mut product) = (rows.value.clone(), vec![1.0; count]);
                 for (coefficients, terms) in &rows.second {
-                    add_multiple(&mut result, -terms.iter().map(|&(i, j, own)| own * w[i] * w[j]).sum::<f64>(), coefficients);
+                    add_multiple(
+                        &mut result,
+                        -terms.iter().map(|&(i, j, own)| own * w[i] * w[j]).sum::<f64>(),
+                        coefficients,
+                    );
                 }
-                let (mut angles, mut slopes, mut cosines) = (vec![*phase; count], vec![0.0; count], vec![0.0; count]);
+                let (mut angles, mut slopes, mut cosines) =
+                    (vec![*phase; count], vec![0.0; count], vec![0.0; count]);
                 let mut multiply = |angles: &mut [f64], slopes: Option<&[f64]>| {
                     match slopes {
                         Some(_) => sin_cos_in_place(angles, &mut cosines),
@@ -106,7 +111,9 @@ impl Features {
                         }
                     }
                     result.iter_mut().zip(&cosines).for_each(|(own, cos)| *own *= cos);
-                    for (((own, product), slope), sin) in result.iter_mut().zip(&product).zip(slopes.unwrap_or(&[])).zip(&*angles) {
+                    for (((own, product), slope), sin) in
+                        result.iter_mut().zip(&product).zip(slopes.unwrap_or(&[])).zip(&*angles)
+                    {
                         *own -= product * slope * sin;
                     }
                     product.iter_mut().zip(&cosines).for_each(|(own, cos)| *own *= cos);
@@ -136,13 +143,17 @@ impl Features {
     fn sites(&self, system: &System, stream: &mut Stream) -> Vec<Site> {
         let mut all = Vec::new();
         for (is_inside, share) in [true, false].into_iter().zip(ROWS) {
-            let mut sites = system.draw((share * self.columns() as f64) as usize, is_inside, Spread::Arcsine, stream);
+            let mut sites =
+                system.draw((share * self.columns() as f64) as usize, is_inside, Spread::Arcsine, stream);
             let moved = sites.len() / MOVED;
             for site in &mut sites[..moved] {
                 let (w, share) = (self.waves[stream.index(self.waves.len())].0, stream.uniform().sqrt());
                 let (length, sign) = (norm(w), stream.sign());
-                let far = |w: f64| if system.solid.is_ball() { w / length } else { w.signum() * f64::from(w != 0.0) };
-                site.x = std::array::from_fn(|axis| share * sign * far(w[axis]) + (1.0 - share) * site.x[axis]);
+                let far = |w: f64| {
+                    if system.solid.is_ball() { w / length } else { w.signum() * f64::from(w != 0.0) }
+                };
+                site.x =
+                    std::array::from_fn(|axis| share * sign * far(w[axis]) + (1.0 - share) * site.x[axis]);
                 *site = system.project(*site);
             }
             all.extend(sites);
@@ -157,7 +168,8 @@ impl Features {
         let mut triangle = Mat::zeros(size + 1, size + 1);
         // The data are scaled, so that their squares neither overflow nor vanish.
         let mut unit = 1.0;
-        for (number, chunk) in sites.chunks(sites.len().div_ceil(sites.len().div_ceil(FACTORED))).enumerate() {
+        for (number, chunk) in sites.chunks(sites.len().div_ceil(sites.len().div_ceil(FACTORED))).enumerate()
+        {
             let rows = system.rows(chunk)?;
             let weights = weights(&rows);
             let mut matrix = Mat::<f64>::zeros(chunk.len(), size + 1);
@@ -165,7 +177,11 @@ impl Features {
             let mut columns: Vec<_> = columns.map(|own| own.as_slice_mut()).collect();
             threads.for_each(&mut columns, |j, column| {
                 let values = if j < size { self.column(j, &rows) } else { rows.data.clone() };
-                column.iter_mut().zip(values).zip(&weights).for_each(|((own, value), weight)| *own = value * weight);
+                column
+                    .iter_mut()
+                    .zip(values)
+                    .zip(&weights)
+                    .for_each(|((own, value), weight)| *own = value * weight);
             });
             if number == 0 {
                 let share = (sites.len() as f64 / chunk.len() as f64).sqrt();
@@ -177,14 +193,19 @@ impl Features {
         }
         let mut coefficients = triangle.submatrix(0, size, size, 1).to_owned();
         solve_upper(triangle.submatrix(0, 0, size, size), coefficients.as_mut(), Threads::One);
-        Ok(Fit { features: self, coefficients: coefficients.col_as_slice(0).iter().map(|own| own * unit).collect() })
+        Ok(Fit {
+            features: self,
+            coefficients: coefficients.col_as_slice(0).iter().map(|own| own * unit).collect(),
+        })
     }
 }
 
 /// One over each row's size on a typical function of size 1.
 pub fn weights(rows: &Rows) -> Vec<f64> {
     let sizes = rows.sizes().into_iter().zip(&rows.value);
-    sizes.map(|([second, first], value)| 1.0 / (TYPICAL[0] * second + TYPICAL[1] * first + value.abs())).collect()
+    sizes
+        .map(|([second, first], value)| 1.0 / (TYPICAL[0] * second + TYPICAL[1] * first + value.abs()))
+        .collect()
 }
 
 impl Fit {
@@ -198,7 +219,9 @@ impl Fit {
 
     pub fn values(&self, sites: &[Site], threads: Threads) -> Vec<f64> {
         let chunks: Vec<_> = sites.chunks(EVALUATED).collect();
-        threads.map(chunks.len(), |k| self.applied(&Rows::of_values(self.features.is_even.len(), chunks[k]))).concat()
+        threads
+            .map(chunks.len(), |k| self.applied(&Rows::of_values(self.features.is_even.len(), chunks[k])))
+            .concat()
     }
 
     /// The modulus of the residual at each site. It is infinite where it is NaN.
@@ -206,7 +229,8 @@ impl Fit {
         let chunks: Vec<_> = sites.chunks(EVALUATED).collect();
         let of_chunk = |k: usize| {
             let rows = system.rows(chunks[k])?;
-            let residuals = self.applied(&rows).into_iter().zip(&rows.data).map(|(left, right)| (left - right).abs());
+            let residuals =
+                self.applied(&rows).into_iter().zip(&rows.data).map(|(left, right)| (left - right).abs());
             Ok(residuals.map(|own| if own.is_nan() { f64::INFINITY } else { own }).collect::<Vec<_>>())
         };
         Ok(threads.map(chunks.len(), of_chunk).into_iter().collect::<Result<Vec<_>, Error>>()?.concat())
@@ -237,7 +261,8 @@ impl Fit {
             for (k, &i) in axes.iter().enumerate() {
                 gradient[i] += value * rates[i];
                 for &j in axes[..k].iter().take(mixed.len()) {
-                    mixed[i * dim + j] += value * if is_even[i] || is_even[j] { rates[i] * rates[j] } else { -w[i] * w[j] };
+                    mixed[i * dim + j] +=
+                        value * if is_even[i] || is_even[j] { rates[i] * rates[j] } else { -w[i] * w[j] };
                 }
             }
         }

@@ -40,7 +40,9 @@ impl Law {
         }
         let frequency = |number: usize| {
             let mut w = [0.0; MAX_DIM];
-            let mut spread = |axes: &[usize]| axes.iter().for_each(|&i| w[i] = stream.normal() / (axes.len() as f64).sqrt());
+            let mut spread = |axes: &[usize]| {
+                axes.iter().for_each(|&i| w[i] = stream.normal() / (axes.len() as f64).sqrt())
+            };
             match self {
                 Self::Isotropic => spread(&Vec::from_iter(0..dim)),
                 Self::Axes => spread(&[number % dim]),
@@ -69,7 +71,9 @@ impl Law {
                 let gradients: Vec<_> = sites.iter().map(|site| fit.derivatives(&site.x, &mut [])).collect();
                 Svd::new(Mat::from_fn(SAMPLES, dim, |k, i| gradients[k][i]).as_ref()).ok().and_then(|svd| {
                     let size = Some(norm(svd.values.iter().copied())).filter(|own| own.is_normal())?;
-                    Some(Self::Stretched(Mat::from_fn(dim, dim, |i, j| svd.right[(i, j)] * svd.values[j] / size)))
+                    Some(Self::Stretched(Mat::from_fn(dim, dim, |i, j| {
+                        svd.right[(i, j)] * svd.values[j] / size
+                    })))
                 })
             }
             Self::Pairs(pairs) => {

@@ -97,7 +97,9 @@ impl Solution {
     /// Likewise ∇u. The estimate does not cover it.
     pub fn gradient(&self, points: &[f64]) -> Vec<Vec<f64>> {
         let (sites, half) = (self.sites(points), self.system.solid.half_widths());
-        let at = |i: usize| self.fit.derivatives(&sites[i].x, &mut []).iter().zip(half).map(|own| own.0 / own.1).collect();
+        let at = |i: usize| {
+            self.fit.derivatives(&sites[i].x, &mut []).iter().zip(half).map(|own| own.0 / own.1).collect()
+        };
         self.options.threads.map(sites.len(), at)
     }
 
@@ -106,11 +108,17 @@ impl Solution {
     pub fn compare(&mut self, exact: &Formula, points: &[f64]) -> f64 {
         let exact = localised(&self.system.solid, self.system.interior(), exact);
         let errors = |sites: &[Site]| {
-            let pairs = self.fit.values(sites, self.options.threads).into_iter().zip(self.system.evaluate(&exact, sites));
+            let pairs = self
+                .fit
+                .values(sites, self.options.threads)
+                .into_iter()
+                .zip(self.system.evaluate(&exact, sites));
             Ok(pairs.map(|(u, right)| if right.is_finite() { (u - right).abs() } else { 0.0 }).collect())
         };
-        let (starts, mut stream) = ([self.sites(points), self.landmarks.clone()].concat(), Stream::new(0, &["compare"]));
-        let error = relative(largest(&self.system, true, &starts, &errors, &mut stream).unwrap_or(0.0), self.scale);
+        let (starts, mut stream) =
+            ([self.sites(points), self.landmarks.clone()].concat(), Stream::new(0, &["compare"]));
+        let error =
+            relative(largest(&self.system, true, &starts, &errors, &mut stream).unwrap_or(0.0), self.scale);
         if error > self.accuracy.estimate + ROUNDING {
             let reason = self.accuracy.shortfall.unwrap_or(Shortfall::ContradictedSomewhere { error });
             (self.accuracy.estimate, self.accuracy.shortfall) = (error, Some(reason));
@@ -131,14 +139,23 @@ pub fn solve(problem: &Problem, options: &Options) -> Result<Solution, Error> {
         return Err(Error::FreeLevel);
     }
     let Survey { unenclosed, landmarks } = Survey::of(&system, &mut stream)?;
-    let (is_even, barriers) = (system.symmetries(&mut stream)?, Barriers::of(&system, &landmarks, &mut stream)?);
-    let kinds = [(true, Spread::Arcsine), (true, Spread::Central), (false, Spread::Arcsine), (false, Spread::Vertices)];
-    let scored = kinds.map(|(is_inside, spread)| system.draw(SCORED, is_inside, spread, &mut stream)).concat();
+    let (is_even, barriers) =
+        (system.symmetries(&mut stream)?, Barriers::of(&system, &landmarks, &mut stream)?);
+    let kinds = [
+        (true, Spread::Arcsine),
+        (true, Spread::Central),
+        (false, Spread::Arcsine),
+        (false, Spread::Vertices),
+    ];
+    let scored =
+        kinds.map(|(is_inside, spread)| system.draw(SCORED, is_inside, spread, &mut stream)).concat();
     let influences = match &barriers {
         Some(barriers) => barriers.influences(&system, &scored),
         None => features::weights(&system.rows(&scored)?),
     };
-    let void = unenclosed.map(|datum| Shortfall::Unenclosed { datum }).or(barriers.is_none().then_some(Shortfall::NoBarrier));
+    let void = unenclosed
+        .map(|datum| Shortfall::Unenclosed { datum })
+        .or(barriers.is_none().then_some(Shortfall::NoBarrier));
     let mut search = Search {
         system: &system,
         barriers: barriers.as_ref().filter(|_| void.is_none()),
@@ -158,7 +175,8 @@ pub fn solve(problem: &Problem, options: &Options) -> Result<Solution, Error> {
     if !scale.is_finite() {
         return Err(Error::Overflow);
     }
-    let accuracy = Accuracy { estimate, shortfall, features: fit.features.columns(), patches: 1, is_sampled: false };
+    let accuracy =
+        Accuracy { estimate, shortfall, features: fit.features.columns(), patches: 1, is_sampled: false };
     Ok(Solution { accuracy, system, fit, landmarks, scale, options: *options })
 }
 
@@ -212,9 +230,12 @@ impl Search<'_> {
             return Ok(());
         }
         let Self { system, threads, .. } = *self;
-        let sizes = |sites: &[Site]| Ok(fit.values(sites, threads).into_iter().map(|own| relative(own.abs(), 1.0)).collect());
+        let sizes = |sites: &[Site]| {
+            Ok(fit.values(sites, threads).into_iter().map(|own| relative(own.abs(), 1.0)).collect())
+        };
         let scale = largest(system, true, self.landmarks, &sizes, &mut self.stream)?;
-        let error = self.barriers.map(|own| own.error(system, fit, self.landmarks, &mut self.stream, threads));
+        let error =
+            self.barriers.map(|own| own.error(system, fit, self.landmarks, &mut self.stream, threads));
         let error = error.unwrap_or(Ok(f64::INFINITY))? + ROUNDING * scale + f64::EPSILON * fit.bulk();
         let estimate = relative(error, (scale - error).max(0.0)).min(1.0 + relative(error, scale));
         if estimate <= self.estimate() {
@@ -229,9 +250,11 @@ impl Search<'_> {
         let features = Features::new(&self.is_even, frequencies, &mut self.stream);
         let fit = features.fit(self.system, &mut self.stream, self.threads)?;
         let residuals = fit.residuals(self.system, &self.scored, self.threads)?;
-        let errors: Vec<_> = residuals.iter().zip(&self.influences).map(|own| relative(own.0 * own.1, 1.0)).collect();
+        let errors: Vec<_> =
+            residuals.iter().zip(&self.influences).map(|own| relative(own.0 * own.1, 1.0)).collect();
         let (inside, outside) = errors.split_at(errors.len() / 2);
-        let score = outside.iter().copied().fold(0.0, f64::max) + norm(inside.iter().copied()) / (inside.len() as f64).sqrt();
+        let score = outside.iter().copied().fold(0.0, f64::max)
+            + norm(inside.iter().copied()) / (inside.len() as f64).sqrt();
         let size = self.size(&fit);
         if score <= self.tolerance * size / 2.0 {
             self.judge(&fit)?;
@@ -253,7 +276,8 @@ impl Search<'_> {
 
     /// The best trial with the first number of waves, after the band has been widened for as long as that helps.
     fn widened(&mut self, law: &Law, bands: &[f64]) -> Result<Trial, Error> {
-        let (mut best, mut widest) = (self.best_of(law, bands, FIRST_WAVES)?, bands.iter().copied().fold(0.0, f64::max));
+        let (mut best, mut widest) =
+            (self.best_of(law, bands, FIRST_WAVES)?, bands.iter().copied().fold(0.0, f64::max));
         while best.band == widest && widest < WIDEST_BAND && !self.is_done() {
             widest *= 2.0;
             best = better(best, self.trial(law, widest, FIRST_WAVES)?);
@@ -285,7 +309,10 @@ impl Search<'_> {
         for (kind, bands) in [(Law::Axes, [2.0, 4.0]), (Law::pairs(self.system.dim()), [1.0, 2.0])] {
             if !self.is_done() && self.system.dim() > 1 {
                 let first = self.widened(&kind, &bands)?;
-                adapted = better(adapted, if matches!(kind, Law::Axes) { first } else { self.learn(&kind, first)? });
+                adapted = better(
+                    adapted,
+                    if matches!(kind, Law::Axes) { first } else { self.learn(&kind, first)? },
+                );
             }
         }
         let (mut fallback, mut waves) = (isotropic.band, FIRST_WAVES);
@@ -308,10 +335,13 @@ impl Search<'_> {
             let law = last.law.learnt(self.system, &last.fit, &mut self.stream);
             let multiples = match waves {
                 MAX_WAVES => vec![f64::sqrt(trend)],
-                _ if 2 * waves == MAX_WAVES => vec![1.0, if trend < 1.0 { NEXT_BANDS[2] } else { NEXT_BANDS[1] }],
+                _ if 2 * waves == MAX_WAVES => {
+                    vec![1.0, if trend < 1.0 { NEXT_BANDS[2] } else { NEXT_BANDS[1] }]
+                }
                 _ => NEXT_BANDS.to_vec(),
             };
-            let mut next = self.best_of(&law, &multiples.iter().map(|own| own * last.band).collect::<Vec<_>>(), waves)?;
+            let mut next =
+                self.best_of(&law, &multiples.iter().map(|own| own * last.band).collect::<Vec<_>>(), waves)?;
             trend = next.band / last.band;
             let has_stalled = PREFERENCE * next.score > last.score && !matches!(law, Law::Isotropic);
             if has_stalled && waves < MAX_WAVES && !self.is_done() {

@@ -4,9 +4,9 @@
 //! coordinates, which shows that it has no jump, no kink and nothing narrow along an axis. A peak that is broad along each
 //! axis may still fill no volume, so the extremes of the formula's parts are found too, and the estimate looks there.
 
+use rflab_core::Threads;
 use rflab_core::dense::{Cholesky, Mat};
 use rflab_core::random::Stream;
-use rflab_core::Threads;
 use rflab_formula::{Enclosure, Formula, Interval, MAX_DIM, Variable};
 use rflab_problem::Datum;
 
@@ -42,8 +42,11 @@ impl Survey {
         let mut landmarks = Vec::new();
         for is_inside in [true, false] {
             let mut parts: Vec<(usize, usize, Formula)> = Vec::new();
-            for &(piece, _, formula) in formulas.iter().filter(|own| (own.0 == system.interior()) == is_inside) {
-                let axes = |own: &Formula| (0..system.dim()).filter(|&i| own.uses(Variable::coordinate(i))).count();
+            for &(piece, _, formula) in
+                formulas.iter().filter(|own| (own.0 == system.interior()) == is_inside)
+            {
+                let axes =
+                    |own: &Formula| (0..system.dim()).filter(|&i| own.uses(Variable::coordinate(i))).count();
                 let own = formula.terms_and_arguments().into_iter().map(|own| (axes(&own), piece, own));
                 parts.extend(own.filter(|own| own.0 > 1));
             }
@@ -90,7 +93,10 @@ fn extreme(system: &System, piece: usize, formula: &Formula, sign: f64, stream: 
             };
             let sites: Vec<_> = (0..VALUES).map(moved).chain([best]).collect();
             let values = system.evaluate(formula, &sites).into_iter().map(|own| sign * own).zip(sites);
-            best = values.filter(|own| !own.0.is_nan()).max_by(|a, b| a.0.total_cmp(&b.0)).map_or(best, |own| own.1);
+            best = values
+                .filter(|own| !own.0.is_nan())
+                .max_by(|a, b| a.0.total_cmp(&b.0))
+                .map_or(best, |own| own.1);
         }
     }
     best

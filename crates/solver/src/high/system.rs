@@ -43,7 +43,9 @@ impl Relation {
             None => [Datum::Source, Datum::Reaction, Datum::Advection],
         };
         let second = second.iter().map(|own| (Datum::Diffusion, &own.0));
-        second.chain(gradient.iter().map(move |own| (of_gradient, own))).chain([(of_value, value), (datum, &self.datum)])
+        second
+            .chain(gradient.iter().map(move |own| (of_gradient, own)))
+            .chain([(of_value, value), (datum, &self.datum)])
     }
 }
 
@@ -70,13 +72,22 @@ impl Rows {
     /// Those of u itself.
     pub fn of_values(dim: usize, sites: &[Site]) -> Self {
         let (x, count) = (coordinates(dim, sites), sites.len());
-        Self { x, value: vec![1.0; count], gradient: vec![Vec::new(); dim], second: Vec::new(), data: vec![0.0; count] }
+        Self {
+            x,
+            value: vec![1.0; count],
+            gradient: vec![Vec::new(); dim],
+            second: Vec::new(),
+            data: vec![0.0; count],
+        }
     }
 
     /// For each row: the sum of the diffusion's diagonal, and that of the moduli of the first derivatives' coefficients.
     pub fn sizes(&self) -> Vec<[f64; 2]> {
-        let traces: Vec<f64> =
-            self.second.iter().map(|own| own.1.iter().filter(|own| own.0 == own.1).map(|own| -own.2).sum()).collect();
+        let traces: Vec<f64> = self
+            .second
+            .iter()
+            .map(|own| own.1.iter().filter(|own| own.0 == own.1).map(|own| -own.2).sum())
+            .collect();
         let size = |i: usize| {
             let first = self.gradient.iter().filter_map(|own| own.get(i)).map(|own| own.abs());
             [self.second.iter().zip(&traces).map(|(own, trace)| own.0[i] * trace).sum(), first.sum()]
@@ -90,7 +101,9 @@ fn coordinates(dim: usize, sites: &[Site]) -> Vec<Vec<f64>> {
 }
 
 fn on_columns(formula: &Formula, x: &[Vec<f64>]) -> Vec<f64> {
-    formula.at_each(x[0].len(), &|variable| variable.axis().and_then(|axis| x.get(axis)).map_or(&[f64::NAN], |own| own))
+    formula.at_each(x[0].len(), &|variable| {
+        variable.axis().and_then(|axis| x.get(axis)).map_or(&[f64::NAN], |own| own)
+    })
 }
 
 impl System {
@@ -98,9 +111,11 @@ impl System {
         let (solid, dim) = (&problem.solid, problem.solid.dim());
         let relation = |piece: usize, Operator { value, gradient, second }: Operator, datum: &Formula| {
             let (local, half) = (|formula: &Formula| localised(solid, piece, formula), solid.half_widths());
-            let gradient = gradient.iter().zip(half).map(|(own, half)| &local(own) / &(*half).into()).collect();
+            let gradient =
+                gradient.iter().zip(half).map(|(own, half)| &local(own) / &(*half).into()).collect();
             let scaled = |&(i, j, multiple): &(usize, usize, f64)| (i, j, multiple / half[i] / half[j]);
-            let second = second.iter().map(|own| (local(&own.0), own.1.iter().map(scaled).collect())).collect();
+            let second =
+                second.iter().map(|own| (local(&own.0), own.1.iter().map(scaled).collect())).collect();
             Relation { operator: Operator { value: local(&value), gradient, second }, datum: local(datum) }
         };
         let identity = Operator { value: 1.0.into(), gradient: vec![0.0.into(); dim], second: Vec::new() };
@@ -110,8 +125,14 @@ impl System {
         });
         Self {
             solid: solid.clone(),
-            relations: conditions.chain([relation(solid.pieces(), problem.operator(), &problem.source)]).collect(),
-            is_dirichlet: problem.conditions.iter().map(|own| matches!(own, Condition::Dirichlet(_))).collect(),
+            relations: conditions
+                .chain([relation(solid.pieces(), problem.operator(), &problem.source)])
+                .collect(),
+            is_dirichlet: problem
+                .conditions
+                .iter()
+                .map(|own| matches!(own, Condition::Dirichlet(_)))
+                .collect(),
         }
     }
 
@@ -153,7 +174,8 @@ impl System {
         let mut rows = Rows::of_values(self.dim(), sites);
         for (piece, (places, x)) in self.groups(sites) {
             let relation = &self.relations[piece];
-            let mut second: Vec<_> = relation.operator.second.iter().map(|own| (Vec::new(), own.1.clone())).collect();
+            let mut second: Vec<_> =
+                relation.operator.second.iter().map(|own| (Vec::new(), own.1.clone())).collect();
             let columns = second.iter_mut().map(|own| &mut own.0).chain(&mut rows.gradient);
             let formulas = relation.formulas((piece < self.interior()).then_some(piece));
             for (column, (datum, formula)) in columns.chain([&mut rows.value, &mut rows.data]).zip(formulas) {
@@ -181,7 +203,9 @@ impl System {
             let length = norm(x.iter().copied());
             match length {
                 0.0 => x[0] = f64::from(site.piece < self.interior()),
-                _ if length > 1.0 || site.piece < self.interior() => x.iter_mut().for_each(|own| *own /= length),
+                _ if length > 1.0 || site.piece < self.interior() => {
+                    x.iter_mut().for_each(|own| *own /= length)
+                }
                 _ => {}
             }
         } else {
@@ -195,7 +219,8 @@ impl System {
     pub fn draw(&self, count: usize, is_inside: bool, spread: Spread, stream: &mut Stream) -> Vec<Site> {
         let dim = self.dim();
         let site = |number: usize| {
-            let (mut x, piece) = ([0.0; MAX_DIM], if is_inside { self.interior() } else { number % self.interior() });
+            let (mut x, piece) =
+                ([0.0; MAX_DIM], if is_inside { self.interior() } else { number % self.interior() });
             let mut factor = if matches!(spread, Spread::Central) { stream.uniform() } else { 1.0 };
             if self.solid.is_ball() {
                 x[..dim].iter_mut().for_each(|own| *own = stream.normal());
@@ -223,12 +248,20 @@ impl System {
     pub fn symmetries(&self, stream: &mut Stream) -> Result<Vec<bool>, Error> {
         const POINTS: usize = 80;
         const ROUNDING: f64 = 1e-13;
-        let sites = [true, false].map(|is_inside| self.draw(POINTS, is_inside, Spread::Arcsine, stream)).concat();
+        let sites =
+            [true, false].map(|is_inside| self.draw(POINTS, is_inside, Spread::Arcsine, stream)).concat();
         let rows = self.rows(&sites)?;
         let is_symmetric = |axis: usize| {
             let mirror = |&Site { mut x, piece }: &Site| {
                 x[axis] = -x[axis];
-                Site { x, piece: if self.solid.face(piece).is_some_and(|own| own.0 == axis) { piece ^ 1 } else { piece } }
+                Site {
+                    x,
+                    piece: if self.solid.face(piece).is_some_and(|own| own.0 == axis) {
+                        piece ^ 1
+                    } else {
+                        piece
+                    },
+                }
             };
             let other = self.rows(&sites.iter().map(mirror).collect::<Vec<_>>())?;
             let agree = |a: &[f64], b: &[f64], sign: f64| {
@@ -238,8 +271,14 @@ impl System {
             let is_unmixed = |own: &(usize, usize, f64)| own.0 == own.1 || own.0 != axis && own.1 != axis;
             Ok(agree(&rows.data, &other.data, 1.0)
                 && agree(&rows.value, &other.value, 1.0)
-                && (0..self.dim()).all(|i| agree(&rows.gradient[i], &other.gradient[i], if i == axis { -1.0 } else { 1.0 }))
-                && rows.second.iter().zip(&other.second).all(|(a, b)| agree(&a.0, &b.0, 1.0) && a.1.iter().all(is_unmixed)))
+                && (0..self.dim()).all(|i| {
+                    agree(&rows.gradient[i], &other.gradient[i], if i == axis { -1.0 } else { 1.0 })
+                })
+                && rows
+                    .second
+                    .iter()
+                    .zip(&other.second)
+                    .all(|(a, b)| agree(&a.0, &b.0, 1.0) && a.1.iter().all(is_unmixed)))
         };
         (0..self.dim()).map(is_symmetric).collect()
     }
@@ -253,9 +292,9 @@ pub fn localised(solid: &Solid, piece: usize, formula: &Formula) -> Formula {
             let local = face.filter(|own| own.0 == axis).map_or(Formula::from(variable), |own| own.1.into());
             Some(&(&local * &solid.half_widths()[axis].into()) + &solid.center()[axis].into())
         }
-        (_, Some(axis)) => {
-            Some(face.map_or(Variable::coordinate(axis).into(), |own| (f64::from(own.0 == axis) * own.1).into()))
-        }
+        (_, Some(axis)) => Some(
+            face.map_or(Variable::coordinate(axis).into(), |own| (f64::from(own.0 == axis) * own.1).into()),
+        ),
         _ => None,
     })
 }

@@ -51,7 +51,8 @@ pub fn solve(problem: &Problem, options: &Options) -> Result<Solution, Error> {
     let blind = |tolerance: f64| survey_blind(&laws, &[Vec::new()], 0.0, tolerance);
     let mixes =
         |field: &Field| field.uses_solution() && Variable::COORDINATES.into_iter().any(|own| field.uses(own));
-    let is_sheared = problem.diffusion.fields().iter().any(|own| Variable::GRADIENT.iter().any(|&slope| own.uses(slope)));
+    let is_sheared =
+        problem.diffusion.fields().iter().any(|own| Variable::GRADIENT.iter().any(|&slope| own.uses(slope)));
     if laws.parts.len() == 1 && !is_sheared && !problem.data().any(mixes) {
         return Ok(attempt(&laws, blind(options.tolerance)?, Start::Guess, options)?.0);
     }
@@ -103,7 +104,8 @@ fn attempt(
     options: &Options,
 ) -> Result<(Solution, Levels), Error> {
     let tangent = Tangent::new(laws, frozen.clone());
-    let (is_rough, start) = (matches!(start, Start::Rough), if let Start::From(locals) = start { locals } else { &[] });
+    let (is_rough, start) =
+        (matches!(start, Start::Rough), if let Start::From(locals) = start { locals } else { &[] });
     if !start.is_empty() {
         tangent.set(start.to_vec(), 0.0, 0.0);
         survey.refit_corners(&tangent.equation).map_err(Error::AtIterate)?;

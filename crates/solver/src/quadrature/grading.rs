@@ -63,11 +63,15 @@ impl<'a> Grading<'a> {
                     return crossings(distance, chord(through[1]), &values).iter().map(|x| x[0]).collect();
                 }
                 let chords = (0..CHORDS).map(|j| chord(bounds.at([(j as f64 + 0.5) / CHORDS as f64; 3])[1]));
-                let tangents = chords.flat_map(|line| turns(distance, line).into_iter().map(move |t| line(t)[0]));
-                let upright = tangents.flat_map(|x| crossings(distance, |t| [x, bounds.at([t; 3])[1], 0.0], &values));
+                let tangents =
+                    chords.flat_map(|line| turns(distance, line).into_iter().map(move |t| line(t)[0]));
+                let upright =
+                    tangents.flat_map(|x| crossings(distance, |t| [x, bounds.at([t; 3])[1], 0.0], &values));
                 let on_facets = region.facets.iter().flat_map(|facet| {
                     let ([low, high], path) = (facet.span, facet.path(equation));
-                    path.map_or_else(Vec::new, |path| crossings(distance, |t| path.jet(low + t * (high - low))[0], &values))
+                    path.map_or_else(Vec::new, |path| {
+                        crossings(distance, |t| path.jet(low + t * (high - low))[0], &values)
+                    })
                 });
                 let sides = upright.chain(on_facets).map(|x| x[1]);
                 let mut levels: Vec<_> = sides.collect();

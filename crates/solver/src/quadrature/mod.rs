@@ -198,8 +198,8 @@ fn rule(
             spans.into_iter().flat_map(divide).collect()
         };
         let rule_on = |[low, high]: [f64; 2]| {
-            let is_short =
-                plan.marks.len() + gradings.len() > 0 && high - low < NARROW * region.bounds.half_widths()[axis];
+            let is_short = plan.marks.len() + gradings.len() > 0
+                && high - low < NARROW * region.bounds.half_widths()[axis];
             if is_short { &short } else { &whole }
         };
         let mut finer = Vec::new();

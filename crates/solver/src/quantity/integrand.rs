@@ -119,7 +119,10 @@ impl<'a> Integrand<'a> {
                     own.breaks.iter().map(|own| Mark::plane(own.axis, local(own.bounds).center()[own.axis])),
                 );
                 // The rules follow a front by themselves.
-                let cells = survey.cells.iter().filter(|cell| !survey.fronts.iter().any(|front| front.explains(cell)));
+                let cells = survey
+                    .cells
+                    .iter()
+                    .filter(|cell| !survey.fronts.iter().any(|front| front.explains(cell)));
                 part.marks.extend(cells.map(|cell| Mark { bounds: cell.bounds, axes: cell.is_rough }));
                 part.marks.retain(|mark| mark.axes.contains(&true));
             }
@@ -142,7 +145,8 @@ impl<'a> Integrand<'a> {
                             });
                     }
                     let ends = cells.iter().flat_map(|cell| [cell.bounds.min[0], cell.bounds.max[0]]);
-                    let path = equation.domain.pieces()[piece].surface.path().filter(|_| !survey.fronts.is_empty());
+                    let path =
+                        equation.domain.pieces()[piece].surface.path().filter(|_| !survey.fronts.is_empty());
                     let ends = ends.chain(path.into_iter().flat_map(|path| {
                         let measure = survey.across_fronts(|s| path.jet(s)[0]);
                         let panels = (PANELS_AT_FRONT * measure.total()) as usize;

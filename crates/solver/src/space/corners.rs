@@ -80,8 +80,7 @@ impl CornerFunctions {
         reach: f64,
     ) -> Self {
         let degree = (DEGREES_PER_FULL_ORDER * order).ceil() as usize;
-        let mut families =
-            families(corner, Resolution { degree, frequency: 0.0, digits: 0 }, equation);
+        let mut families = families(corner, Resolution { degree, frequency: 0.0, digits: 0 }, equation);
         for family in &mut families {
             family.terms.retain(|term| family.base + term.0 as f64 <= order);
         }

@@ -57,7 +57,8 @@ pub struct Family {
 
 /// The terms up to an order that grows with the resolution.
 pub fn families(corner: &Corner, resolution: Resolution, equation: &Equation) -> Vec<Family> {
-    let (homogeneous, most_full) = (equation.homogeneous, if equation.dim() == 3 { MOST_AT_EDGE } else { MOST_FULL });
+    let (homogeneous, most_full) =
+        (equation.homogeneous, if equation.dim() == 3 { MOST_AT_EDGE } else { MOST_FULL });
     let order =
         (ORDER_PER_DEGREE * resolution.degree as f64).max(resolution.digits.min(MOST_ORDER) as f64) + MARGIN;
     let coupled = match corner.coupling {

@@ -101,8 +101,12 @@ impl FundamentalSolutions {
             solutions.counts.push(count);
         }
         let pieces = domain.pieces().iter().enumerate();
-        for (piece, own) in pieces.filter(|(_, own)| own.surface.bounds().gap(&region.bounds) <= REACH * radius) {
-            let Some((path, measure)) = own.surface.path().zip(survey.along_fronts(equation, piece, FRONT_REACH * radius)) else {
+        for (piece, own) in
+            pieces.filter(|(_, own)| own.surface.bounds().gap(&region.bounds) <= REACH * radius)
+        {
+            let Some((path, measure)) =
+                own.surface.path().zip(survey.along_fronts(equation, piece, FRONT_REACH * radius))
+            else {
                 continue;
             };
             let count = (LOOP_DENSITY * digits as f64 * measure.total() / FRONT_DEPTH) as usize;

@@ -81,7 +81,9 @@ impl Continuation {
             let across = jets.iter().map(|jet| difference(jet[0], x)).filter(is_apart);
             let across = across.map(|gap| GAP * dot(gap, normal) / dot(gap, gap));
             let mirrored = others.iter().filter(|_| j.is_multiple_of(MIRROR_STRIDE));
-            let mirrored = mirrored.filter_map(|piece| piece.surface.path()).map(|other| MIRROR / mirror(jets[j], other));
+            let mirrored = mirrored
+                .filter_map(|piece| piece.surface.path())
+                .map(|other| MIRROR / mirror(jets[j], other));
             1.0 / across.chain(mirrored).fold(bend.max(1.0 / farthest), f64::max)
         };
         let limits: Vec<_> = (0..=count).map(limit).collect();
@@ -106,7 +108,8 @@ fn mirror([x, velocity, acceleration]: [Point; 3], other: &Path) -> f64 {
     let [y, tangent, bend] = other.jet(other.nearest(x));
     let (gap, across) = (distance(x, y), difference(y, x));
     let slope = |velocity: Point| (dot(velocity, across) / gap).abs() / dot(velocity, velocity).sqrt();
-    let curvature = |velocity: Point, acceleration: Point| dot(acceleration, across) / gap / dot(velocity, velocity);
+    let curvature =
+        |velocity: Point, acceleration: Point| dot(acceleration, across) / gap / dot(velocity, velocity);
     let second = curvature(tangent, bend) - curvature(velocity, acceleration);
     let closing = 1.0 / ((slope(velocity) + slope(tangent)) / gap + (second.abs() / (2.0 * gap)).sqrt());
     let to_ends = other.ends().into_iter().flatten().map(|end| distance(end, x));

@@ -29,7 +29,8 @@ const KINDS: [(&str, Generator); 10] = [
 fn points(sketch: &mut Sketch, file: &ProblemFile) -> Vec<Point> {
     let (domain, mut points) = (&file.problem.domain, Vec::new());
     for _ in 0..300 {
-        let x = domain.bounds().at([sketch.stream.uniform(), sketch.stream.uniform(), sketch.stream.uniform()]);
+        let x =
+            domain.bounds().at([sketch.stream.uniform(), sketch.stream.uniform(), sketch.stream.uniform()]);
         let (nearest, depth) =
             (domain.nearest(x), sketch.size * 10f64.powf(sketch.stream.between(-5.0, -1.0)));
         let (sin, cos) = sketch.stream.between(0.0, TAU).sin_cos();
@@ -47,7 +48,8 @@ fn attempt(sketch: &mut Sketch, mut text: String, number: usize) -> Result<f64, 
     let file = parse(&text)?;
     let (points, dim) = (points(sketch, &file), file.problem.domain.dim());
     // With no source the fluxes sum to zero, and ∫ ux is ∮ u nx.
-    let (over, at) = (format!("over = {:?}", sketch.parts), |k: usize| format!("at = {:?}", &points[k][..dim]));
+    let (over, at) =
+        (format!("over = {:?}", sketch.parts), |k: usize| format!("at = {:?}", &points[k][..dim]));
     let asked = [
         ("integral = 'flux'", over.clone()),
         ("integral = 'ux'", String::new()),
@@ -101,7 +103,10 @@ fn no_string_has_an_eigenvalue_beyond_its_estimate() {
         let spectrum = eigen(&file.problem, right.len(), &file.options).unwrap();
         assert_eq!(spectrum.accuracy.shortfall, None, "{text}");
         for (found, right) in spectrum.eigenvalues.iter().zip(right) {
-            assert!((found.value / right - 1.0).abs() <= found.estimate, "{found:?} is not {right} in {text}");
+            assert!(
+                (found.value / right - 1.0).abs() <= found.estimate,
+                "{found:?} is not {right} in {text}"
+            );
         }
     }
 }

@@ -339,22 +339,37 @@ pub fn power(sketch: &mut Sketch) -> String {
 /// A thin, slanted hole about a crack's field: a rectangle or an ellipse.
 pub fn thin_hole(sketch: &mut Sketch) -> String {
     sketch.outer();
-    let (center, half, angle) = (sketch.near(0.15), sketch.stream.between(0.1, 0.35), sketch.stream.between(0.0, PI));
-    let (width, tips) = (half * 10f64.powf(sketch.stream.between(-2.5, -1.2)), [-half, half].map(|step| polar(center, step, angle)));
+    let (center, half, angle) =
+        (sketch.near(0.15), sketch.stream.between(0.1, 0.35), sketch.stream.between(0.0, PI));
+    let (width, tips) = (
+        half * 10f64.powf(sketch.stream.between(-2.5, -1.2)),
+        [-half, half].map(|step| polar(center, step, angle)),
+    );
     let shape = if sketch.stream.uniform() < 0.5 {
-        let vertex = |[along, across]: [f64; 2]| polar(polar(center, along * (half + width), angle), across * width, angle + PI / 2.0);
+        let vertex = |[along, across]: [f64; 2]| {
+            polar(polar(center, along * (half + width), angle), across * width, angle + PI / 2.0)
+        };
         sketch.polygon(&[[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].map(vertex))
     } else {
         let ([x, y], (sin, cos)) = (sketch.place(center), angle.sin_cos());
         let [a, b] = [half.hypot(width), width].map(|own| own * sketch.size);
-        format!("curve = {{ x = '{x:?} + {:?}*cos(t) - {:?}*sin(t)', y = '{y:?} + {:?}*cos(t) + {:?}*sin(t)' }}", a * cos, b * sin, a * sin, b * cos)
+        format!(
+            "curve = {{ x = '{x:?} + {:?}*cos(t) - {:?}*sin(t)', y = '{y:?} + {:?}*cos(t) + {:?}*sin(t)' }}",
+            a * cos,
+            b * sin,
+            a * sin,
+            b * cos
+        )
     };
     sketch.part(shape);
     sketch.condition(0, false);
     sketch.condition(1, true);
     let [[p, q], [r, s]] = tips.map(|tip| sketch.turned(tip, angle));
     sketch.tips.extend(tips);
-    sketch.file("1", &format!("(({p}^2 + {q}^2)*({r}^2 + {s}^2))^0.25*sin((atan2({q}, {p}) + atan2({s}, {r}))/2)"))
+    sketch.file(
+        "1",
+        &format!("(({p}^2 + {q}^2)*({r}^2 + {s}^2))^0.25*sin((atan2({q}, {p}) + atan2({s}, {r}))/2)"),
+    )
 }
 
 /// An extruded shape, perhaps of two layers.
@@ -364,13 +379,17 @@ pub fn prism(sketch: &mut Sketch) -> String {
     sketch.tables += &format!("z = [0, {size:?}]\n");
     let contrast = if sketch.stream.uniform() < 0.5 { sketch.contrast() } else { 1.0 };
     if contrast != 1.0 {
-        let layer = format!("{}\nz = [{:?}, {:?}]", sketch.cuboid([-2.0; 2], [2.0; 2]), level * size, 2.0 * size);
+        let layer =
+            format!("{}\nz = [{:?}, {:?}]", sketch.cuboid([-2.0; 2], [2.0; 2]), level * size, 2.0 * size);
         sketch.material(layer, &format!("{contrast:?}"));
     }
     sketch.on("part0", "dirichlet = 'exact'");
     sketch.tolerance = sketch.tolerance.sqrt() / 10.0;
     let (depth, least) = (format!("(z/{size:?} - {level:?})"), contrast.min(1.0));
-    sketch.file("1", &format!("exp(0.5*p)*cos(0.5*q)*(1 + {depth}*if({depth} < 0, {least:?}, {:?}))", least / contrast))
+    sketch.file(
+        "1",
+        &format!("exp(0.5*p)*cos(0.5*q)*(1 + {depth}*if({depth} < 0, {least:?}, {:?}))", least / contrast),
+    )
 }
 
 /// A slanted strip of materials that all have one impedance, with its lowest eigenvalues. Waves pass as on one string.

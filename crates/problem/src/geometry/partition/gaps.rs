@@ -27,7 +27,9 @@ impl Domain {
             let count = if path.curve().is_some() { SAMPLES } else { 1 };
             let gaps = (0..count).filter_map(|j| self.gap_beyond(path, (j as f64 + 0.5) / count as f64));
             // The longest is the best aligned.
-            let Some(([from, to], width)) = gaps.max_by(|a, b| length(a.0).total_cmp(&length(b.0))) else { continue };
+            let Some(([from, to], width)) = gaps.max_by(|a, b| length(a.0).total_cmp(&length(b.0))) else {
+                continue;
+            };
             let middle = along(along([0.0; 3], 0.5, from), 0.5, to);
             let is_slanted = (0..2).all(|axis| (to[axis] - from[axis]).abs() > width / 2.0);
             if is_slanted && lines.iter().all(|line| line.gap(middle) > width) {

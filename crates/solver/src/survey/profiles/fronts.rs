@@ -246,7 +246,8 @@ impl Survey {
     /// Along a piece of the boundary that fronts meet, length in units of that on which they vary. It does not grow where
     /// that is over `most`. There is none if the piece's own data have the fronts, since those then suit the source.
     pub fn along_fronts(&self, equation: &Equation, piece: usize, most: f64) -> Option<Measure> {
-        let (path, data) = (equation.domain.pieces()[piece].surface.path()?, equation.problem.condition(piece).ok()?);
+        let (path, data) =
+            (equation.domain.pieces()[piece].surface.path()?, equation.problem.condition(piece).ok()?);
         let is_suited = |front: &Front| data.value().formula().is_some_and(|own| front.is_part_of(own));
         if !equation.has_condition(piece) || self.fronts.iter().all(is_suited) {
             return None;

@@ -81,11 +81,15 @@ impl Power {
     fn growth_of(&self, equation: &Equation, field: &Field) -> Option<f64> {
         let (center, dim) = (self.center?, equation.dim());
         let size = |units: f64| {
-            let rays = lattice(2, &mut Stream::new(0, &["rays"])).take(RAYS).map(|own| direction(dim, own[0], own[1]));
-            let values = rays.map(|ray| field.at(equation.global(along(center, units * equation.rounding, ray))));
+            let rays = lattice(2, &mut Stream::new(0, &["rays"]))
+                .take(RAYS)
+                .map(|own| direction(dim, own[0], own[1]));
+            let values =
+                rays.map(|ray| field.at(equation.global(along(center, units * equation.rounding, ray))));
             values.fold(0.0, |most: f64, own| most.max(own.abs()))
         };
-        let exponent = (size(MEASURED_AT[1]) / size(MEASURED_AT[0])).ln() / (MEASURED_AT[1] / MEASURED_AT[0]).ln();
+        let exponent =
+            (size(MEASURED_AT[1]) / size(MEASURED_AT[0])).ln() / (MEASURED_AT[1] / MEASURED_AT[0]).ln();
         exponent.is_finite().then_some(exponent.min(0.0))
     }
 
