@@ -73,9 +73,9 @@ pub struct Taken {
 ///
 /// Data that vary in time lower the order to 2 or 3, unless they go through the same formula as u: stage i gets
 /// g(tₙ) + Δt Σ aᵢⱼ g′(tⱼ) for g(tᵢ) (Carpenter, Gottlieb, Abarbanel and Don, SIAM J. Sci. Comput. 16, 1995).
-struct Walls(Vec<(usize, std::ops::Range<usize>, Formula, Formula)>);
+struct BoundaryData(Vec<(usize, std::ops::Range<usize>, Formula, Formula)>);
 
-impl Walls {
+impl BoundaryData {
     fn of(sites: &Sites) -> Self {
         let runs = sites.blocks.iter().enumerate().flat_map(|(number, block)| {
             let conditions =
@@ -122,7 +122,7 @@ pub struct Stepper<'a, 'b> {
     pub tree: &'b mut Node,
     pub sites: Sites<'a>,
     pub monitor: Monitor<'a>,
-    walls: [Walls; 2],
+    boundary_data: [BoundaryData; 2],
     /// The 1/τ of the factors, or NaN if they are of no use, and that of the monitor's weights.
     rate: f64,
     weighed: f64,
@@ -156,7 +156,7 @@ impl<'a, 'b> Stepper<'a, 'b> {
         }
         // A derivative may be infinite, or a value on the boundary. They serve only as a first guess.
         jets.iter_mut().flatten().filter(|own| !own.is_finite()).for_each(|own| *own = 0.0);
-        let walls = [&sites, &monitor.sites].map(Walls::of);
+        let boundary_data = [&sites, &monitor.sites].map(BoundaryData::of);
         let (weighed, contraction, spare_corrections) = (rate, 1.0, 0);
         let stepper = Self {
             context,
@@ -164,7 +164,7 @@ impl<'a, 'b> Stepper<'a, 'b> {
             tree,
             sites,
             monitor,
-            walls,
+            boundary_data,
             rate,
             weighed,
             contraction,
@@ -211,8 +211,9 @@ impl<'a, 'b> Stepper<'a, 'b> {
             return Ok(None);
         }
         let rate = self.rate;
-        let offsets = [0, 1]
-            .map(|k| self.walls[k].offsets([&self.sites, &self.monitor.sites][k], &state.jets[k], step));
+        let offsets = [0, 1].map(|k| {
+            self.boundary_data[k].offsets([&self.sites, &self.monitor.sites][k], &state.jets[k], step)
+        });
         let (mut changes, mut errors, mut last) = (Vec::<[Vec<f64>; 2]>::new(), Vec::new(), state.clone());
         for (stage, below) in BELOW.into_iter().enumerate() {
             let mut known = state.jets.clone();

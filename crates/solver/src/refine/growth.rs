@@ -201,7 +201,7 @@ impl Refiner<'_> {
         if self.is_at_break(region) { self.target.digits() + DEGREES_AT_BREAK } else { MOST_DEGREE }
     }
 
-    /// Whether the data may break in a region along a curve .
+    /// Whether the data may break in a region along a curve.
     pub(super) fn is_at_break(self, region: &Region) -> bool {
         let Setup { equation, survey, .. } = self.setup;
         survey.has_curved_break(equation, region.bounds)

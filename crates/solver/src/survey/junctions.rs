@@ -75,13 +75,13 @@ pub(super) fn mend_corners(equation: &Equation, surveys: &mut [Survey]) -> Resul
         let own: Vec<_> =
             fan.iter().zip(&indices).map(|(place, &index)| &surveys[place.0].corners[index]).collect();
 
-        let walls = twin(first).is_none().then(|| [first, arriving(last)]);
-        let dirichlet = walls.map(|walls| walls.map(|(number, piece)| parts[number].is_dirichlet(piece)));
-        let jumps = match walls {
+        let sides = twin(first).is_none().then(|| [first, arriving(last)]);
+        let dirichlet = sides.map(|sides| sides.map(|(number, piece)| parts[number].is_dirichlet(piece)));
+        let jumps = match sides {
             Some([a, b]) => corners::values_jump((&parts[a.0], a.1, 0.0), (&parts[b.0], b.1, 1.0))?,
             None => false,
         };
-        let rays = fan.iter().copied().chain(walls.map(|walls| walls[1]));
+        let rays = fan.iter().copied().chain(sides.map(|sides| sides[1]));
         let is_smooth = !jumps && is_smooth(equation, rays);
         let sector = |(&place, corner): (&Place, &&Corner)| {
             sector(&parts[place.0], corner, [place.1, arriving(place).1])
@@ -93,7 +93,7 @@ pub(super) fn mend_corners(equation: &Equation, surveys: &mut [Survey]) -> Resul
             alphas.iter().map(|&alpha| phases(&sectors, dirichlet, alpha, &alphas)).collect();
         let coupling = own.iter().map(|corner| corner.coupling).fold(Coupling::None, Coupling::with);
         let has_arc = own.iter().any(|corner| corner.has_arc);
-        let reaches = reaches(equation, &fan, &own, walls.is_none());
+        let reaches = reaches(equation, &fan, &own, sides.is_none());
         for (sector, (&(number, _), index)) in fan.iter().zip(indices).enumerate() {
             // A jump of the values turns with the angle, which is Re(−i log ζ).
             let turn = jumps.then_some(Exponent { alpha: 0.0.into(), phase: Some(-Complex::I) });
