@@ -6,6 +6,16 @@ use crate::{Formula, Point, Variable};
 
 /// Exponents that differ from a whole number, or by one, to this accuracy are taken to do so exactly.
 const WHOLE: f64 = 1e-12;
+/// Points in no special position, at scales far apart, so that a shift shows in any units.
+const GENERIC: [Point; 5] = [
+    [0.0731, -0.2918, 0.1547],
+    [-1.3291, 0.6127, 2.2183],
+    [4.17e-9, 7.73e-9, -2.39e-9],
+    [-3.1e-31, -8.3e-31, 5.9e-31],
+    [6.29e8, -1.81e8, -9.37e8],
+];
+/// The rounding of a ratio of two quadratics.
+const SAME_RATIO: f64 = 1e-14;
 
 /// A formula as a function of the place and of one of its own parts.
 #[derive(Clone, Debug)]
@@ -143,7 +153,24 @@ impl Formula {
         let mut bases: Vec<_> = steps.iter().filter_map(operand).collect();
         bases.sort_unstable();
         bases.dedup();
-        bases.into_iter().map(|base| self.expanded(base))
+        let denominator =
+            |step: &Step| if let Step::Binary(Operator::Divide, _, b) = *step { Some(b) } else { None };
+        let mut denominators: Vec<_> = steps.iter().filter_map(denominator).collect();
+        denominators.retain(|&slot| is_quadric[slot] && steps[slot].number().is_none());
+        denominators.sort_unstable();
+        denominators.dedup();
+        bases.into_iter().map(move |base| {
+            // The derivative of atan2(y, x) divides by a y² + x² of its own, which is the base in another spelling.
+            let spellings = denominators.iter().copied().filter(|&slot| self.is_multiple(slot, base));
+            self.expanded(base, &spellings.collect::<Vec<_>>())
+        })
+    }
+
+    /// Whether one quadratic part is a positive multiple of another.
+    fn is_multiple(&self, slot: Slot, other: Slot) -> bool {
+        let parts = [slot, other].map(|own| tape::extract(&self.0, own));
+        let [first, rest @ ..] = GENERIC.map(|x| parts[0].at(x) / parts[1].at(x));
+        first > 0.0 && rest.iter().all(|ratio| (ratio / first - 1.0).abs() < SAME_RATIO)
     }
 
     /// The square root.
@@ -155,7 +182,7 @@ impl Formula {
         tape::extract(&self.0, slot).rewritten(|_, _, _| None)
     }
 
-    fn expanded(&self, base: Slot) -> Powers {
+    fn expanded(&self, base: Slot, spellings: &[Slot]) -> Powers {
         use Expansion::{Logarithm, Number, Power, Regular};
         use Operator::{Add, Chain, Divide, Multiply, Subtract};
         let (mut all, mut is_linear) = (Vec::<Expansion>::new(), true);
@@ -174,7 +201,7 @@ impl Formula {
             };
             let factor = |slot: Slot| of(slot).or((all[slot] == Number).then_some((0.0, false)));
             let pure = match step {
-                _ if slot == base => Some((1.0, false)),
+                _ if slot == base || spellings.contains(&slot) => Some((1.0, false)),
                 Step::Binary(operator @ (Multiply | Chain | Divide), a, b) => {
                     let sign = if operator == Divide { -1.0 } else { 1.0 };
                     factor(a).zip(factor(b)).map(|(a, b)| (a.0 + sign * b.0, a.1 || b.1))
@@ -281,6 +308,15 @@ mod tests {
         let needle = held("exp(-1e12*(x - 0.5)^2)/sqrt(x) + y/x^0.5/x").unwrap();
         assert_eq!([0.0, 0.5].map(|x| needle.at([x, 1.0, 0.0])), [8.0, 10.0]);
         assert!(held("exp(-1e12*(sqrt(x) - 0.5)^2)").is_none());
+    }
+
+    #[test]
+    fn a_denominator_is_held_only_if_it_is_the_base_in_another_spelling() {
+        let near_origin = |text: &str| {
+            parse(text).powers().next().unwrap().held_at([1.0, 0.0, 0.0]).unwrap().at([1e-9, 0.0, 0.0])
+        };
+        assert_eq!(near_origin("sqrt(x^2 + y^2)/(2*y*y + 2*x*x)"), 0.5);
+        assert!(near_origin("sqrt(x^2 + y^2)/(y*y + x*x + 1e-20)") > 1e17);
     }
 
     #[test]

@@ -9,7 +9,7 @@ use rflab_problem::geometry::{Point, describe};
 use crate::options::InvalidOption;
 
 /// The most trial functions, over all patches.
-pub const MAX_FEATURES: usize = 80_000;
+pub const MAX_FEATURES: usize = 100_000;
 /// Likewise where the data break along a curve that no subdomain follows. The error then falls only like the square of their
 /// number, and these take about five seconds.
 pub const MAX_FEATURES_AT_BREAK: usize = 25_000;

@@ -48,6 +48,9 @@ const REMOVABLE: f64 = 1e-3;
 const MOST_REMOVABLE: usize = 100;
 /// A kink is lost in the rounding of the field's values within this many roundings of the place.
 const BREAK_WIDTH: f64 = 1e3;
+/// The most times that a break's slab is halved along itself. With none, the cut of atan2 in NIST's twelfth problem is a
+/// doubt of 4e-8; each one more may double the time.
+const SLAB_HALVINGS: usize = 5;
 /// A relative range under this may be the rounding of a long formula.
 const ROUNDING: f64 = 1e-12;
 
@@ -116,6 +119,14 @@ pub(super) fn run(function: Function) -> Result<Cover, NotFinite> {
         }
     }
     Ok(Cover { scale: bisection.mass, ..bisection.cover })
+}
+
+fn halves(bounds: Bounds, axis: usize) -> [Bounds; 2] {
+    let level = bounds.at([CUT; 3])[axis];
+    [
+        Bounds { max: moved(bounds.max, axis, level), ..bounds },
+        Bounds { min: moved(bounds.min, axis, level), ..bounds },
+    ]
 }
 
 impl Bisection<'_> {
@@ -215,15 +226,9 @@ impl Bisection<'_> {
                 }),
             )
         } else if can_split {
-            let level = bounds.at([CUT; 3])[widest];
-            self.enqueue(
-                Bounds { max: moved(bounds.max, widest, level), ..bounds },
-                candidate.is_beside_break,
-            );
-            self.enqueue(
-                Bounds { min: moved(bounds.min, widest, level), ..bounds },
-                candidate.is_beside_break,
-            );
+            for part in halves(bounds, widest) {
+                self.enqueue(part, candidate.is_beside_break);
+            }
             Ok(())
         } else {
             self.cover.doubts.push(Doubt { bounds, range: candidate.range, jump: 0.0, growth: None });
@@ -296,7 +301,26 @@ impl Bisection<'_> {
         // A switch within another's switching function may change nothing, as the abs of abs(x) < 1 does not.
         let is_break =
             enclosure.variation().is_infinite() || switches.iter().any(|own| own.function.axes()[axis]);
-        self.doubt(around, enclosure.range(), is_break.then_some(axis))
+        self.doubt(
+            around,
+            self.tightened(&around, enclosure.range(), SLAB_HALVINGS),
+            is_break.then_some(axis),
+        )
+    }
+
+    /// A slab's range, from its parts if it matters. Intervals overstate a long formula on a long box by many orders.
+    fn tightened(&self, slab: &Bounds, range: Interval, halvings: usize) -> Interval {
+        let (half, matters) = (slab.half_widths(), self.weight(slab) * range.width() > self.negligible());
+        let widest = (0..3).max_by(|&a, &b| half[a].total_cmp(&half[b])).unwrap_or(0);
+        if halvings == 0 || !matters || range.width().is_infinite() || half[widest] < NARROW * self.length {
+            return range;
+        }
+        let of_part = |part: Bounds| {
+            let own = self.function.enclose(&part).map_or(range, |(enclosure, _)| enclosure.range());
+            if own.width() <= range.width() { self.tightened(&part, own, halvings - 1) } else { range }
+        };
+        let [first, second] = halves(*slab, widest).map(of_part);
+        first.hull(second)
     }
 
     /// Near a quotient 0/0 such as (1 − cos x)/x², the doubt is only the rounding of the formula. More bits show that.
