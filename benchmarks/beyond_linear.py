@@ -199,5 +199,7 @@ def cases(scratch: Path) -> Iterator[Case]:
             peer,
             partial(theirs, table[:, :-1]) if theirs else None,
             partial(check, table[:, -1], tolerance * scale),
+            goal=0.25 if theirs else None,
+            group="Nonlinear and evolving problems" if theirs else "",
             seconds=partial(seconds, report),
         )

@@ -24,6 +24,7 @@ AREAS = (
     "accuracy",
     "studies",
     "solver",
+    "beyond_linear",
     "regression",
     "mercer",
 )
@@ -84,7 +85,8 @@ def table(rows: list[Row]) -> Iterator[str]:
         grouped = list(members)
         yield from map(line, grouped)
         if group:
-            mean = {"work": f"**{group}, geometric mean**", "group": "", "peer": grouped[0]["peer"]}
+            peers = {row["peer"] for row in grouped}
+            mean = {"work": f"**{group}, geometric mean**", "group": "", "peer": peers.pop() if len(peers) == 1 else ""}
             for column in (f"ratio_{count}" for count in THREAD_COUNTS):
                 mean[column] = f"{math.exp(statistics.mean(math.log(float(r[column])) for r in grouped)):.3g}"
             yield line(mean | {"goal": grouped[0]["goal"]})

@@ -90,7 +90,7 @@ def formula(text: str, module: Any, *coordinates: Any) -> Any:
 
 @dataclass(frozen=True)
 class Problem:
-    """−Δu + reaction·u = source, with u = `walls` on the boundary. With no source: the lowest eigenvalue."""
+    """−Δu + reaction·u = source, with u = `boundary` on the boundary. With no source: the lowest eigenvalue."""
 
     name: str
     domain: str
@@ -99,12 +99,12 @@ class Problem:
     right: Callable[[], Array]
     points: Callable[[], Array] | None = None
     source: str = ""
-    walls: str = "0"
+    boundary: str = "0"
     reaction: int = 0
 
     def text(self) -> str:
         equation = f'reaction = {self.reaction}\nsource = "{self.source or 0}"'
-        return f'[[domain]]\n{self.domain}\n[equation]\n{equation}\n[[boundary]]\ndirichlet = "{self.walls}"\n'
+        return f'[[domain]]\n{self.domain}\n[equation]\n{equation}\n[[boundary]]\ndirichlet = "{self.boundary}"\n'
 
 
 def solve(problem: Problem, mesh: Any, order: int) -> Any:
@@ -115,8 +115,8 @@ def solve(problem: Problem, mesh: Any, order: int) -> Any:
     a = ng.BilinearForm(form * ng.dx, symmetric=True, condense=True).Assemble()
     load = ng.LinearForm(formula(problem.source, ng, ng.x, ng.y, ng.z) * v * ng.dx(bonus_intorder=2)).Assemble().vec
     solution = ng.GridFunction(space)
-    if problem.walls != "0":
-        solution.Set(formula(problem.walls, ng, ng.x, ng.y, ng.z), ng.BND, bonus_intorder=2)
+    if problem.boundary != "0":
+        solution.Set(formula(problem.boundary, ng, ng.x, ng.y, ng.z), ng.BND, bonus_intorder=2)
     load.data += a.harmonic_extension_trans * load
     inverse = a.mat.Inverse(space.FreeDofs(True), inverse="sparsecholesky")
     solution.vec.data += inverse * (load - a.mat * solution.vec).Evaluate()
@@ -248,7 +248,7 @@ def cases(scratch: Path) -> Iterator[Case]:
                 "NGSolve",
                 partial(finite_elements, problem, size, order, tolerance),
                 partial(check, problem.right, tolerance),
-                goal=2,
+                goal=5,
                 group="`solve` and `eigen`",
                 seconds=reported_seconds,
             )
