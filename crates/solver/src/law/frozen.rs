@@ -12,9 +12,14 @@ use crate::survey::Survey;
 
 /// The weights of a mean grow by this much from one term to the next, so that no symmetry cancels a feature.
 const UNEVEN: f64 = 0.137;
-/// Before u is known, the survey sees the formulas at these distances above the initial u, relative to its size or to 1.
-/// The first that gives them values is taken. At the initial u itself, often 0, a factor u would hide a feature.
-const OFFSETS: [f64; 3] = [0.731, 0.0173, 0.0];
+/// Before u is known, the survey sees the formulas above the initial u, by this fraction of the size that the data
+/// suggest. At the initial u itself, often 0, a factor u would hide a feature.
+const FIRST_OFFSET: f64 = 0.731;
+/// An offset that does not serve is divided by this, so many times at most.
+const OFFSET_FALL: (f64, i32) = (42.3, 6);
+/// It does not serve if it makes the diffusion or the size of u this many times larger, as cosh(u/1e-5) does. The survey
+/// would then neglect features that matter. With less, a mild exponential costs further surveys.
+const MOST_DISTORTION: f64 = 100.0;
 
 /// A formula that has the features which this one has for any of some values of its variables: their uneven mean.
 pub fn mean_over(formula: &Formula, samples: &[Vec<(Variable, f64)>]) -> Formula {
@@ -60,16 +65,21 @@ pub fn survey_blind(
     let (initial, bounds) =
         (laws.problem.initial.to_formula().ok_or(Error::Closure)?, laws.problem.domain.bounds());
     let middle = Some(initial.at(bounds.center())).filter(|own| own.is_finite()).unwrap_or(0.0);
+    let on_initial =
+        laws.surveyed(&|formula| mean_over(&formula.of_function(&initial), times), rate, tolerance);
+    let sizes = |survey: &Survey| [survey.solution_size, survey.bulk_diffusion];
+    let before = on_initial.as_ref().map_or([0.0; 2], |own| sizes(&own.1));
+    let size = Some(before[0].max(middle.abs())).filter(|own| own.is_normal()).unwrap_or(1.0);
     let at = |offset: f64| {
-        let offset = offset * middle.abs().max(1.0);
         let slopes = Variable::GRADIENT.map(|own| (own, offset / bounds.radius()));
         let sample = [[&[(Variable::U, middle + offset)], &slopes[..]].concat()];
-        laws.surveyed(&|formula| mean_over(&mean_over(formula, &sample), times), rate, tolerance).ok()
+        let near = laws.surveyed(&|formula| mean_over(&mean_over(formula, &sample), times), rate, tolerance);
+        let is_fair = |(now, before): (f64, f64)| before == 0.0 || now <= MOST_DISTORTION * before;
+        near.ok().filter(|own| sizes(&own.1).into_iter().zip(before).all(is_fair))
     };
-    let near = OFFSETS.into_iter().filter(|_| laws.problem.is_nonlinear()).find_map(at);
-    let on_initial =
-        || laws.surveyed(&|formula| mean_over(&formula.of_function(&initial), times), rate, tolerance);
-    near.map_or_else(on_initial, Ok).map_err(|error| match error {
+    let offsets = (0..=OFFSET_FALL.1).map(|k| size * FIRST_OFFSET / OFFSET_FALL.0.powi(k));
+    let near = offsets.chain([0.0]).filter(|_| laws.problem.is_nonlinear()).find_map(at);
+    near.map_or(on_initial, Ok).map_err(|error| match error {
         Error::Problem(rflab_problem::Error::NotFinite { datum: Datum::Source, x, dim })
             if rate > 0.0 && laws.problem.source.constant().is_some() || !initial.at(x).is_finite() =>
         {

@@ -49,8 +49,12 @@ pub fn solve(problem: &Problem, options: &Options) -> Result<Solution, Error> {
         return Err(Error::FreeLevel);
     }
     let blind = |tolerance: f64| survey_blind(&laws, &[Vec::new()], 0.0, tolerance);
-    let mixes =
-        |field: &Field| field.uses_solution() && Variable::COORDINATES.into_iter().any(|own| field.uses(own));
+    // Every feature is weighed against the diffusion.
+    let diffusion_varies = problem.diffusion.fields().iter().any(Field::uses_solution);
+    let mixes = |field: &Field| {
+        (diffusion_varies || field.uses_solution())
+            && Variable::COORDINATES.into_iter().any(|own| field.uses(own))
+    };
     let is_sheared =
         problem.diffusion.fields().iter().any(|own| Variable::GRADIENT.iter().any(|&slope| own.uses(slope)));
     if laws.parts.len() == 1 && !is_sheared && !problem.data().any(mixes) {

@@ -74,6 +74,20 @@ pub fn pulse(stream: &mut Stream) -> Sketch {
     }
 }
 
+/// Loads that grow with time, under a diffusion that depends on u. Its integral is their potential times 1 + T.
+pub fn conductor(stream: &mut Stream) -> Sketch {
+    let mut sketch = until(decades(stream, -2.0, 0.0), 1, stream);
+    let ([potential, _, curvature], k) = (line::loaded(&mut sketch, 1, stream), decades(stream, -1.0, 0.5));
+    let argument = format!("{k}*(1 + T)*({potential})");
+    Sketch {
+        diffusion: format!("cosh({k}*U)"),
+        source: Some(format!("({potential})/sqrt(1 + ({argument})^2) - (1 + T)*({curvature})")),
+        solution: format!("asinh({argument})/{k}"),
+        tolerance: sketch.tolerance.max(1e-6),
+        ..sketch
+    }
+}
+
 /// A boundary value that oscillates, with its layer.
 pub fn oscillation(stream: &mut Stream) -> Sketch {
     let (k, periods) = (decades(stream, 0.0, 3.0), stream.between(0.3, 8.0));

@@ -65,13 +65,14 @@ const NONLINEAR: [(&str, Generator, usize); 8] = [
     ("nonlinear plane conductors", nonlinear::plane_conductor, 1),
 ];
 
-const EVOLVING: [(&str, Generator, usize); 8] = [
+const EVOLVING: [(&str, Generator, usize); 9] = [
     ("evolving growth", evolving::growth, 3),
     ("evolving spots", evolving::spot, 3),
     ("evolving quenches", evolving::quench, 3),
     ("evolving pulses", evolving::pulse, 4),
     ("evolving oscillations", evolving::oscillation, 2),
     ("evolving fronts", evolving::front, 3),
+    ("evolving conductors", evolving::conductor, 2),
     ("evolving plane spots", evolving::plane_spot, 1),
     ("evolving plane fronts", evolving::plane_front, 1),
 ];
