@@ -156,7 +156,8 @@ impl Joint {
         let Some(path) = self.surface(setup, 0).path() else {
             let points = self.surface(setup, 0).spread(count, 0, &mut Stream::new(count as u64, &["joint"]));
             let place = |(x, normal): (Point, Point)| Place { x: along(x, 1.0, period), normal, taper: 1.0 };
-            return points.into_iter().map(place).collect();
+            // A cap loses the points that fall outside it, and the interface has unknowns for all.
+            return points.into_iter().cycle().take(count).map(place).collect();
         };
         let measure = self.measure(setup, &[0, 1]);
         let powers = self.span.map(|s| {

@@ -232,7 +232,7 @@ fn the_heat_of_singular_and_narrow_sources_leaves_through_the_boundary() {
     let ridge = "source = '1e3*exp(-(1e3*(x + 0.5*y - 0.7))^2)'";
     assert_quantities(SQUARE, ridge, "dirichlet = 0", &[(heat, PI.sqrt())]);
     let rim = "source = '1/sqrt(1 - x^2 - y^2)'";
-    assert_quantities(DISC, rim, "dirichlet = 0", &[(heat, TAU), ("integral = 'u'", PI / 3.0)]);
+    assert_quantities(DISC, rim, "dirichlet = 0", &[(heat, TAU), ("integral = 'u'", PI / 6.0)]);
 }
 
 #[test]
