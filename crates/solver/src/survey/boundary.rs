@@ -1,7 +1,7 @@
 //! Covers the data of the boundary conditions.
 
-use rflab_problem::cover::{self, Cell, Chart, Cover, NotFinite};
-use rflab_problem::geometry::{Bounds, Path, Surface};
+use rflab_problem::cover::{self, Cell, Chart, Cover, NotFinite, chebyshev_grid};
+use rflab_problem::geometry::{Bounds, Path, Point, Surface};
 use rflab_problem::{Datum, Error, Field, Interval};
 
 use super::interior::{Units, is_pole, not_finite};
@@ -13,6 +13,8 @@ use crate::equation::Equation;
 const SAME_BREAK: f64 = 1e5;
 /// The most doubles from the middle of a box to its end, if it is to be sampled at each. A break's box has a few.
 const AT_SWITCH: usize = 32;
+/// The places along a strip at which that is done. A jump that lies between them shows in the cells on its two sides.
+const ALONG_SWITCH: usize = 16;
 
 impl Survey {
     pub(super) fn cover_piece(
@@ -56,8 +58,8 @@ impl Survey {
                 // A corner function takes up a jump of the Dirichlet values.
                 let explained = if rule.order == 0 && dim == 2 { own.jump } else { 0.0 };
                 let bounds = image(&chart, &own.bounds);
-                let range = at_switch(field, &chart, own).filter(|_| dim == 2).unwrap_or(own.range);
-                let range = Interval::new(0.0, (range.width() - explained).max(0.0));
+                let width = across_switch(field, &chart, own).unwrap_or(own.range.width());
+                let range = Interval::new(0.0, (width - explained).max(0.0));
                 let bounds = Bounds { min: equation.local(bounds.min), max: equation.local(bounds.max) };
                 self.doubts.push(Doubt { datum, bounds, range, growth: own.growth });
             }
@@ -90,21 +92,28 @@ impl Survey {
     }
 }
 
-/// The values in a box of rounding width in which only switches cut, as far as doubles can show them.
+/// How much the values change across a box of rounding width in which only switches cut, as far as doubles can show.
 ///
 /// An enclosure there holds each branch of each switch. But two may undo each other, as when 2π is added to an angle beyond
-/// the cut of `atan2`.
-fn at_switch(field: &Field, chart: &Chart, doubt: &cover::Doubt) -> Option<Interval> {
-    let normal = chart.at(doubt.bounds.center()).1;
-    let (enclosure, switches) =
-        field.enclose(image(chart, &doubt.bounds).coordinates(), normal.map(Into::into))?;
-    let is_narrow = doubt.bounds.radius() <= AT_SWITCH as f64 * chart.rounding() / 4.0;
-    let value = |step: usize| {
-        let (x, normal) = chart.at(doubt.bounds.at([step as f64 / (2 * AT_SWITCH) as f64; 3]));
-        Interval::from(field.on_boundary(x, normal))
+/// the cut of `atan2`. On a surface the box is a strip, and what the values do along it is no doubt: the cells beside it show that.
+fn across_switch(field: &Field, chart: &Chart, doubt: &cover::Doubt) -> Option<f64> {
+    let (bounds, half) = (doubt.bounds, doubt.bounds.half_widths());
+    let normal = chart.at(bounds.center()).1;
+    let (enclosure, switches) = field.enclose(image(chart, &bounds).coordinates(), normal.map(Into::into))?;
+    let is_narrow = half.map(|own| own <= AT_SWITCH as f64 * chart.rounding() / 4.0);
+    let is_thin = (0..3).any(|axis| is_narrow[axis] && chart.bounds().half_widths()[axis] > 0.0);
+    let change = |along: Point| {
+        let value = |step: usize| {
+            let across = bounds.at([step as f64 / (2 * AT_SWITCH) as f64; 3]);
+            let (x, normal) =
+                chart.at(std::array::from_fn(|i| if is_narrow[i] { across[i] } else { along[i] }));
+            Interval::from(field.on_boundary(x, normal))
+        };
+        (1..=2 * AT_SWITCH).map(value).fold(value(0), Interval::hull).width()
     };
-    let range = (0..=2 * AT_SWITCH).map(value).reduce(Interval::hull)?;
-    (is_narrow && !switches.is_empty() && enclosure.variation().is_finite()).then_some(range)
+    let places = chebyshev_grid(bounds, is_narrow.map(|own| if own { 1 } else { ALONG_SWITCH }));
+    (is_thin && !switches.is_empty() && enclosure.variation().is_finite())
+        .then(|| places.map(change).fold(0.0, f64::max))
 }
 
 /// About the smallest box that holds the places of a box of parameters.
