@@ -154,7 +154,12 @@ def allen_cahn(rows: Array, count: int, steps: int) -> Array:
 
 
 ROWS: list[tuple[str, str, str, Peer | None]] = [
-    ("nonlinear-bratu-line", "Bratu near its fold, on a line", "SciPy `solve_bvp`", partial(bratu_line, tolerance=1e-7)),
+    (
+        "nonlinear-bratu-line",
+        "Bratu near its fold, on a line",
+        "SciPy `solve_bvp`",
+        partial(bratu_line, tolerance=1e-7),
+    ),
     ("nonlinear-bratu-square", "Bratu on a square", "NumPy, Chebyshev degree 64", partial(bratu_square, degree=64)),
     (
         "nonlinear-radiating-wall",
@@ -168,7 +173,12 @@ ROWS: list[tuple[str, str, str, Peer | None]] = [
         "NGSolve, order 7",
         partial(finite_elements, order=7, size=0.7, radiates=False),
     ),
-    ("evolving-heat-incompatible", "A quenched rod", "SciPy Radau, Chebyshev degree 48", partial(quenched_rod, degree=48)),
+    (
+        "evolving-heat-incompatible",
+        "A quenched rod",
+        "SciPy Radau, Chebyshev degree 48",
+        partial(quenched_rod, degree=48),
+    ),
     ("evolving-burgers", "Burgers' shock", "SciPy Radau, Chebyshev degree 128", partial(burgers, degree=128)),
     ("evolving-allen-cahn", "Allen-Cahn", "NumPy ETDRK4, 768 modes", partial(allen_cahn, count=768, steps=100)),
     ("nonlinear-pyrfm-quadratic", "pyRFM's −Δu + u² = f", "", None),

@@ -76,7 +76,8 @@ impl Solid {
 
     /// The axis across a piece of a box, and its local coordinate there.
     pub fn face(&self, piece: usize) -> Option<(usize, f64)> {
-        (!self.is_ball && piece < self.pieces()).then(|| (piece / 2, if piece % 2 == 0 { -1.0 } else { 1.0 }))
+        (!self.is_ball && piece < self.pieces())
+            .then(|| (piece / 2, if piece.is_multiple_of(2) { -1.0 } else { 1.0 }))
     }
 
     /// The local coordinates of a point.
@@ -120,6 +121,9 @@ pub enum Condition {
     },
 }
 
+/// A sum of multiples of ∂ᵢ∂ⱼu, each as (i, j, multiple).
+pub type SecondDerivatives = Vec<(usize, usize, f64)>;
+
 /// u ↦ value · u + Σ gradientᵢ ∂ᵢu + second derivatives, with formulas for coefficients.
 #[derive(Clone, Debug)]
 pub struct Operator {
@@ -127,8 +131,8 @@ pub struct Operator {
     pub value: Formula,
     /// Those of ∂ᵢu, for each axis.
     pub gradient: Vec<Formula>,
-    /// Each coefficient, and the sum of multiples of ∂ᵢ∂ⱼu that it has, as (i, j, multiple).
-    pub second: Vec<(Formula, Vec<(usize, usize, f64)>)>,
+    /// Each further coefficient, with what it multiplies.
+    pub second: Vec<(Formula, SecondDerivatives)>,
 }
 
 impl Operator {

@@ -5,7 +5,7 @@ use std::f64::consts::FRAC_PI_2;
 use rflab_core::random::Stream;
 use rflab_formula::{Formula, MAX_DIM, Variable};
 use rflab_problem::Datum;
-use rflab_problem::high::{Condition, Operator, Problem, Solid};
+use rflab_problem::high::{Condition, Operator, Problem, SecondDerivatives, Solid};
 
 use crate::norms::norm;
 use crate::outcome::Error;
@@ -64,7 +64,7 @@ pub struct Rows {
     /// For each axis. It is empty if all are zero.
     pub gradient: Vec<Vec<f64>>,
     /// As in [`Operator::second`].
-    pub second: Vec<(Vec<f64>, Vec<(usize, usize, f64)>)>,
+    pub second: Vec<(Vec<f64>, SecondDerivatives)>,
     pub data: Vec<f64>,
 }
 

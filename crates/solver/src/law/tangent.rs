@@ -20,6 +20,8 @@ use crate::factor::Node;
 use crate::outcome::Error;
 
 type Jet = [f64; JET.len()];
+/// A subdomain, and the bits of a point.
+type Key = (Option<usize>, [u64; 3]);
 
 /// What the equation is linearised about.
 #[derive(Default)]
@@ -29,8 +31,8 @@ struct Iterate {
     time: f64,
     /// The equation is that of a backward Euler step from the iterate, of length 1/rate.
     rate: f64,
-    /// By subdomain and point. Each datum asks for the same jet, and many at once cost far less than one by one.
-    jets: Mutex<HashMap<(Option<usize>, [u64; 3]), Jet>>,
+    /// Each datum asks for the same jet, and many at once cost far less than one by one.
+    jets: Mutex<HashMap<Key, Jet>>,
 }
 
 /// What the closures of one subdomain share.

@@ -80,7 +80,7 @@ pub fn attempt(generator: Generator, number: usize, stream: &mut Stream) -> (Str
         let shrink = if k % 3 == 2 { stream.uniform() } else { 1.0 };
         within(
             (0..dim)
-                .map(|_| shrink * if k % 3 == 0 { stream.between(-1.0, 1.0) } else { stream.sign() })
+                .map(|_| shrink * if k.is_multiple_of(3) { stream.between(-1.0, 1.0) } else { stream.sign() })
                 .collect(),
         )
     };
