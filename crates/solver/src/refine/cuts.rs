@@ -186,7 +186,7 @@ impl Refiner<'_> {
         {
             let widths = (SPARE_WIDTHS - self.target.layer_accuracy.ln()).min(MOST_WIDTHS);
             let level = point.x[axis] - point.normal[axis] * widths / rate;
-            let is_flat = point.normal[axis].abs() == 1.0 && peclet > widths && level != point.x[axis];
+            let is_flat = point.normal[axis].abs() == 1.0 && peclet > widths;
             return Some(if is_flat { Cut { axis, level } } else { self.middle_cut(region, Some(axis)) });
         }
         let tips: Vec<_> =
@@ -215,11 +215,9 @@ impl Refiner<'_> {
             turns.extend(peaks.iter().map(|peak| peak.center[axis]));
             turns.sort_by(f64::total_cmp);
             let between = turns.windows(2).map(|pair| (pair[0] + pair[1]) / 2.0);
-            // A peak may lie outside the region, and a cut along its side would be repeated for ever.
-            let is_within = |&level: &f64| region.bounds.min[axis] < level && level < region.bounds.max[axis];
             for level in (-steps..=steps)
                 .map(|step| center[axis] + length * f64::from(step) * half[axis])
-                .chain(between.filter(is_within))
+                .chain(between.filter(|&level| region.is_cut_by(Cut { axis, level })))
             {
                 let offset = (level - center[axis]).abs() / half[axis];
                 let clearance = turns

@@ -216,6 +216,8 @@ impl Refiner<'_> {
         degree: usize,
         aim: Aim,
     ) -> Result<Node, Error> {
+        // A cut along a side would leave the region as it is, for ever. The layer of a re-entrant side asks for one.
+        let cut = if region.is_cut_by(cut) { cut } else { self.middle_cut(region, Some(cut.axis)) };
         let (regions, [least, most]) =
             (region.split(self.setup.equation, cut), FIRST_DEGREES[self.setup.equation.dim() - 1]);
         let degree = degree.max((2 * (self.target.digits() + 1)).clamp(least, most));

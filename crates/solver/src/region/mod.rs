@@ -109,7 +109,12 @@ impl Region {
         }
     }
 
-    /// The parts below and above a cut that lies strictly within the bounds. Not in three dimensions.
+    /// Whether a cut lies strictly within the bounds.
+    pub fn is_cut_by(&self, Cut { axis, level }: Cut) -> bool {
+        self.bounds.min[axis] < level && level < self.bounds.max[axis]
+    }
+
+    /// The parts below and above such a cut. Not in three dimensions.
     pub fn split(&self, equation: &Equation, Cut { axis, level }: Cut) -> [Self; 2] {
         let equation = equation.on(self.subdomain);
         let (mut cells, mut facets) = ([self.cell; 2], [Vec::new(), Vec::new()]);

@@ -272,3 +272,14 @@ fn huge_and_tiny_data_keep_their_estimate() {
         assert!((estimate(source) / estimate("source = 1") - 1.0).abs() < 0.1);
     }
 }
+
+#[test]
+fn the_layers_beside_a_reentrant_corner_are_resolved() {
+    let l_shape = "polygon = [[0, 0], [1, 0], [1, 1], [-1, 1], [-1, -1], [0, -1]]";
+    let problem = file(l_shape, "reaction = 1e4;source = 1e4", ZERO, "").problem;
+    let solution = solve(&problem, &Options::with_tolerance(1e-6)).unwrap();
+    assert_eq!(solution.accuracy.shortfall, None);
+    // Far from the corners, u = 1 − exp(−100 · depth).
+    let u = solution.evaluate(&[[0.5, 0.01, 0.0], [-0.01, -0.5, 0.0]]).unwrap();
+    assert!(u.iter().all(|u| (u + (-1f64).exp_m1()).abs() < 1e-6), "{u:?}");
+}
