@@ -3,12 +3,14 @@
 //! Its data are closures that look w up. So the patches that refinement makes get the rows of the newest iterate.
 
 use std::collections::HashMap;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use rflab_core::Threads;
 use rflab_core::dense::Mat;
 use rflab_formula::{Formula, Variable};
-use rflab_problem::geometry::{Point, along, difference};
+use rflab_problem::geometry::{Bounds, Point, along, difference};
 use rflab_problem::{Condition, Diffusion, Field};
 
 use super::sites::of_part;
@@ -33,6 +35,27 @@ struct Iterate {
     rate: f64,
     /// Each datum asks for the same jet, and many at once cost far less than one by one.
     jets: Mutex<HashMap<Key, Jet>>,
+    /// The patch that held the last point. The next one mostly lies there too, which spares a search through all.
+    latest: AtomicUsize,
+}
+
+impl Iterate {
+    /// The first of the patches of a subdomain that are nearest to a point.
+    fn patch_at(&self, subdomain: Option<usize>, x: Point) -> Option<&Local> {
+        let is_own = |local: &Local| local.region.subdomain == subdomain;
+        // A point on a side belongs to two patches, and the choice must not depend on the order of the calls.
+        let is_within = |Bounds { min, max }: Bounds| {
+            (0..3).all(|axis| min[axis] == max[axis] || min[axis] < x[axis] && x[axis] < max[axis])
+        };
+        let latest = self.locals.get(self.latest.load(Relaxed));
+        latest.filter(|local| is_own(local) && is_within(local.region.bounds)).or_else(|| {
+            let own = self.locals.iter().enumerate().filter(|(_, local)| is_own(local));
+            let (_, nearest) =
+                own.map(|(i, local)| (local.region.gap(x), i)).min_by(|a, b| a.0.total_cmp(&b.0))?;
+            self.latest.store(nearest, Relaxed);
+            Some(&self.locals[nearest])
+        })
+    }
 }
 
 /// What the closures of one subdomain share.
@@ -68,9 +91,8 @@ impl Lookup {
             return *jet;
         }
         let y = difference(x, self.origin);
-        let own = iterate.locals.iter().filter(|local| local.region.subdomain == self.subdomain);
-        match own.map(|local| (local.region.gap(y), local)).min_by(|a, b| a.0.total_cmp(&b.0)) {
-            Some((_, local)) => self.note(iterate, local, &[y], Threads::One)[0],
+        match iterate.patch_at(self.subdomain, y) {
+            Some(local) => self.note(iterate, local, &[y], Threads::One)[0],
             None => {
                 std::array::from_fn(
                     |part| {
@@ -177,7 +199,7 @@ impl Tangent {
     /// Euler step from it, of length 1/rate.
     pub fn set(&self, locals: Vec<Local>, time: f64, rate: f64) {
         *self.iterate.write().unwrap_or_else(PoisonError::into_inner) =
-            Iterate { locals, time, rate, jets: Mutex::default() };
+            Iterate { locals, time, rate, ..Iterate::default() };
     }
 
     /// Evaluates the iterate on one of its patches beforehand, at points where the data will be asked for.
