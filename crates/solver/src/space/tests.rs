@@ -34,7 +34,7 @@ fn shell(dim: usize) -> Domain {
 
 /// Compares two rows on every function: one with a random gradient, and one with the equation's own operator.
 fn assert_derivatives(equation: &Equation, space: &Space) {
-    const STEP: f64 = 1e-3;
+    const STEP: f64 = 1e-4;
     // Central differences of order four.
     const STENCIL: [(f64, f64); 4] =
         [(-2.0, 1.0 / 12.0), (-1.0, -2.0 / 3.0), (1.0, 2.0 / 3.0), (2.0, -1.0 / 12.0)];
@@ -102,7 +102,7 @@ fn waves_polynomials_and_ridges() {
 #[test]
 fn profiles_of_fronts_and_powers() {
     let cases = [
-        (2, "tanh(20*(x + y^2 + 0.9))*cos(y)"),
+        (2, "tanh(60*(x + y^2 + 0.85))*cos(y)"),
         (2, "(1 + x)*atan(40*(sqrt(x^2 + y^2) - 0.99))"),
         (2, "(1 - x^2 - y^2)^-0.3"),
         (2, "log((x - 0.6)^2 + (y - 0.8)^2)"),
@@ -160,13 +160,16 @@ fn multipoles() {
 
 #[test]
 fn functions_of_peaks_and_of_their_images() {
-    for dim in 2..=3 {
-        let source = format!("(1 + 9*y)*exp(-200*((x - 0.1)^2 + y^2{}))", [" ", " + z^2"][dim - 2]);
+    let sources =
+        ["(1 + 9*y)*exp(-200*((x - 0.1)^2 + y^2))", "(1 + 90*y^2)*exp(-200*((x - 0.1)^2 + y^2 + z^2))"];
+    for (dim, source) in (2..).zip(sources) {
         let cube = Shape::Box { min: vec![-1.0; dim], max: vec![1.0; dim] };
         let problem = dirichlet(Domain::of(cube).unwrap()).with_advection([0.5]).with_reaction(3.0);
-        let problem = problem.with_source(Formula::parse(&source, &Variable::COORDINATES).unwrap());
+        let problem = problem.with_source(Formula::parse(source, &Variable::COORDINATES).unwrap());
         let (equation, space) = space_of(problem, Resolution { degree: 2, ..RESOLUTION });
-        assert!(space.radial.len() == 1 && space.radial[0].order() >= 2 && !space.tails.is_empty());
+        assert_eq!(space.radial.len(), 1);
+        assert!(space.radial[0].order() >= 2);
+        assert!(!space.tails.is_empty());
         assert_derivatives(&equation, &Space { corners: Vec::new(), ..space });
     }
 }
@@ -205,7 +208,7 @@ fn functions_of_edges_and_vertices() {
             .unwrap();
     for (domain, counts) in [(cube, [12, 8]), (tube, [4, 0])] {
         let (equation, space) =
-            space_of(general(dirichlet(domain)), Resolution { degree: 8, digits: 3, ..RESOLUTION });
+            space_of(general(dirichlet(domain)), Resolution { degree: 9, digits: 3, ..RESOLUTION });
         assert_eq!([space.edges.len(), space.vertices.len()], counts);
         assert_derivatives(&equation, &space);
     }

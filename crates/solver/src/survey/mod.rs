@@ -319,6 +319,6 @@ mod tests {
     #[test]
     fn a_pole_is_refused_and_a_weaker_singularity_is_not() {
         assert!(matches!(survey("1/(x - 0.3)", "0"), Err(Error::NotFinite { datum: Datum::Source, .. })));
-        assert!(survey("abs(x - 0.3)^-0.5", "0").unwrap().doubts.iter().any(|doubt| doubt.growth.is_some()));
+        assert_eq!(survey("abs(x - 0.3)^-0.5", "0").unwrap().powers.len(), 1);
     }
 }
