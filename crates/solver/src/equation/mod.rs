@@ -47,6 +47,8 @@ pub struct Equation {
     pub class: Class,
     /// Whether the functions sought have no data of their own, inside or on the boundary.
     pub homogeneous: bool,
+    /// Whether it lies in the plane, and stands for a problem whose diffusion depends on u.
+    pub is_quasilinear: bool,
     /// Times the mass, it is added to the reaction.
     pub shift: f64,
     /// The α and the g of the flux (A ∇u)·n + α u − g that is continuous across an interface. They are zero but in the
@@ -114,6 +116,7 @@ impl Equation {
             radius: bounds.radius(),
             class,
             homogeneous,
+            is_quasilinear: false,
             shift: 0.0,
             flux_terms: Default::default(),
             wells: Vec::new(),

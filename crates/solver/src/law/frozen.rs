@@ -122,6 +122,9 @@ impl Laws {
         let least = if self.problem.is_nonlinear() { Class::General } else { Class::Helmholtz };
         equation.class = equation.class.max(least);
         equation.subdomains.iter_mut().for_each(|own| own.class = own.class.max(least));
+        let mut diffusions = self.parts.iter().flat_map(|law| law.problem.diffusion.fields());
+        equation.is_quasilinear = equation.dim() == 2 && diffusions.any(|own| own.uses(Variable::U));
+        equation.subdomains.iter_mut().for_each(|own| own.is_quasilinear = equation.is_quasilinear);
         // The survey passes over constants, and freezing may have made one that is unfit.
         for part in equation.parts() {
             let (problem, x) = (&part.problem, part.global(part.inner_point()));

@@ -126,7 +126,9 @@ impl CornerFunctions {
 
     /// Whether a function's gradient grows like a power of the distance from the tip.
     pub fn has_infinite_gradient(&self) -> bool {
-        self.families.iter().any(|family| family.base < 1.0 && family.terms.iter().any(|term| term.0 == 0))
+        self.families
+            .iter()
+            .any(|family| family.base + family.conjugate < 1.0 && family.terms.iter().any(|term| term.0 == 0))
     }
 
     /// The row as the functions see it. At a junction's tip they vanish, and an exponent may be too small for any ζ to show that.
@@ -250,12 +252,14 @@ impl CornerFunctions {
         }
         let [zeta, log, p, s, c_and_m] = [0, 1, 2, 3, 4].map(|k| Lanes::of(|i| parts[i][k]));
         let (mut conjugates, mut columns) = (vec![Lanes([1.0; LANES], [0.0; LANES])], columns.iter_mut());
-        for &Family { base, imaginary, delta, is_squared, phase, ref terms } in &self.families {
+        for &Family { base, imaginary, delta, conjugate: raised, is_squared, phase, ref terms } in
+            &self.families
+        {
             let base = Complex::new(base, imaginary);
             let (exponent, phase) = (base + delta.unwrap_or(0.0), phase.unwrap_or(Complex::ONE));
             let power = Lanes::of(
                 #[inline(always)]
-                |i| phase * complex_exp(log.at(i) * exponent),
+                |i| phase * complex_exp(log.at(i) * exponent + log.at(i).conj() * raised),
             );
             let function = match delta {
                 None => power,
@@ -270,7 +274,7 @@ impl CornerFunctions {
                     let last = conjugates[conjugates.len() - 1];
                     conjugates.push(Lanes::of(|i| last.at(i) * zeta.at(i).conj()));
                 }
-                let (conjugate, q) = (conjugates[q], q as f64);
+                let (conjugate, q) = (conjugates[q], q as f64 + raised);
                 let result = Lanes::of(
                     #[inline(always)]
                     |i| {

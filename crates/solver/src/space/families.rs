@@ -21,6 +21,12 @@ const MOST_FULL: f64 = 7.0;
 /// Likewise across an edge in space, where no patch can be split. At 7, the flux through the end of a heated cylinder stalls
 /// above 1e-5. Past this, the functions pass the size limit.
 const MOST_AT_EDGE: f64 = 9.0;
+/// Products of singular functions go up to this power of the distance, with at most so many factors, and are at most so
+/// many. These take in all of them at the corner of an L. With none, a = 1 + u/2 there stalls near 1e-3. A small exponent
+/// would give thousands.
+const PRODUCT_ORDER: f64 = 4.0;
+const MOST_FACTORS: usize = 6;
+const MOST_PRODUCTS: usize = 50;
 /// With full coupling, the degree of the waves for each unit of that exponent.
 pub const DEGREES_PER_FULL_ORDER: f64 = 3.0;
 /// Lets in an exponent that equals a limit but for rounding.
@@ -47,12 +53,51 @@ pub struct Family {
     /// The imaginary part of the base. Only anisotropic materials give one.
     pub imaginary: f64,
     pub delta: Option<f64>,
+    /// What each q is raised by. Only products of singular functions have it.
+    pub conjugate: f64,
     /// Whether F is ζ^base log² ζ instead. Its δ is then zero.
     pub is_squared: bool,
     /// A factor of F.
     pub phase: Option<Complex>,
     /// Each q, with whether the real and the imaginary part are taken.
     pub terms: Vec<(usize, [bool; 2])>,
+}
+
+impl Family {
+    /// With F = ζ^base, and no terms yet.
+    fn power(base: f64) -> Self {
+        Self {
+            base,
+            imaginary: 0.0,
+            delta: None,
+            conjugate: 0.0,
+            is_squared: false,
+            phase: None,
+            terms: Vec::new(),
+        }
+    }
+}
+
+/// The powers of ζ and of its conjugate in the products of singular functions, up to this order, the lowest first.
+///
+/// A diffusion a(u) brings them in: its integral w has the expansion of a linear problem, and u is a power series in w.
+fn products(exponents: &[Exponent], order: f64) -> Vec<[f64; 2]> {
+    let is_singular = |alpha: &f64| *alpha > 0.0 && (alpha - alpha.round()).abs() > NEAR_INTEGER;
+    let singular: Vec<_> = exponents.iter().map(|own| own.alpha.re).filter(is_singular).collect();
+    let mut sums = vec![0.0];
+    for _ in 0..MOST_FACTORS {
+        let longer = sums.iter().flat_map(|sum| singular.iter().chain(&[0.0, 1.0]).map(move |own| sum + own));
+        sums = longer.filter(|&sum| sum <= order).collect();
+        sums.sort_by(f64::total_cmp);
+        sums.dedup_by(|a, b| *a - *b < NEAR_INTEGER);
+    }
+    let pairs = sums.iter().flat_map(|&a| sums.iter().map(move |&b| [a, b]));
+    // A conjugate pair gives the same two functions.
+    let is_new = |&[a, b]: &[f64; 2]| is_singular(&a) && (a >= b || !is_singular(&b)) && a + b <= order;
+    let mut pairs: Vec<_> = pairs.filter(is_new).collect();
+    pairs.sort_by(|first, second| (first[0] + first[1]).total_cmp(&(second[0] + second[1])));
+    pairs.truncate(MOST_PRODUCTS);
+    pairs
 }
 
 /// The terms up to an order that grows with the resolution.
@@ -101,7 +146,7 @@ pub fn families(corner: &Corner, resolution: Resolution, equation: &Equation) ->
                     .unwrap_or(delta.is_none())
         };
         let place = families.iter().position(same).unwrap_or_else(|| {
-            families.push(Family { base, imaginary, delta, is_squared: false, phase, terms: Vec::new() });
+            families.push(Family { imaginary, delta, phase, ..Family::power(base) });
             families.len() - 1
         });
         // A family that has another phase already gives this one by both parts.
@@ -165,6 +210,16 @@ pub fn families(corner: &Corner, resolution: Resolution, equation: &Equation) ->
             }
         }
     }
+    let mut mixed = Vec::new();
+    let products = equation.is_quasilinear.then(|| products(&exponents, coupled.min(PRODUCT_ORDER + MARGIN)));
+    for [a, b] in products.into_iter().flatten() {
+        if (b - b.round()).abs() <= NEAR_INTEGER {
+            add((a, 0.0, None), None, b.round() as usize, [true; 2]);
+        } else {
+            mixed.push(Family { conjugate: b, terms: vec![(0, [true, a != b])], ..Family::power(a) });
+        }
+    }
+    families.extend(mixed);
     let is_resonant =
         |family: &&Family| corner.has_arc && family.delta.is_some_and(|delta| delta.abs() < SQUARED_DELTA);
     let squared = |&Family { base, imaginary, ref terms, .. }: &Family| {
@@ -172,14 +227,8 @@ pub fn families(corner: &Corner, resolution: Resolution, equation: &Equation) ->
             |q: &usize| (LEAST_SQUARED[usize::from(*q > 0)]..=coupled).contains(&(base + *q as f64));
         let terms: Vec<_> =
             terms.iter().map(|term| term.0).filter(is_taken).map(|q| (q, [true; 2])).collect();
-        (!terms.is_empty()).then_some(Family {
-            base,
-            imaginary,
-            delta: Some(0.0),
-            is_squared: true,
-            phase: None,
-            terms,
-        })
+        let family = Family { imaginary, delta: Some(0.0), is_squared: true, terms, ..Family::power(base) };
+        (!family.terms.is_empty()).then_some(family)
     };
     let squares: Vec<_> = families.iter().filter(is_resonant).filter_map(squared).collect();
     families.extend(squares);

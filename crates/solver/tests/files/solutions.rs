@@ -283,3 +283,16 @@ fn the_layers_beside_a_reentrant_corner_are_resolved() {
     let u = solution.evaluate(&[[0.5, 0.01, 0.0], [-0.01, -0.5, 0.0]]).unwrap();
     assert!(u.iter().all(|u| (u + (-1f64).exp_m1()).abs() < 1e-6), "{u:?}");
 }
+
+#[test]
+fn a_diffusion_that_depends_on_u_agrees_with_its_kirchhoff_transform_at_a_reentrant_corner() {
+    let l_shape = "polygon = [[0, 0], [1, 0], [1, 1], [-1, 1], [-1, -1], [0, -1]]";
+    let points = [[-0.3, 0.3, 0.0], [-1e-2, 1e-2, 0.0], [-1e-4, -2e-4, 0.0], [0.6, 0.2, 0.0]];
+    let [u, w] = [("1 + u/2", 1e-4), ("1", 1e-8)].map(|(diffusion, tolerance)| {
+        let problem = file(l_shape, &format!("diffusion = '{diffusion}';source = 5"), ZERO, "").problem;
+        let solution = solve(&problem, &Options::with_tolerance(tolerance)).unwrap();
+        assert_eq!(solution.accuracy.shortfall, None);
+        solution.evaluate(&points).unwrap()
+    });
+    assert!(u.iter().zip(&w).all(|(u, w)| (u + u * u / 4.0 - w).abs() < 5e-5), "{u:?} and {w:?}");
+}
