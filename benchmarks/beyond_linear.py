@@ -158,7 +158,7 @@ ROWS: list[tuple[str, str, str, Peer | None]] = [
         "nonlinear-bratu-line",
         "Bratu near its fold, on a line",
         "SciPy `solve_bvp`",
-        partial(bratu_line, tolerance=1e-7),
+        partial(bratu_line, tolerance=3e-8),
     ),
     ("nonlinear-bratu-square", "Bratu on a square", "NumPy, Chebyshev degree 64", partial(bratu_square, degree=64)),
     (
@@ -176,8 +176,8 @@ ROWS: list[tuple[str, str, str, Peer | None]] = [
     (
         "evolving-heat-incompatible",
         "A quenched rod",
-        "SciPy Radau, Chebyshev degree 48",
-        partial(quenched_rod, degree=48),
+        "SciPy Radau, Chebyshev degree 36",
+        partial(quenched_rod, degree=36),
     ),
     ("evolving-burgers", "Burgers' shock", "SciPy Radau, Chebyshev degree 128", partial(burgers, degree=128)),
     ("evolving-allen-cahn", "Allen-Cahn", "NumPy ETDRK4, 768 modes", partial(allen_cahn, count=768, steps=100)),
