@@ -51,6 +51,9 @@ const BREAK_WIDTH: f64 = 1e3;
 /// The most times that a break's slab is halved along itself. With none, the cut of atan2 in NIST's twelfth problem is a
 /// doubt of 4e-8; each one more may double the time.
 const SLAB_HALVINGS: usize = 5;
+/// A box that is left out counts this many times, since half a grid may see only a ninth of a feature. With 1, the tail of
+/// a film moved u by three quarters of what was counted. More only blunts the estimates of results far under their tolerance.
+const NEGLECT_MARGIN: f64 = 10.0;
 /// A relative range under this may be the rounding of a long formula.
 const ROUNDING: f64 = 1e-12;
 
@@ -130,11 +133,16 @@ fn halves(bounds: Bounds, axis: usize) -> [Bounds; 2] {
 }
 
 impl Bisection<'_> {
-    fn weight(&self, bounds: &Bounds) -> f64 {
+    /// The relative widths, ascending.
+    fn widths(&self, bounds: &Bounds) -> [f64; 3] {
         let relative = |half: f64| if half > 0.0 { (2.0 * half / self.length).min(1.0) } else { 1.0 };
         let mut widths = bounds.half_widths().map(relative);
         widths.sort_by(f64::total_cmp);
-        widths.iter().take(self.function.rule.order).product()
+        widths
+    }
+
+    fn weight(&self, bounds: &Bounds) -> f64 {
+        self.widths(bounds).iter().take(self.function.rule.order).product()
     }
 
     fn negligible(&self) -> f64 {
@@ -251,6 +259,7 @@ impl Bisection<'_> {
             return Ok(true);
         }
         if weight * candidate.height() <= self.negligible() {
+            self.neglect(weight * candidate.height());
             return Ok(true);
         }
         // Half the grid tells whether the terms cancel, as they do in the Laplacian of a harmonic function.
@@ -259,6 +268,7 @@ impl Bisection<'_> {
         let varies = weight * range.width() > self.negligible() && range.width() > noise;
         let is_plateau = candidate.is_beside_break && range.magnitude() > noise;
         if !varies && !is_plateau {
+            self.neglect(weight * (range.width() - noise).max(0.0));
             return Ok(true);
         }
         let samples = self.function.sample(&bounds, GRID)?;
@@ -269,9 +279,18 @@ impl Bisection<'_> {
             self.mass = self.mass.max(weight * (range.magnitude() - noise));
             self.scale = self.scale.max(LEAST_SCALE * self.mass);
         }
-        cell.is_rough = self.rough_axes(&samples, weight, noise);
+        // A point source raises u by its mass times the logarithm of its width.
+        let peak = if self.function.rule.order == 2 { 1.0 - self.widths(&bounds)[1].ln() } else { 1.0 };
+        cell.is_rough = self.rough_axes(&samples, weight * peak, noise);
         self.cover.cells.push(cell);
         Ok(true)
+    }
+
+    /// A box that is left out may hold the tail of a narrow feature, which no point of a solver then sees.
+    fn neglect(&mut self, size: f64) {
+        if size > 0.0 {
+            self.cover.neglected += NEGLECT_MARGIN * size / self.scale;
+        }
     }
 
     fn rough_axes(&self, samples: &Samples, weight: f64, noise: f64) -> Axes {

@@ -83,6 +83,8 @@ pub struct Cover {
     pub curved_jump: Option<(f64, Point)>,
     /// The scale S, or the largest ω|f| of a cell if that is more.
     pub scale: f64,
+    /// What the boxes that were left out as nearly constant may hold: the sum of ω times their range, over S, with a margin.
+    pub neglected: f64,
     /// The number of boxes that were examined.
     pub evaluations: usize,
 }

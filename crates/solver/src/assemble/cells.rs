@@ -3,6 +3,11 @@
 //! A residual ρ in a cell moves u about as much as the constant residual ρ·influence on the whole patch. Rows are
 //! summed in squares, so each of K cells gets the root fraction √K·influence, or that of its volume if that is
 //! less. By Cauchy's inequality either bounds the sum. The first stays finite at a singular place.
+//!
+//! That constant stands for the cell as seen from afar. Near a Dirichlet boundary, or in a thin domain, it moves u
+//! little, and yet u peaks at the cell itself. So each cell also has its potential.
+
+use std::f64::consts::FRAC_2_PI;
 
 use rflab_problem::cover::{Cell, Chart, chebyshev_grid};
 use rflab_problem::geometry::{BoundaryPoint, Bounds, Point, distance};
@@ -39,6 +44,17 @@ pub fn dirichlet_distance(equation: &Equation, region: &Region, cell: &Bounds) -
     [cell.min, cell.center(), cell.max].into_iter().map(from).fold(0.0, f64::max)
 }
 
+/// What a point of a narrow feature stands for.
+pub(super) struct Share {
+    pub bounds: Bounds,
+    pub dirichlet_distance: f64,
+    /// Its fraction of that box, and of the patch.
+    pub part: f64,
+    pub volume: f64,
+    /// The number of such points in the patch.
+    pub count: usize,
+}
+
 impl Scales {
     /// The constant residual on the patch that moves u as much as the residual 1 in a box, whose far side is at
     /// this distance from a Dirichlet boundary. The Green's function falls to zero there.
@@ -54,6 +70,37 @@ impl Scales {
         let proximity = (2.0 * dirichlet_distance / thickness.min(self.decay)).min(1.0);
         // In the plane the Green's function has a logarithmic peak.
         GREEN_PEAK * widths[0] * widths[1] * (1.0 - widths[1].max(f64::MIN_POSITIVE).ln()) * proximity
+    }
+
+    /// How far the residual 1 in such a box raises u there, by the free Green's function: its mass times
+    /// log(reach/width)/2πa. The reach ends at the boundary, at the decay length and at the patch's nearest sides.
+    pub fn potential(&self, cell: &Bounds, dirichlet_distance: f64) -> f64 {
+        // On a line the Green's function has no peak.
+        if self.inverse[1] == 0.0 {
+            return 0.0;
+        }
+        let least_half_width = self.inverse.into_iter().fold(0.0, f64::max).recip();
+        let reach = (2.0 * least_half_width.min(dirichlet_distance)).min(self.decay);
+        let half = cell.half_widths();
+        let mut widths =
+            [0, 1, 2].map(|axis| if self.inverse[axis] > 0.0 { half[axis].min(reach) } else { reach });
+        widths.sort_by(f64::total_cmp);
+        // In space the logarithm ends at the box's own length.
+        let spread = (widths[2] / widths[1].max(f64::MIN_POSITIVE)).clamp(1.0, f64::MAX);
+        FRAC_2_PI * widths[0] * widths[1] * (1.0 + spread.ln()) / self.diffusion
+    }
+
+    /// The point, weighted by its influence or by its volume, whichever is less.
+    pub(super) fn point(&self, x: Point, reach: f64, share: Share) -> Inner {
+        let Share { bounds, dirichlet_distance, part, volume, count } = share;
+        let influence = part * self.influence(&bounds, dirichlet_distance);
+        let by_influence = (count as f64).sqrt() * influence;
+        if by_influence < volume.sqrt() {
+            let potential = part * self.potential(&bounds, dirichlet_distance);
+            Inner { x, root_fraction: by_influence, reach, influence, potential }
+        } else {
+            Inner { x, root_fraction: volume.sqrt(), reach, influence: 0.0, potential: 0.0 }
+        }
     }
 }
 
@@ -80,17 +127,22 @@ impl Draw<'_> {
             };
             let (counts, gap) = ([0, 1, 2].map(count), dirichlet_distance(equation, region, bounds));
             let volume: f64 = (0..dim).map(|axis| bounds.half_widths()[axis] / half[axis]).product();
-            let (influence, count) =
-                (self.scales.influence(bounds, gap), counts.iter().product::<usize>() as f64);
-            let by_influence = (cells.len() as f64).sqrt() * influence;
-            let root_fraction = volume.sqrt().min(by_influence) / count.sqrt();
-            let influence = if by_influence < volume.sqrt() { influence / count } else { 0.0 };
+            let count = counts.iter().product::<usize>();
+            let part = 1.0 / count as f64;
+            let share = Share {
+                bounds: *bounds,
+                dirichlet_distance: gap,
+                part,
+                volume: part * volume,
+                count: cells.len() * count,
+            };
             // The bump that a residual raises is as wide as the cell, and on a strip it spreads to either side.
             let mut widths = bounds.half_widths().map(|half| if half > 0.0 { half } else { f64::INFINITY });
             widths.sort_by(f64::total_cmp);
             let reach = (widths[0] * widths[1].min(self.scales.decay).min(gap)).sqrt();
             let inside = chebyshev_grid(*bounds, counts).filter(|&x| region.holds(equation, x));
-            points.extend(inside.map(|x| Inner { x, root_fraction, reach, influence }));
+            let central = self.scales.point(bounds.center(), reach, share);
+            points.extend(inside.map(|x| Inner { x, ..central }));
         }
         points
     }

@@ -78,6 +78,7 @@ pub struct Draw<'a> {
 }
 
 /// A point inside a patch.
+#[derive(Clone, Copy)]
 pub(super) struct Inner {
     pub x: Point,
     /// The root of the fraction of the patch for which it stands.
@@ -86,6 +87,8 @@ pub(super) struct Inner {
     pub reach: f64,
     /// As in [`Rows::influences`].
     pub influence: f64,
+    /// As in [`Rows::potentials`].
+    pub potential: f64,
 }
 
 impl Draw<'_> {
@@ -114,13 +117,14 @@ impl Draw<'_> {
             places.extend(points);
         }
         let mut interior = Rows::default();
-        for Inner { x, root_fraction, reach, influence } in self.interior_points(&places, stream) {
+        for Inner { x, root_fraction, reach, influence, potential } in self.interior_points(&places, stream) {
             let x = equation.snapped(x);
             let functional = Functional { x, row: equation.operator(x)?, kind: Kind::Equation };
             interior.push(scales, (functional, equation.source(x)?), root_fraction);
             let row = &interior.functionals[interior.len() - 1].row;
             interior.stiffnesses.push(scales.size_on_bump(row, reach, self.degree));
             interior.influences.push(influence);
+            interior.potentials.push(potential);
         }
         Ok([interior, boundary])
     }
@@ -271,7 +275,7 @@ impl Draw<'_> {
             let gap = space.radial.iter().map(|own| own.peak.length_at(x)).fold(radius, f64::min);
             let gap = space.profiles.iter().map(|own| own.length_at(x)).fold(gap, f64::min);
             let taper = taper * (CORNER_TAPER * gap / radius).min(1.0).powi(2);
-            Inner { x, root_fraction: even * taper, reach: reach.min(gap), influence: 0.0 }
+            Inner { x, root_fraction: even * taper, reach: reach.min(gap), influence: 0.0, potential: 0.0 }
         };
         let mut points: Vec<_> = points.into_iter().map(inner).collect();
         let mut narrow: Vec<_> =
@@ -286,6 +290,7 @@ impl Draw<'_> {
                 root_fraction: taper * point.root_fraction,
                 reach,
                 influence: taper * point.influence,
+                potential: taper * point.potential,
             });
         }
         if self.purpose == Purpose::Check {

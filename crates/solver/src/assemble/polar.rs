@@ -6,6 +6,7 @@ use rflab_core::chebyshev::spacing;
 use rflab_core::random::Stream;
 use rflab_problem::geometry::{Bounds, Point, along, difference, distance};
 
+use super::cells::Share;
 use super::collocation::{Draw, Inner};
 use crate::sampling::{direction, lattice, strata};
 use crate::space::RadialFunctions;
@@ -43,10 +44,8 @@ impl Draw<'_> {
             let (reach, part) = (peak.length_at(x), FRAC_PI_4 * step);
             let bounds = Bounds { min: along(x, -reach, diagonal), max: along(x, reach, diagonal) };
             let volume = part * (0..dim).map(|axis| (reach / half[axis]).min(1.0)).product::<f64>();
-            let influence = part * self.scales.influence(&bounds, f64::INFINITY);
-            let by_influence = (count as f64).sqrt() * influence;
-            let influence = if by_influence < volume.sqrt() { influence } else { 0.0 };
-            Some(Inner { x, root_fraction: by_influence.min(volume.sqrt()), reach, influence })
+            let share = Share { bounds, dirichlet_distance: f64::INFINITY, part, volume, count };
+            Some(self.scales.point(x, reach, share))
         };
         fractions.filter_map(point).collect()
     }

@@ -8,7 +8,7 @@ use rflab_core::random::Stream;
 use rflab_problem::geometry::{Bounds, Point, along};
 
 use super::Setup;
-use super::cells::dirichlet_distance;
+use super::cells::{Share, dirichlet_distance};
 use super::collocation::{Draw, Inner};
 use crate::sampling::strata;
 use crate::space::{ProfileFunctions, Shape, Space};
@@ -94,10 +94,7 @@ impl Draw<'_> {
                     dirichlet_distance(equation, region, &Bounds { min: x, max: x }).max(reach)
                 }
             };
-            let influence = part * self.scales.influence(&bounds, held);
-            let by_influence = (count as f64).sqrt() * influence;
-            let influence = if by_influence < volume.sqrt() { influence } else { 0.0 };
-            Some(Inner { x, root_fraction: by_influence.min(volume.sqrt()), reach, influence })
+            Some(self.scales.point(x, reach, Share { bounds, dirichlet_distance: held, part, volume, count }))
         };
         strata(count, stream).filter_map(point).collect()
     }

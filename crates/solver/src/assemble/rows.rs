@@ -3,7 +3,7 @@
 use rflab_core::dense::Mat;
 use rflab_core::random::Stream;
 use rflab_problem::Row;
-use rflab_problem::geometry::{Point, distance, dot};
+use rflab_problem::geometry::{Point, dot};
 
 use super::Setup;
 use crate::functional::{Functional, Kind};
@@ -35,12 +35,14 @@ pub struct Scales {
     /// everywhere, and across a thin patch about as far as the patch is long.
     pub(super) ranges: Point,
     /// The distance over which the Green's function decays, or the domain's radius.
-    pub(super) decay: f64,
+    pub decay: f64,
     /// On a line, the distance from its middle to a Dirichlet end. Otherwise infinite.
     pub to_dirichlet_end: f64,
     /// The weight of a typical row of the equation. A spike in a coefficient must not lower its own.
     pub typical: f64,
     curvature: f64,
+    /// The diffusion of that row, along the axis on which it is least.
+    pub diffusion: f64,
     /// The largest |b| of the samples. What a row has beyond it is the slope of the diffusion.
     drift: f64,
 }
@@ -57,6 +59,7 @@ impl Scales {
             to_dirichlet_end: f64::INFINITY,
             typical: 0.0,
             curvature: TYPICAL_CURVATURE,
+            diffusion: survey.bulk_diffusion,
             drift: points.iter().map(|&x| drift(x)).fold(0.0, f64::max),
         };
         let mut rows: Vec<_> =
@@ -68,6 +71,7 @@ impl Scales {
         // The Green's function decays over a/|b| against a flow, and over √(a/|c|) under a reaction.
         let a = -row.hessian[0][0];
         scales.decay = equation.radius().min(a / drift(x)).min((a / row.value.abs()).sqrt());
+        scales.diffusion = (0..equation.dim()).map(|i| -row.hessian[i][i]).fold(a, f64::min);
         let half = region.bounds.half_widths();
         let crossing = |axis: usize| half[axis] / (-row.hessian[axis][axis]).sqrt();
         let (thin, length) = match equation.dim() {
@@ -80,11 +84,7 @@ impl Scales {
         };
         if length > half[thin] || equation.dim() == 1 {
             // It is the resistance of the way to a Dirichlet boundary, which a thin film hardly shares in.
-            let (pieces, center) = (equation.domain.pieces().iter().enumerate(), region.bounds.center());
-            let held = pieces.filter(|(piece, _)| equation.is_dirichlet(*piece));
-            let gap = held
-                .map(|(_, own)| distance(own.surface.nearest(center).0, center))
-                .fold(f64::INFINITY, f64::min);
+            let gap = equation.dirichlet_distance(region.bounds.center());
             if equation.dim() == 1 {
                 scales.to_dirichlet_end = gap;
             }
@@ -142,6 +142,8 @@ pub struct Rows {
     /// For rows of the equation in a small cell: the constant residual on the patch that does as much as the residual
     /// 1 at the row. Zero for the others.
     pub influences: Vec<f64>,
+    /// For the same rows: how far the residual 1 at the row raises u in its own cell.
+    pub potentials: Vec<f64>,
     /// For rows of the flux through an interface: a point just within the patch, and the normal.
     pub crossings: Vec<(Point, Point)>,
 }

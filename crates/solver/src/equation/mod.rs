@@ -211,6 +211,12 @@ impl Equation {
         matches!(self.problem.condition(piece), Ok(Condition::Dirichlet(_)))
     }
 
+    /// The distance to the nearest Dirichlet piece. Infinite if there is none.
+    pub fn dirichlet_distance(&self, x: Point) -> f64 {
+        let held = self.domain.pieces().iter().enumerate().filter(|(piece, _)| self.is_dirichlet(*piece));
+        held.map(|(_, own)| distance(own.surface.nearest(x).0, x)).fold(f64::INFINITY, f64::min)
+    }
+
     /// Whether a piece has rows for its condition. On an axis of symmetry, any smooth function has no flux.
     pub fn has_condition(&self, piece: usize) -> bool {
         !self.is_axis[piece] && self.twin(piece).is_none()

@@ -159,7 +159,8 @@ pub fn bound(
 ) -> Result<f64, Error> {
     let mut sizes = residuals.column(0);
     let right = RightSide::of(tree, CRESTS[setup.equation.dim() - 1], &sizes);
-    // Small cells are in the right side by their influence, so nothing remains of them.
+    // Small cells are in the right side by their influence, so only their own peaks remain of them.
+    let in_cells = sizes.error_in_cells();
     for ([inner, _], [interior, _]) in sizes.weighted.iter_mut().zip(&residuals.fresh.0) {
         inner
             .iter_mut()
@@ -201,5 +202,5 @@ pub fn bound(
     };
     // Where w fits its own right side badly, it shows only the size of the error. The larger estimate then holds.
     let unverified = plain.max(height);
-    Ok(MULTIPLES.into_iter().map(bound).fold(unverified, f64::min))
+    Ok(MULTIPLES.into_iter().map(bound).fold(unverified, f64::min).max(in_cells))
 }

@@ -84,7 +84,8 @@ impl Part<'_> {
         }
         let gap = dirichlet_distance(equation, region, &self.bounds);
         let as_residual = |size: f64| {
-            stability * scales.typical * scales.influence(&self.bounds, gap) * size * self.shells(gap)
+            let from_afar = stability * scales.typical * scales.influence(&self.bounds, gap);
+            from_afar.max(scales.potential(&self.bounds, gap)) * size * self.shells(gap)
         };
         let as_flux = |size: f64| {
             let length = 2.0 * self.bounds.radius().max(self.rounding());

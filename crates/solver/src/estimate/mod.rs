@@ -98,7 +98,7 @@ pub fn estimate(setup: Setup, probes: &Probes, tree: &Node, tolerance: f64) -> R
         coefficients,
         scale,
         error: relative(error, scale),
-        doubt: (relative(doubt, scale), doubtful),
+        doubt: (relative(doubt, scale) + setup.survey.neglected, doubtful),
         stability,
         residuals: norms.iter().map(|&own| relative(own, scale)).collect(),
         excess: (is_incompatible && failures.is_none()).then(|| imbalance.excess[0]),

@@ -126,8 +126,21 @@ impl Column<'_> {
         norms
     }
 
+    /// For each patch, how far the residuals in its small cells may raise u there.
+    fn potentials(&self) -> impl Iterator<Item = f64> {
+        self.residuals.fresh.0.iter().zip(&self.weighted).map(|([interior, _], [inner, _])| {
+            let rows = (0..interior.len()).filter(|&i| interior.potentials[i] > 0.0);
+            rows.map(|i| interior.potentials[i] * inner[i] / interior.weights[i]).sum()
+        })
+    }
+
+    /// The largest of those, with its margin.
+    pub fn error_in_cells(&self) -> f64 {
+        LOCAL_MARGIN * self.potentials().fold(0.0, f64::max)
+    }
+
     /// For each patch, the largest error that one residual shows by itself: on a Dirichlet boundary, at a jump of
-    /// the value, or where the reaction rules, since the Green's function is then too narrow for the trial space.
+    /// the value, in a small cell, or where the reaction rules, since the Green's function is then too narrow for the trial space.
     pub fn local_errors(&self) -> Vec<f64> {
         let of_patch = |([interior, boundary], [inner, outer]): (&[Rows; 2], &[Vec<f64>; 2])| {
             let bumps = inner.iter().zip(&interior.stiffnesses).map(|(residual, size)| residual / size);
@@ -136,6 +149,7 @@ impl Column<'_> {
             bumps.chain(dirichlet.map(|i| outer[i] / boundary.weights[i])).fold(0.0, f64::max)
         };
         let mut errors: Vec<_> = self.residuals.fresh.0.iter().zip(&self.weighted).map(of_patch).collect();
+        errors.iter_mut().zip(self.potentials()).for_each(|(error, own)| *error = error.max(own));
         for (jump, sizes) in self.residuals.jumps.iter().zip(&self.jumps) {
             let half = sizes[..sizes.len() / 2].iter().copied().fold(0.0, f64::max) / 2.0;
             jump.patches.into_iter().for_each(|i| errors[i] = errors[i].max(half));

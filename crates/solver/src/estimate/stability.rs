@@ -1,16 +1,20 @@
 //! The stability constant: the norm of the discrete Green's function.
 //!
 //! For v in the trial space, |v(x)| ≤ ‖R⁻ᵀφ(x)‖ ‖rows of v‖. Once the probes have shown that the space lacks no
-//! nearly singular mode, the first factor is taken to hold for the error too.
+//! nearly singular mode, the first factor is taken to hold for the error too. Patches that close in steeply on a point
+//! may fail to carry a load away from it, and the factor is then too low. So the free Green's function gives a floor.
+
+use std::f64::consts::TAU;
 
 use rflab_core::dense::Mat;
 use rflab_core::multifrontal::{Functionals, dual_norms};
 use rflab_core::random::Stream;
+use rflab_problem::geometry::distance;
 
-use crate::assemble::Setup;
+use crate::assemble::{Patch, Setup};
 use crate::factor::Node;
 use crate::functional::Functional;
-use crate::norms::relative;
+use crate::norms::{norm, relative};
 
 /// The constant of a flow along the domain. Until its outflow layer is resolved, the computed one is far lower. A lower
 /// floor passes such a level, and a higher one blunts the estimate of every easy problem.
@@ -18,6 +22,9 @@ const LEAST_STABILITY: f64 = 12.0;
 /// The margin, by dimension. On a line, a residual can have just the shape of the Green's function. Less is then too
 /// low, and more only blunts the estimate.
 const MARGINS: [f64; 3] = [3.0, 1.0, 1.0];
+/// The margin of the floor. A load that is not carried away leaves a residual with just the shape of the Green's
+/// function. With 1, estimates were only a tenth above such errors; with more, the floor blunts ordinary ones.
+const FREE_MARGIN: f64 = 2.5;
 /// The inner points x in all, and the fewest of one patch. As many lie on the boundary. Fewer may miss the largest
 /// norm, and each costs a solve.
 const POINTS: usize = 24;
@@ -53,5 +60,26 @@ pub fn constant(setup: Setup, tree: &Node, response: &[Mat<f64>]) -> f64 {
     });
     let norms = dual_norms(tree, functionals.collect());
     let norms = norms.iter().zip(extra).map(|(norm, extra)| relative(norm.hypot(extra), 1.0));
-    MARGINS[setup.equation.dim() - 1] * norms.fold(LEAST_STABILITY, f64::max)
+    let (found, free) = (norms.fold(LEAST_STABILITY, f64::max), of_free_green(setup, &patches));
+    MARGINS[setup.equation.dim() - 1] * found.max(FREE_MARGIN * free)
+}
+
+/// In the plane, the constant that log(reach/distance)/2πa has at the centre of a patch, for residuals of the equation
+/// alone. It errs low: each patch counts at its farthest corner, and a is the largest diffusion.
+fn of_free_green(setup: Setup, patches: &[&Patch]) -> f64 {
+    if setup.equation.dim() != 2 || patches.len() == 1 {
+        return 0.0;
+    }
+    let diffusion = patches.iter().map(|patch| patch.scales.diffusion).fold(0.0, f64::max);
+    let at_centre = |own: &&Patch| {
+        let x = own.region.bounds.center();
+        let reach = setup.equation.dirichlet_distance(x).min(own.scales.decay);
+        norm(patches.iter().map(|Patch { region, scales, .. }| {
+            let ([width, height, _], center) = (region.bounds.half_widths(), region.bounds.center());
+            let farthest = distance(center, x) + width.hypot(height);
+            let green = (reach.min(scales.decay) / farthest).ln().max(0.0) / (TAU * diffusion);
+            green * 4.0 * width * height / scales.typical
+        }))
+    };
+    patches.iter().map(at_centre).fold(0.0, f64::max)
 }

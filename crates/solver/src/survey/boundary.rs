@@ -46,6 +46,7 @@ impl Survey {
                 dim,
             })?;
             self.is_sampled |= !field.has_enclosure();
+            self.neglected += cover.neglected;
             if datum == Datum::BoundaryValue(piece) && rule.order == 1 {
                 units.solution = units.solution.max(cover.scale / conductance);
             }

@@ -116,6 +116,7 @@ impl Survey {
                     not_elliptic.unwrap_or(Error::NotFinite { datum, x, dim })
                 })?;
             self.is_sampled |= !field.has_enclosure();
+            self.neglected += cover.neglected;
             self.curved.extend(cover.curved_jump.map(|_| covered.clone()));
             if datum == Datum::Source {
                 units.solution = units.solution.max(cover.scale * length * (length / diffusion));

@@ -120,6 +120,8 @@ pub struct Survey {
     pub is_sampled: bool,
     /// The fraction of a datum's scale that a cover may neglect in one box.
     pub negligible: f64,
+    /// The sum of the fractions that the covers did neglect.
+    pub neglected: f64,
     /// The least diffusion outside thin films.
     pub bulk_diffusion: f64,
     /// A guess at the size of u, from the data alone.

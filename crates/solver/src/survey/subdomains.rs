@@ -26,6 +26,7 @@ impl Survey {
             singular_boundary: parts.iter().find_map(|part| part.singular_boundary),
             is_sampled: parts.iter().any(|part| part.is_sampled),
             negligible: parts[0].negligible,
+            neglected: parts.iter().map(|part| part.neglected).sum(),
             bulk_diffusion: parts.iter().map(|part| part.bulk_diffusion).fold(f64::INFINITY, f64::min),
             solution_size,
             subdomains: parts,

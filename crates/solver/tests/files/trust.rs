@@ -35,6 +35,34 @@ fn singular_ends_and_edges_are_accepted() {
     }
 }
 
+/// Each is so weak that the solver may leave it unresolved. The error then peaks at its centre, and must be counted.
+#[test]
+fn faint_features_count_in_the_estimate() {
+    const THIN_L: &str = "polygon = [[0, 0], [1, 0], [1, 0.15], [0.15, 0.15], [0.15, 1], [0, 1]]";
+    let peak = |height: f64, depth: f64, width: f64| {
+        let square = format!("((x - 0.61)^2 + (y - {depth})^2)/{width:e}^2");
+        let source = format!("source = '4*{height:e}/(1 + {square})^2/{width:e}^2'");
+        (source, format!("2 + x - {height:e}*log(1 + {square})"), [0.61, depth, 0.0])
+    };
+    let film = (
+        "diffusion = '1/(1 + 1.9e-4*exp(-((x - 0.7)/9.54e-6)^2)/(9.54e-6*sqrt(pi)))';source = 0".to_owned(),
+        "1 + x + 1.9e-4*erf((x - 0.7)/9.54e-6)/2".to_owned(),
+        [0.69996, 0.0, 0.0],
+    );
+    let cases = [
+        ("near a held side", SQUARE, peak(1.5e-5, 0.01, 1e-7), 1e-3),
+        ("in a thin domain", THIN_L, peak(1.5e-5, 0.07, 1e-4), 1e-3),
+        ("high only by its logarithm", THIN_L, peak(1e-4, 0.01, 1e-7), 1e-3),
+        ("the tail of a film", UNIT, film, 3.3e-3),
+    ];
+    for (name, domain, (equation, exact, centre), tolerance) in cases {
+        let file = file(domain, &equation, EXACT, &exact);
+        let mut solution = solve(&file.problem, &Options::with_tolerance(tolerance)).unwrap();
+        let error = solution.compare(&file.problem.domain, file.exact.as_ref().unwrap(), &[centre]).unwrap();
+        assert!(solution.accuracy.shortfall.is_none(), "{name}: {error:e}, {:?}", solution.accuracy);
+    }
+}
+
 /// The value is that of the square's solution less a double sine series, summed to 400 terms an axis.
 #[test]
 fn the_barrier_bounds_the_error_at_the_edges_of_a_cube() {

@@ -24,8 +24,8 @@ use tally::{Attempt, largest_relative_error, setting};
 type Generator = fn(&mut Stream) -> Sketch;
 
 /// Each kind, with how many of two hundred problems are of it. Those off the line take twenty times as long.
-const KINDS: [(&str, Generator, usize); 24] = [
-    ("loads", line::loads, 42),
+const KINDS: [(&str, Generator, usize); 26] = [
+    ("loads", line::loads, 39),
     ("trains", line::train, 6),
     ("films", line::film, 22),
     ("wells", line::well, 24),
@@ -36,6 +36,7 @@ const KINDS: [(&str, Generator, usize); 24] = [
     ("resonance", line::resonance, 18),
     ("powers", line::power, 14),
     ("plane peaks", round::peaks::<2>, 7),
+    ("plane faint peaks", round::faint_peak::<2>, 2),
     ("plane spots", round::spots::<2>, 5),
     ("plane wells", round::well::<2>, 4),
     ("plane ovals", round::oval, 2),
@@ -46,6 +47,7 @@ const KINDS: [(&str, Generator, usize); 24] = [
     ("square resonance", plane::resonance, 3),
     ("disc resonance", plane::disc_resonance, 5),
     ("space peaks", round::peaks::<3>, 2),
+    ("space faint peaks", round::faint_peak::<3>, 1),
     ("space spots", round::spots::<3>, 2),
     ("space wells", round::well::<3>, 2),
     ("ball resonance", round::ball_resonance, 2),

@@ -1,6 +1,7 @@
 //! Peaks, spots and wells on any domain in the plane or in space. Their fields are felt everywhere.
 
 use rflab_core::random::Stream;
+use rflab_problem::geometry::point;
 
 use crate::plane::HARMONIC;
 use crate::sketch::{Outline, Sketch, decades, pick};
@@ -30,7 +31,12 @@ const OF_CAP: [&str; 2] = [
 fn placed(sketch: &mut Sketch, patterns: [&str; 2], strength: f64, stream: &mut Stream) -> [String; 2] {
     let (width, dim) = (decades(stream, -5.0, -1.5), sketch.dim);
     let offsets = sketch.feature_within(if dim == 2 { 0.02 } else { 0.35 }, width, stream);
-    let square = offsets[..dim].iter().map(|offset| format!("{offset}^2")).collect::<Vec<_>>().join(" + ");
+    about(&offsets[..dim], width, patterns, strength)
+}
+
+/// The two formulas of a feature, from those of the offsets from its centre.
+fn about(offsets: &[String], width: f64, patterns: [&str; 2], strength: f64) -> [String; 2] {
+    let square = offsets.iter().map(|offset| format!("{offset}^2")).collect::<Vec<_>>().join(" + ");
     let [source, potential] =
         patterns.map(|pattern| pattern.replace('Q', &format!("(({square})/{width:e}^2)")));
     [format!("{strength:e}*({source})/{width:e}^2"), format!("{strength:e}*({potential})")]
@@ -63,6 +69,31 @@ fn loaded<const DIM: usize>(
 pub fn peaks<const DIM: usize>(stream: &mut Stream) -> Sketch {
     let count = if DIM == 2 { pick(stream, &[1, 1, 1, 2, 3]) } else { 1 };
     loaded::<DIM>(count, |stream| pick(stream, PEAKS[DIM - 2]), stream)
+}
+
+/// A point source whose peak is about as high as the tolerance, so that it may be left unresolved. It lies near a held
+/// boundary or in a thin domain, where it is hardly felt from afar.
+pub fn faint_peak<const DIM: usize>(stream: &mut Stream) -> Sketch {
+    let (mut sketch, depth) = (Sketch::new(DIM, stream), decades(stream, -3.0, -1.3));
+    let (width, turn) = (depth * decades(stream, -4.0, -1.0), stream.between(0.0, 6.0));
+    let [x, y] = [turn.cos(), turn.sin()].map(|own| 0.5 + (0.5 - depth) * own);
+    let (outline, center) = match stream.index(if DIM == 2 { 3 } else { 2 }) {
+        0 => (Outline::Box, [x, depth, 0.5]),
+        1 => (Outline::Ball, [x, y, 0.5]),
+        _ => (Outline::Hoop, [x, y, 0.5]),
+    };
+    sketch.features.push((point(&center[..DIM]), width));
+    let tolerance = sketch.tolerance.max(1e-4);
+    let strength = stream.sign() * tolerance * decades(stream, -2.5, 0.0);
+    let offsets = [0, 1, 2].map(|axis| format!("({} - {})", ["X", "Y", "Z"][axis], center[axis]));
+    let [source, potential] = about(&offsets[..DIM], width, PEAKS[DIM - 2][0], strength);
+    Sketch {
+        outline,
+        source: Some(source),
+        solution: format!("{HARMONIC} + {potential}"),
+        tolerance,
+        ..sketch
+    }
 }
 
 pub fn spots<const DIM: usize>(stream: &mut Stream) -> Sketch {

@@ -19,6 +19,8 @@ pub enum Outline {
     Ball,
     /// A ball with a hole in its middle.
     Ring,
+    /// A ring that is a tenth as wide as the ball.
+    Hoop,
     /// A square that lacks one corner.
     Notched,
     /// A curve with this distance from the middle, as a formula in the angle `t`.
@@ -171,6 +173,7 @@ impl Sketch {
             Outline::Box => format!("box = {{ min = {:?}, max = {:?} }}", at(0.0), at(1.0)),
             Outline::Ball => ball(0.5),
             Outline::Ring => format!("{}\n[[domain]]\nhole = true\n{}", ball(0.5), ball(0.15)),
+            Outline::Hoop => format!("{}\n[[domain]]\nhole = true\n{}", ball(0.5), ball(0.4)),
             Outline::Notched => {
                 let vertices = [[0.0, 0.0], [1.0, 0.0], [1.0, 0.6], [0.6, 0.6], [0.6, 1.0], [0.0, 1.0]];
                 format!("polygon = {:?}", vertices.map(|vertex| vertex.map(|own| origin + own * length)))
