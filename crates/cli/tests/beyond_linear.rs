@@ -5,17 +5,12 @@ mod common;
 use std::f64::consts::PI;
 
 use common::{Scratch, column};
-use serde_json::Value;
 
 const ROD: &str = "[[domain]]\nbox = { min = [0], max = [1] }\n";
 const HELD: &str = "[[boundary]]\ndirichlet = 0\n";
 
-fn report(scratch: &Scratch) -> Value {
-    serde_json::from_str(&scratch.read("report.json")).unwrap()
-}
-
 fn estimate(scratch: &Scratch) -> f64 {
-    report(scratch)["error_estimate"].as_f64().unwrap()
+    scratch.report()["error_estimate"].as_f64().unwrap()
 }
 
 /// The benchmark's problems, whose files say where their values come from. The slow ones are left to it.
@@ -78,7 +73,7 @@ fn each_output_time_gets_every_point() {
         let right = (PI * x[row]).sin() * (-PI * PI * t[row]).exp();
         assert!((u[row] - right).abs() <= estimate(&scratch), "row {row}");
     }
-    assert!(report(&scratch)["steps"].as_u64().unwrap() > 0);
+    assert!(scratch.report()["steps"].as_u64().unwrap() > 0);
     scratch.run("solve heat.toml --times 0.3").ends(2, &["0.3"]);
 }
 

@@ -3,14 +3,9 @@
 mod common;
 
 use common::{Scratch, column, files_under, repository};
-use serde_json::Value;
 
 const PROBLEMS: &str = "crates/cli/tests/data/problems";
 const TRIANGLE: &str = "[[domain]]\npolygon = [[0, 0], [1, 0], [0, 1]]\n[[boundary]]\ndirichlet = \"x*y\"\n";
-
-fn report(scratch: &Scratch) -> Value {
-    serde_json::from_str(&scratch.read("report.json")).unwrap()
-}
 
 fn names(folder: &str) -> Vec<String> {
     let paths = files_under(&repository(folder)).into_keys().map(|path| path.display().to_string());
@@ -34,7 +29,7 @@ fn reference_problems_keep_error_below_estimate_below_tolerance() {
             format!("solve --at {name}.csv")
         };
         let outcome = scratch.run(&format!("{task} {name}.toml --report report.json --threads 1")).done();
-        let (found, report) = (outcome.column::<f64>(values), report(&scratch));
+        let (found, report) = (outcome.column::<f64>(values), scratch.report());
         let estimate = report["error_estimate"].as_f64().unwrap();
         assert!(report["converged"] == true && estimate <= report["tolerance"].as_f64().unwrap(), "{name}");
         assert_eq!(found.len(), right.len());
@@ -114,15 +109,15 @@ fn a_missed_tolerance_gets_status_3_with_the_best_result() {
         scratch.run("solve triangle.toml --tolerance 1e-17 --report report.json").ends(3, &["rounding"]);
     assert_eq!(outcome.column::<f64>("u").len(), 41 * 42 / 2);
     assert!(
-        report(&scratch)["converged"] == false
-            && report(&scratch)["error_estimate"].as_f64().unwrap() < 1e-11
+        scratch.report()["converged"] == false
+            && scratch.report()["error_estimate"].as_f64().unwrap() < 1e-11
     );
 
     scratch.write("resonant.toml", format!("{TRIANGLE}[equation]\nreaction = \"-5*pi^2\"\nsource = 1"));
     scratch
         .run("solve resonant.toml --tolerance 0.5 --report report.json")
         .ends(3, &["no correct digits", "resonance"]);
-    assert!(report(&scratch)["error_estimate"].as_f64().unwrap() >= 1.0);
+    assert!(scratch.report()["error_estimate"].as_f64().unwrap() >= 1.0);
 }
 
 #[test]
@@ -131,7 +126,7 @@ fn the_report_has_the_true_error_and_tells_of_a_free_constant() {
     scratch
         .write("free.toml", format!("{TRIANGLE}[[boundary]]\nneumann = \"exact\"\n[exact]\nu = \"5 + x^3\""));
     let outcome = scratch.run("solve free.toml --report report.json").ends(0, &["mean zero", "true error"]);
-    let report = report(&scratch);
+    let report = scratch.report();
     assert!(
         report["mean_zero"] == true
             && report["error"].as_f64().unwrap() <= report["error_estimate"].as_f64().unwrap()
@@ -196,7 +191,7 @@ fn eigen_writes_normalised_modes_and_says_that_they_were_counted() {
     scratch.write("string.toml", format!("{string}mass = \"2/pi\""));
     let outcome = scratch.run("eigen string.toml --count 2 --modes modes.csv --report report.json").done();
     assert!((outcome.column::<f64>("eigenvalue")[1] - std::f64::consts::TAU).abs() < 1e-7);
-    assert!(outcome.column::<f64>("imaginary") == [0.0; 2] && report(&scratch)["counted"] == true);
+    assert!(outcome.column::<f64>("imaginary") == [0.0; 2] && scratch.report()["counted"] == true);
     let [x, u] = ["x", "u1"].map(|name| column::<f64>(&scratch.read("modes.csv"), name));
     assert!(x.len() == 201 && x.iter().zip(u).all(|(x, u)| (u - x.sin()).abs() < 1e-7));
 

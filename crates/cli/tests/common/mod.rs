@@ -60,6 +60,11 @@ impl Scratch {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
+    /// What `--report report.json` wrote.
+    pub fn report(&self) -> serde_json::Value {
+        serde_json::from_str(&self.read("report.json")).unwrap()
+    }
+
     /// `rflab` with these arguments, which are split at spaces.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(RFLAB);

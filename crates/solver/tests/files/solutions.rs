@@ -6,11 +6,12 @@ use rflab_solver::{Options, Plain, Shortfall, solve};
 
 const EXACT: &str = "dirichlet = 'exact'";
 const ZERO: &str = "dirichlet = 0";
+/// An L with its re-entrant corner at the origin.
+const WEDGE: &str = "polygon = [[0, 0], [1, 0], [1, 1], [-1, 1], [-1, -1], [0, -1]]";
 const ANNULUS: &str = "ball = { center = [0, 0], radius = 1 }|ball = { center = [0, 0], radius = 0.25 }";
 
 #[test]
 fn the_tolerance_is_kept_from_1e_3_to_1e_12() {
-    let wedge = "polygon = [[0, 0], [1, 0], [1, 1], [-1, 1], [-1, -1], [0, -1]]";
     let problems = [
         (ROD, "reaction = -30", EXACT, "1/(1 + 25*x^2)"),
         (
@@ -20,7 +21,7 @@ fn the_tolerance_is_kept_from_1e_3_to_1e_12() {
             "sin(3*x + y)",
         ),
         (ANNULUS, "source = 1", ZERO, "(1 - x^2 - y^2)/4 + 15/64*log(x^2 + y^2)/log(16)"),
-        (wedge, "source = 0", EXACT, "(x^2 + y^2)^(1/3) * sin(2/3*atan2(-x - y, y - x) + pi/2)"),
+        (WEDGE, "source = 0", EXACT, "(x^2 + y^2)^(1/3) * sin(2/3*atan2(-x - y, y - x) + pi/2)"),
     ];
     for (domain, equation, boundary, exact) in problems {
         for digits in 3..=12 {
@@ -275,8 +276,7 @@ fn huge_and_tiny_data_keep_their_estimate() {
 
 #[test]
 fn the_layers_beside_a_reentrant_corner_are_resolved() {
-    let l_shape = "polygon = [[0, 0], [1, 0], [1, 1], [-1, 1], [-1, -1], [0, -1]]";
-    let problem = file(l_shape, "reaction = 1e4;source = 1e4", ZERO, "").problem;
+    let problem = file(WEDGE, "reaction = 1e4;source = 1e4", ZERO, "").problem;
     let solution = solve(&problem, &Options::with_tolerance(1e-6)).unwrap();
     assert_eq!(solution.accuracy.shortfall, None);
     // Far from the corners, u = 1 − exp(−100 · depth).
@@ -286,10 +286,9 @@ fn the_layers_beside_a_reentrant_corner_are_resolved() {
 
 #[test]
 fn a_diffusion_that_depends_on_u_agrees_with_its_kirchhoff_transform_at_a_reentrant_corner() {
-    let l_shape = "polygon = [[0, 0], [1, 0], [1, 1], [-1, 1], [-1, -1], [0, -1]]";
     let points = [[-0.3, 0.3, 0.0], [-1e-2, 1e-2, 0.0], [-1e-4, -2e-4, 0.0], [0.6, 0.2, 0.0]];
     let [u, w] = [("1 + u/2", 1e-4), ("1", 1e-8)].map(|(diffusion, tolerance)| {
-        let problem = file(l_shape, &format!("diffusion = '{diffusion}';source = 5"), ZERO, "").problem;
+        let problem = file(WEDGE, &format!("diffusion = '{diffusion}';source = 5"), ZERO, "").problem;
         let solution = solve(&problem, &Options::with_tolerance(tolerance)).unwrap();
         assert_eq!(solution.accuracy.shortfall, None);
         solution.evaluate(&points).unwrap()

@@ -1,7 +1,6 @@
 //! Peaks, spots and wells on any domain in the plane or in space. Their fields are felt everywhere.
 
 use rflab_core::random::Stream;
-use rflab_problem::geometry::point;
 
 use crate::plane::HARMONIC;
 use crate::sketch::{Outline, Sketch, decades, pick};
@@ -82,10 +81,9 @@ pub fn faint_peak<const DIM: usize>(stream: &mut Stream) -> Sketch {
         1 => (Outline::Ball, [x, y, 0.5]),
         _ => (Outline::Hoop, [x, y, 0.5]),
     };
-    sketch.features.push((point(&center[..DIM]), width));
+    let offsets = sketch.feature_at(center, width);
     let tolerance = sketch.tolerance.max(1e-4);
     let strength = stream.sign() * tolerance * decades(stream, -2.5, 0.0);
-    let offsets = [0, 1, 2].map(|axis| format!("({} - {})", ["X", "Y", "Z"][axis], center[axis]));
     let [source, potential] = about(&offsets[..DIM], width, PEAKS[DIM - 2][0], strength);
     Sketch {
         outline,

@@ -91,7 +91,11 @@ impl Sketch {
             let round = pick(stream, &[0.25, 0.5, 0.7f64]).clamp(margin, 1.0 - margin);
             if stream.index(5) == 0 { round } else { stream.between(margin, 1.0 - margin) }
         };
-        let center = [place(), place(), place()];
+        self.feature_at([place(), place(), place()], width)
+    }
+
+    /// Likewise, at this place.
+    pub fn feature_at(&mut self, center: Point, width: f64) -> [String; 3] {
         self.features.push((point(&center[..self.dim]), width));
         [0, 1, 2].map(|axis| format!("({} - {})", ["X", "Y", "Z"][axis], center[axis]))
     }
