@@ -37,6 +37,33 @@ impl Formula {
         })
     }
 
+    /// If it is a function of this variable alone times one of the others, as written: that first factor.
+    pub fn factor_in(&self, variable: Variable) -> Option<Self> {
+        // Whether each step depends on the variable, and on any other.
+        let mut depends: Vec<[bool; 2]> = Vec::with_capacity(self.0.len());
+        let mut tape = Tape::default();
+        let slots = tape.copy(self, None);
+        let mut factors: Vec<Option<Slot>> = Vec::with_capacity(self.0.len());
+        for (&step, &slot) in self.0.iter().zip(&slots) {
+            let mut own =
+                [true, false].map(|is_it| matches!(step, Step::Variable(own) if (own == variable) == is_it));
+            step.with_operands(|operand| {
+                own = [0, 1].map(|k| own[k] || depends[operand][k]);
+                operand
+            });
+            depends.push(own);
+            factors.push(match (own, step) {
+                ([false, _], _) => Some(tape.number(1.0)),
+                (_, Step::Binary(operator @ (Operator::Multiply | Operator::Divide), a, b)) => {
+                    factors[a].zip(factors[b]).map(|(a, b)| tape.simplified(operator, a, b))
+                }
+                ([true, false], _) => Some(slot),
+                _ => None,
+            });
+        }
+        factors[self.0.len() - 1].map(|slot| tape.formula(slot))
+    }
+
     /// The formula itself, the terms of each sum in it, and the arguments of its functions, quotients and powers. A
     /// peak of the whole is an extreme of one of these.
     pub fn terms_and_arguments(&self) -> Vec<Self> {

@@ -31,6 +31,8 @@ pub enum Variable {
     Uxz,
     Uyz,
     Uzz,
+    /// Kirchhoff's potential of u.
+    W,
     /// The coordinate along an axis after the third, as [`Self::coordinate`] gives it.
     Further(u8),
     /// Likewise a component of the normal.
@@ -38,9 +40,9 @@ pub enum Variable {
 }
 
 /// The variables that have a name of letters alone, in the order of their places.
-pub(crate) const LETTERED: [&str; 19] = [
+pub(crate) const LETTERED: [&str; 20] = [
     "x", "y", "z", "nx", "ny", "nz", "t", "u", "ux", "uy", "uz", "flux", "ut", "uxx", "uxy", "uyy", "uxz",
-    "uyz", "uzz",
+    "uyz", "uzz", "w",
 ];
 
 impl Variable {
@@ -125,6 +127,7 @@ impl Variable {
             Self::Uxz => 16,
             Self::Uyz => 17,
             Self::Uzz => 18,
+            Self::W => 19,
             Self::Further(axis) => LETTERED.len() + usize::from(axis),
             Self::FurtherNormal(axis) => LETTERED.len() + MAX_DIM + usize::from(axis),
         }

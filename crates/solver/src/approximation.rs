@@ -163,12 +163,28 @@ impl Approximation {
                     .iter()
                     .map(|&i| Functional { row, ..Functional::value(self.equation.local(points[i])) })
                     .collect();
-                let block = local.space.apply(&functionals, local.coefficients.as_ref(), self.threads);
+                let block = self.transformed(local, functionals);
                 for (j, values) in values.iter_mut().enumerate() {
                     indices.iter().zip(block.col_as_slice(j)).for_each(|(&i, &value)| values[i] = value);
                 }
             }
         }
         Ok(values)
+    }
+
+    /// Values or first derivatives of u on one patch, whose functions may be potentials.
+    fn transformed(&self, local: &Local, mut functionals: Vec<Functional>) -> Mat<f64> {
+        let apply = |own: &[Functional]| local.space.apply(own, local.coefficients.as_ref(), self.threads);
+        let (block, transform) = (apply(&functionals), &self.equation.on(local.region.subdomain).transform);
+        if transform.is_identity() {
+            return block;
+        }
+        if functionals.iter().all(|own| own.row == Row::VALUE) {
+            return Mat::from_fn(block.nrows(), block.ncols(), |i, j| transform.solution(block[(i, j)]));
+        }
+        functionals.iter_mut().for_each(|own| own.row = Row::VALUE);
+        let potentials = apply(&functionals);
+        let slope = |i, j| transform.slopes(transform.solution(potentials[(i, j)]))[0];
+        Mat::from_fn(block.nrows(), block.ncols(), |i, j| block[(i, j)] / slope(i, j))
     }
 }

@@ -36,28 +36,69 @@ pub struct Leaf {
     pub load: f64,
     /// The rows of its interfaces.
     coupling: Rows,
+    /// Whether an error has left some of its rows newer than the factors.
+    is_stale: bool,
 }
 
 impl Leaf {
     pub fn new(patch: Patch, threads: Threads) -> Self {
-        let (block, own_fit, [misfit, interior_misfit, load]) = Self::fitted(&patch, threads);
-        Self { patch, block, own_fit, misfit, interior_misfit, load, coupling: Rows::default() }
+        let block = Self::factored(&patch, threads);
+        let (own_fit, [misfit, interior_misfit, load]) = Self::fitted(&patch, &block);
+        Self {
+            patch,
+            block,
+            own_fit,
+            misfit,
+            interior_misfit,
+            load,
+            coupling: Rows::default(),
+            is_stale: false,
+        }
     }
 
-    /// The factors of a patch's own rows, its fit, and the three norms of that.
-    fn fitted(patch: &Patch, threads: Threads) -> (Block, Mat<f64>, [f64; 3]) {
-        let rows = [&patch.interior, &patch.boundary];
-        let [inner, outer] = rows.map(|rows| patch.space.matrix(&rows.functionals, 0, threads));
+    /// The factors of a patch's own rows.
+    fn factored(patch: &Patch, threads: Threads) -> Block {
+        let [inner, outer] =
+            [&patch.interior, &patch.boundary].map(|rows| patch.space.matrix(&rows.functionals, 0, threads));
         let size = |j: usize| inner.col(j).norm_l2().hypot(outer.col(j).norm_l2());
         let ridge: Vec<_> = (0..patch.columns()).map(|j| RIDGE * size(j).max(LEAST_COLUMN)).collect();
-        let block = Block::new(&ridge, [inner, outer], threads);
+        Block::new(&ridge, [inner, outer], threads)
+    }
 
-        let data = rows.map(|rows| rows.weighted(0, 1, |site, _| site.datum()));
+    /// Its fit, and the three norms of that.
+    fn fitted(patch: &Patch, block: &Block) -> (Mat<f64>, [f64; 3]) {
+        let data = [&patch.interior, &patch.boundary].map(|rows| rows.weighted(0, 1, |site, _| site.datum()));
         let load = norm(data.iter().map(Mat::norm_l2));
         let fit = block.fit(data.into());
         let misfit = norm(fit.residuals.iter().map(Mat::norm_l2));
-        let own_fit = block.unknowns(&fit);
-        (block, own_fit, [misfit, fit.residuals[0].norm_l2(), load])
+        (block.unknowns(&fit), [misfit, fit.residuals[0].norm_l2(), load])
+    }
+
+    /// Makes its rows anew. Gives the operations, or `None` if only right sides have changed, so that its front still holds.
+    fn renew(&mut self, setup: Setup, interfaces: &[Interface]) -> Result<Option<f64>, Error> {
+        let was_stale = std::mem::replace(&mut self.is_stale, true);
+        let has_changed = self.patch.renew(setup)? || was_stale;
+        self.is_stale = false;
+        if has_changed {
+            self.block = Self::factored(&self.patch, setup.threads);
+        }
+        (self.own_fit, [self.misfit, self.interior_misfit, self.load]) =
+            Self::fitted(&self.patch, &self.block);
+        if has_changed {
+            return Ok(Some(self.work()));
+        }
+        let old = self.couple(setup, interfaces)?;
+        let rows = |own: &Rows| own.functionals.iter().map(|own| own.row).collect::<Vec<_>>();
+        Ok((rows(&old) != rows(&self.coupling)).then_some(0.0))
+    }
+
+    /// Makes the rows of its interfaces, and gives the earlier ones.
+    fn couple(&mut self, setup: Setup, interfaces: &[Interface]) -> Result<Rows, Error> {
+        let mut rows = Rows::default();
+        for interface in interfaces {
+            interface.push_rows(setup, &self.patch, interface.points, &mut rows)?;
+        }
+        Ok(std::mem::replace(&mut self.coupling, rows))
     }
 
     /// Those of the equation, of the boundary conditions and of the interfaces.
@@ -72,10 +113,7 @@ impl Leaf {
 
     /// Adds the rows "trace − unknown = 0" of its interfaces.
     fn front(&mut self, setup: Setup, interfaces: &[Interface]) -> Result<Front, Error> {
-        self.coupling = Rows::default();
-        for interface in interfaces {
-            interface.push_rows(setup, &self.patch, interface.points, &mut self.coupling)?;
-        }
+        self.couple(setup, interfaces)?;
         let (own, Rows { functionals, weights, .. }) = (self.patch.columns(), &self.coupling);
         let mut rows = self.patch.space.matrix(functionals, weights.len(), setup.threads);
         weights.iter().enumerate().for_each(|(i, weight)| rows[(i, own + i)] = -weight);
@@ -220,17 +258,16 @@ impl Node {
         Ok(self.factor_within(setup, &[], &AtomicUsize::new(blocks))?.unwrap_or(0.0))
     }
 
-    /// Makes and factors all rows anew, for data that have changed, and gives the operations that this took.
+    /// Makes all rows anew, for data that have changed, and factors those that have. Gives the operations that this took.
     pub fn renew(&mut self, setup: Setup) -> Result<f64, Error> {
         let mut nodes: Vec<_> = self.leaves_mut().into_iter().map(|node| (node, Ok(0.0))).collect();
         setup.threads.for_each(&mut nodes, |_, (node, work)| {
             let Shape::Leaf(leaf) = &mut node.shape else { return };
-            node.front = None;
-            *work = leaf.patch.renew(setup).map(|()| {
-                (leaf.block, leaf.own_fit, [leaf.misfit, leaf.interior_misfit, leaf.load]) =
-                    Leaf::fitted(&leaf.patch, setup.threads);
-                leaf.work()
-            });
+            let renewed = leaf.renew(setup, &node.outer);
+            if !matches!(renewed, Ok(None)) {
+                node.front = None;
+            }
+            *work = renewed.map(Option::unwrap_or_default);
         });
         let work = nodes.into_iter().map(|own| own.1).sum::<Result<f64, _>>()?;
         Ok(work + self.factor(setup)?)

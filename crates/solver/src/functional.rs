@@ -12,8 +12,8 @@ pub enum Kind {
     Dirichlet { piece: usize },
     /// A Neumann or a Robin condition on this piece.
     Flux { piece: usize },
-    /// The value on the interface with the patch that has this id.
-    InterfaceValue { neighbour: u64 },
+    /// The value on the interface with the patch that has this id, and whether that lies in another subdomain.
+    InterfaceValue { neighbour: u64, is_joint: bool },
     /// The flux through that interface, along the axis. Times `outward`, which is ±1, it is the outward flux.
     InterfaceFlux { neighbour: u64, outward: f64 },
     /// The value or a first derivative at any point.

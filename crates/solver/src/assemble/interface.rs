@@ -190,8 +190,10 @@ impl Interface {
         let samples: &[(f64, f64)] = if depth > 0.0 { &EXTRAPOLATION } else { &[(0.0, 1.0)] };
         let root_fraction = (WEIGHT / points as f64).sqrt();
         for &Place { x, .. } in &places {
-            let value = Functional { x, row: Row::VALUE, kind: Kind::InterfaceValue { neighbour } };
-            rows.push(&patch.scales, (value, 0.0), root_fraction);
+            let is_joint = matches!(self.course, Course::Joint(_));
+            let (row, constant) = if is_joint { equation.joined_value(x) } else { (Row::VALUE, 0.0) };
+            let value = Functional { x, row, kind: Kind::InterfaceValue { neighbour, is_joint } };
+            rows.push(&patch.scales, (value, -constant), root_fraction);
         }
         for Place { x, normal, taper } in places {
             let (mut row, mut datum) = (Row::default(), 0.0);

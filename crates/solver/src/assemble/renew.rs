@@ -7,10 +7,12 @@ use super::{Patch, Setup};
 use crate::functional::{Functional, Kind};
 
 impl Patch {
-    /// Makes its rows and their weights anew. The space and the points stay as they are.
-    pub fn renew(&mut self, setup: Setup) -> Result<(), Error> {
+    /// Makes its rows and their weights anew. The space and the points stay as they are. Says whether any left side
+    /// has changed.
+    pub fn renew(&mut self, setup: Setup) -> Result<bool, Error> {
         let setup @ Setup { equation, .. } = setup.within(&self.region);
         self.scales = Scales::of(setup, &self.region, &self.space);
+        let mut has_changed = false;
         for rows in [&mut self.interior, &mut self.boundary] {
             for (i, old) in rows.functionals.iter_mut().enumerate() {
                 let (new, datum) = match equation.boundary_point(old) {
@@ -21,9 +23,11 @@ impl Patch {
                     None => continue,
                 };
                 rows.weights[i] = self.scales.weight(&new.row, new.kind) * rows.root_fractions[i];
-                (old.row, rows.data[i]) = (new.row.scaled(rows.weights[i]), datum);
+                let row = new.row.scaled(rows.weights[i]);
+                has_changed |= row != old.row;
+                (old.row, rows.data[i]) = (row, datum);
             }
         }
-        Ok(())
+        Ok(has_changed)
     }
 }

@@ -1,17 +1,19 @@
 //! The problem as every step sees it: in coordinates about its own centre, so that a far-off domain loses no digits.
 
 mod axis;
+mod kirchhoff;
 mod subdomains;
 
 use rflab_problem::cover::Chart;
 use rflab_problem::geometry::{
     BoundaryPoint, Bounds, Domain, Piece, Point, Shape, Surface, along, difference, distance, flat,
 };
-use rflab_problem::{Condition, Datum, Diffusion, Error, Field, Problem, Row};
+use rflab_problem::{Condition, Datum, Diffusion, Error, Field, Interval, Problem, Row};
 
 use crate::functional::{Functional, Kind};
 use crate::outcome::Place;
 use axis::axes;
+pub use kirchhoff::Kirchhoff;
 use subdomains::Membership;
 
 /// The origin moves to the centre if that lies this many half-widths away. The coordinates of the domain are
@@ -26,6 +28,16 @@ pub enum Class {
     /// The same, with a constant reaction.
     Helmholtz,
     General,
+}
+
+/// Where the expansion about a corner in the plane has products of singular functions, as a diffusion that depends on u
+/// brings them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Products {
+    Nowhere,
+    /// Each subdomain has its transform, and only their joining is not linear.
+    AtJunctions,
+    Everywhere,
 }
 
 /// A box in which the functions sought may oscillate, or decay, at this rate. Samples of the reaction could miss it.
@@ -47,13 +59,17 @@ pub struct Equation {
     pub class: Class,
     /// Whether the functions sought have no data of their own, inside or on the boundary.
     pub homogeneous: bool,
-    /// Whether it lies in the plane, and stands for a problem whose diffusion depends on u.
-    pub is_quasilinear: bool,
+    pub products: Products,
+    /// What gives u from the function that is solved for. Of the problem's data, only the Dirichlet values are those of u.
+    pub transform: Kirchhoff,
     /// Times the mass, it is added to the reaction.
     pub shift: f64,
     /// The α and the g of the flux (A ∇u)·n + α u − g that is continuous across an interface. They are zero but in the
     /// linearisation of a diffusion that depends on u.
     pub flux_terms: [Field; 2],
+    /// Likewise the α and the g of the value α u − g that is continuous between subdomains. They are 1 and 0 but with a
+    /// transform.
+    pub value_terms: [Field; 2],
     pub wells: Vec<Well>,
     /// Where the negligible tails of the functions sought begin: an axis and a level each. Patches are cut there first.
     pub tails: Vec<(usize, f64)>,
@@ -116,9 +132,11 @@ impl Equation {
             radius: bounds.radius(),
             class,
             homogeneous,
-            is_quasilinear: false,
+            products: Products::Nowhere,
+            transform: Kirchhoff::default(),
             shift: 0.0,
             flux_terms: Default::default(),
+            value_terms: [1.0.into(), 0.0.into()],
             wells: Vec::new(),
             tails: Vec::new(),
             confinement: [0.0; 3],
@@ -178,6 +196,10 @@ impl Equation {
         let (piece, global) = (point.piece, BoundaryPoint { x: self.global(point.x), ..point });
         let kind = if self.is_dirichlet(piece) { Kind::Dirichlet { piece } } else { Kind::Flux { piece } };
         let value = self.problem.condition_value(global)?;
+        let value = if self.is_dirichlet(piece) { self.transform.potential(value) } else { value };
+        if value.is_nan() {
+            return Err(Error::NotElliptic { x: global.x, dim: self.dim() });
+        }
         Ok((Functional { x: point.x, row: self.problem.condition_row(global)?, kind }, value))
     }
 
@@ -192,6 +214,19 @@ impl Equation {
         let x = self.global(x);
         let [alpha, value] = self.flux_terms.each_ref().map(|own| own.on_boundary(x, normal));
         Ok((Row { value: alpha, ..Row::flux(&self.problem.diffusion_at(x)?, normal) }, -value))
+    }
+
+    /// The value that is continuous between subdomains, as a row of u plus a number.
+    pub fn joined_value(&self, x: Point) -> (Row, f64) {
+        let [alpha, value] = self.value_terms.each_ref().map(|own| own.at(self.global(x)));
+        (Row::VALUE.scaled(alpha), -value)
+    }
+
+    /// What an error of the function that is solved for does to u, which has these values in each subdomain. Between
+    /// subdomains a jump is one of u itself.
+    pub fn gain(&self, ranges: impl Iterator<Item = (Option<usize>, Interval)>) -> f64 {
+        let gains = ranges.map(|(subdomain, range)| self.on(subdomain).transform.gain(range));
+        gains.fold(f64::from(!self.subdomains.is_empty()), f64::max)
     }
 
     /// Some point inside the domain.

@@ -17,12 +17,13 @@ mod residuals;
 mod stability;
 
 use rflab_core::dense::Mat;
+use rflab_problem::Interval;
 
 pub use doubt::{Doubtful, error as doubt};
 pub use probes::Probes;
 pub use stability::constant as stability_constant;
 
-use crate::assemble::{Setup, Site};
+use crate::assemble::{Patch, Setup, Site};
 use crate::factor::Node;
 use crate::norms::{norm, relative};
 use crate::null_space;
@@ -79,17 +80,19 @@ pub fn estimate(setup: Setup, probes: &Probes, tree: &Node, tolerance: f64) -> R
     // Taking the mean away leaves at least half the range, and at most doubles the error.
     let (values, is_pinned) = (residuals.range(0), setup.equation.pin.is_some());
     let (scale, factor) = if is_pinned { (values.width() / 2.0, 2.0) } else { (values.magnitude(), 1.0) };
+    let (size, gain) = of_solution(setup, tree, &residuals).unwrap_or((scale, 1.0));
     let stability = factor * stability::constant(setup, tree, &imbalance.response).max(least_stability);
     let norms = residuals.column(0).norms(stability / factor);
     let residual = norm(norms.iter().copied());
     let mut error = stability * norm([residual, imbalance.residual, ROUNDING * scale]);
-    if has_maximum_principle && error <= BARRIER_RANGE[setup.equation.dim() - 1] * tolerance * scale {
+    if has_maximum_principle && error <= BARRIER_RANGE[setup.equation.dim() - 1] * tolerance * size / gain {
         let bound = barrier::bound(setup, tree, &residuals, &terms, stability, error)?;
         error = bound + stability * ROUNDING * scale;
     }
 
     // If the fit has missed all the data, u is zero, and only the residuals give a size.
-    let scale = if scale > f64::EPSILON * error { scale } else { error };
+    let error = gain * error;
+    let scale = if size > f64::EPSILON * error { size } else { error };
     let coefficients: Vec<_> = solutions.iter().map(|own| own.subcols(0, 1).to_owned()).collect();
     let (doubt, doubtful) = doubt::error(setup, tree, &coefficients, stability, 0.0);
     let load = norm(tree.leaves().iter().map(|leaf| leaf.load));
@@ -98,10 +101,22 @@ pub fn estimate(setup: Setup, probes: &Probes, tree: &Node, tolerance: f64) -> R
         coefficients,
         scale,
         error: relative(error, scale),
-        doubt: (relative(doubt, scale) + setup.survey.neglected, doubtful),
-        stability,
+        doubt: (relative(gain * doubt, scale) + gain * setup.survey.neglected, doubtful),
+        stability: gain * stability,
         residuals: norms.iter().map(|&own| relative(own, scale)).collect(),
         excess: (is_incompatible && failures.is_none()).then(|| imbalance.excess[0]),
         failed_probes: failures,
     })
+}
+
+/// If a potential was solved for: the size of u, and what an error of the potential does to it.
+fn of_solution(Setup { equation, .. }: Setup, tree: &Node, residuals: &Residuals) -> Option<(f64, f64)> {
+    equation.parts().iter().find(|own| !own.transform.is_identity())?;
+    let of_patch = |(patch, Interval { low, high }): (&Patch, Interval)| {
+        let [low, high] = [low, high].map(|w| equation.on(patch.region.subdomain).transform.solution(w));
+        (patch.region.subdomain, Interval::new(low, high))
+    };
+    let ranges: Vec<_> = tree.patches().into_iter().zip(residuals.ranges(0)).map(of_patch).collect();
+    let size = ranges.iter().map(|own| own.1.magnitude()).fold(0.0, f64::max);
+    Some((size, equation.gain(ranges.into_iter())))
 }

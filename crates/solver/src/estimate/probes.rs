@@ -11,12 +11,12 @@
 use rflab_core::dense::Mat;
 use rflab_core::random::Stream;
 use rflab_problem::Row;
-use rflab_problem::geometry::{Bounds, Point, along, dot};
+use rflab_problem::geometry::{Bounds, Path, Point, along, distance, dot};
 
 use super::noise::{DRAWS, Noise};
 use super::residuals::{FreshRows, Residuals};
 use crate::assemble::{Patch, Setup, Site};
-use crate::equation::Equation;
+use crate::equation::{Equation, Products};
 use crate::factor::Node;
 use crate::functional::Kind;
 use crate::norms::{norm, relative};
@@ -120,6 +120,23 @@ impl Probes {
     }
 }
 
+/// With a transform, the Dirichlet values of neighbouring subdomains must be in the ratio of their factors where they
+/// meet. Between the ends of a piece this is a smooth mean, since the factor itself may be far rougher than the potential.
+fn compatible_factor(equation: &Equation, piece: usize, x: Point) -> f64 {
+    if equation.transform.is_identity() {
+        return 1.0;
+    }
+    let factor = |x: Point| 1.0 / equation.joined_value(x).0.value;
+    match equation.domain.pieces()[piece].surface.path().map(Path::ends) {
+        Some(Some([first, last])) => {
+            let [to_first, to_last] = [first, last].map(|end| distance(x, end).powi(2));
+            (to_last * factor(first) + to_first * factor(last)) / (to_first + to_last)
+        }
+        Some(None) => 1.0,
+        None => factor(x),
+    }
+}
+
 /// The probes on one tree: the supersolution, and then any draws of noise.
 pub(super) struct Level<'a> {
     probes: &'a Probes,
@@ -162,6 +179,11 @@ impl Level<'_> {
             (0, Kind::Equation) if self.equation.is_axis.contains(&true) => {
                 guessed().max(0.0) + self.probes.least_source * self.equation.axis_factor(functional.x)
             }
+            // The linearisation of a diffusion has lower terms of both signs, which are unbounded at corners.
+            (0, Kind::Equation) if self.equation.parts()[0].products == Products::Everywhere => {
+                let row = Row { hessian: functional.row.hessian, ..Row::default() };
+                (self.probes.guess.apply(&row, functional.x) / weight).max(self.probes.least_source)
+            }
             // The slope of a thin film would give the guess large rows of both signs.
             (0, Kind::Equation) if self.probes.has_features => {
                 let slope = self.equation.problem.diffusion.divergence(self.equation.global(functional.x));
@@ -169,6 +191,10 @@ impl Level<'_> {
                 (self.probes.guess.apply(&row, functional.x) / weight).max(self.probes.least_source)
             }
             (0, Kind::Equation) => guessed().max(self.probes.least_source),
+            (0, Kind::Dirichlet { piece }) if !self.equation.subdomains.is_empty() => {
+                let own = self.equation.on(self.patches[site.patch].region.subdomain);
+                guessed().max(0.0) * compatible_factor(own, piece, functional.x)
+            }
             (0, Kind::Dirichlet { .. } | Kind::Flux { .. }) => guessed().max(0.0),
             (_, Kind::Equation) => {
                 let is_fresh = !std::ptr::eq(site.rows, &self.patches[site.patch].interior);

@@ -82,8 +82,14 @@ impl<'a> Residuals<'a> {
 
     /// The least and the greatest value of one function.
     pub fn range(&self, j: usize) -> Interval {
-        let values = self.values.iter().flat_map(|own| own.col_as_slice(j));
-        values.map(|&value| Interval::from(value)).reduce(Interval::hull).unwrap_or(Interval::ENTIRE)
+        self.ranges(j).reduce(Interval::hull).unwrap_or(Interval::ENTIRE)
+    }
+
+    /// Those on each patch.
+    pub fn ranges(&self, j: usize) -> impl Iterator<Item = Interval> {
+        let values =
+            self.values.iter().map(move |own| own.col_as_slice(j).iter().map(|&own| Interval::from(own)));
+        values.map(|own| own.reduce(Interval::hull).unwrap_or(Interval::ENTIRE))
     }
 
     /// Those of the sum of the last functions, times these factors. There must be no interface.

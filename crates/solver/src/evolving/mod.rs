@@ -372,8 +372,9 @@ fn differences(setup: Setup, tree: &Node, (locals, coarse): (&[Local], &[Kept]),
         ];
         let [a, b] =
             states.map(|(space, coefficients)| space.apply(&points, coefficients.as_ref(), setup.threads));
+        let u = |w: f64| setup.equation.on(patches[i].region.subdomain).transform.solution(w);
         let largest = |j: usize| {
-            (0..points.len()).map(|k| relative((a[(k, j)] - b[(k, j)]).abs(), 1.0)).fold(0.0, f64::max)
+            (0..points.len()).map(|k| relative((u(a[(k, j)]) - u(b[(k, j)])).abs(), 1.0)).fold(0.0, f64::max)
         };
         (0..coarse.len()).map(largest).collect::<Vec<_>>()
     };

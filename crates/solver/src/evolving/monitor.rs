@@ -43,7 +43,7 @@ pub struct Monitor<'a> {
 }
 
 impl<'a> Monitor<'a> {
-    pub fn new(setup: Setup, laws: &'a Laws, tree: &Node) -> Result<Self, Error> {
+    pub fn new(setup: Setup<'a>, laws: &'a Laws, tree: &Node) -> Result<Self, Error> {
         let fresh = Fresh::of(setup, tree)?;
         let sites = Sites::of_check(setup, laws, tree, &fresh.rows());
         Ok(Self { sites, fresh, stability: stability_constant(setup, tree, &[]) })
@@ -84,6 +84,7 @@ impl<'a> Monitor<'a> {
             let half = relative(self.stability * size, std::f64::consts::SQRT_2);
             jump.patches.into_iter().for_each(|patch| errors[patch] = errors[patch].hypot(half));
         }
-        errors
+        let gain = self.sites.gain(jets);
+        errors.into_iter().map(|own| gain * own).collect()
     }
 }

@@ -39,13 +39,13 @@ impl Pace {
     pub fn of(laws: &Laws) -> Self {
         let rates = |law: &Law| {
             let (dim, mass) = (law.problem.domain.dim(), law.equation.formula.derivative(Variable::Ut));
-            let lower = &law.transport + &law.kinetics;
-            let velocity = Variable::GRADIENT.map(|own| &lower.derivative(own) / &mass);
+            let (lower, factor) = (&law.transport + &law.kinetics, law.transform.factor());
+            let velocity = Variable::GRADIENT.map(|own| &(&lower.derivative(own) * &factor) / &mass);
             let diagonal = (0..dim).filter_map(|i| law.problem.diffusion.entry(i, i)?.to_formula());
             Rates {
                 growth: &(&law.kinetics.derivative(Variable::U) * &(-1.0).into()) / &mass,
                 speed: velocity.iter().map(|own| own * own).sum(),
-                diffusion: &diagonal.sum::<Formula>() / &(dim as f64).into(),
+                diffusion: &(&diagonal.sum::<Formula>() * &factor) / &(dim as f64).into(),
                 alphas: law.conditions.iter().map(|own| own.formula.derivative(Variable::U)).collect(),
                 mass,
             }

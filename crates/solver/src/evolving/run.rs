@@ -94,6 +94,7 @@ impl Run {
         let (progress, accuracy) =
             (Stage::new("steps", steps.len()), ITERATION * context.tolerance / steps.len() as f64);
         let accuracy = accuracy.min(WITHIN_STAGE * context.for_stages.get() / run.stability);
+        let first_stability = run.stability;
         let (mut pending, mut levels) = (steps.iter().rev().copied().collect::<Vec<_>>(), Levels::new());
         let (mut longest, mut growth, mut spans) = (None::<(f64, f64)>, 1.0, Vec::new());
         levels.include(&stepper.sites, &state.jets[0]);
@@ -151,11 +152,14 @@ impl Run {
             (growth, run.scale, longest) =
                 (size / run.scale, run.scale.max(size), Some((allowed, step.span)));
             run.last_size = size;
+            let gain = stepper.sites.gain(&next.jets[0]);
+            run.stability = first_stability * gain;
             if !context.has_fixed_rows {
                 levels.include(&stepper.sites, &next.jets[0]);
             }
             if run.steps.is_empty() {
                 run.doubt = doubt(setup, stepper.tree, &next.coefficients, stepper.monitor.stability, 0.0);
+                run.doubt.0 *= gain;
             }
             if times.binary_search_by(|own| own.total_cmp(&step.end)).is_ok() {
                 let is_new = run.kept.last().is_none_or(|own| own.0 < step.start);

@@ -260,7 +260,7 @@ impl<'a, 'b> Stepper<'a, 'b> {
             let next = self.sites.jets(&coefficients);
             let (change, size) = (self.sites.distance(&next, &jets), self.sites.size(&next).max(scale));
             (jets, self.work) = (next, self.work + self.work_of_solve());
-            if !change.is_finite() {
+            if !change.is_finite() || !self.sites.has_solution(&jets) {
                 break;
             }
             // Hairer and Wanner, section IV.8: the last ratio tells what a correction leaves, and is trusted ever less.

@@ -3,10 +3,10 @@
 use rflab_formula::{Formula, Interval, Variable};
 use rflab_problem::cover::{Chart, Cover, NotFinite, Rule};
 use rflab_problem::geometry::{Domain, Shape};
-use rflab_problem::{Datum, Problem, Subproblem};
+use rflab_problem::{Condition, Datum, Problem, Subproblem};
 
-use super::Laws;
-use crate::equation::{Class, Equation};
+use super::{Law, Laws};
+use crate::equation::{Class, Equation, Products};
 use crate::outcome::Error;
 use crate::survey::Survey;
 
@@ -99,7 +99,7 @@ impl Laws {
         rate: f64,
         tolerance: f64,
     ) -> Result<(Equation, Survey), Error> {
-        let frozen = self.frozen(|problem| {
+        let frozen = self.frozen(rate == 0.0, |problem| {
             let problem = problem.map_formulas(freeze);
             let data = [&problem.mass, &problem.reaction, &problem.source, &problem.initial];
             let [Some(mass), Some(reaction), Some(source), Some(initial)] = data.map(|own| own.to_formula())
@@ -113,18 +113,44 @@ impl Laws {
         Ok((frozen, survey))
     }
 
-    /// The linear equation that `freeze` makes of the problem, with the same subdomains.
-    fn frozen(&self, freeze: impl Fn(Problem) -> Problem) -> Result<Equation, Error> {
-        let part = |own: &Subproblem| Subproblem { problem: freeze(own.problem.clone()), ..own.clone() };
-        let parts = self.subproblems.iter().map(part).collect();
-        let mut equation = Equation::from_parts(&freeze(self.problem.clone()), parts, false)?;
-        // No trial function may be taken to solve the equation.
-        let least = if self.problem.is_nonlinear() { Class::General } else { Class::Helmholtz };
-        equation.class = equation.class.max(least);
-        equation.subdomains.iter_mut().for_each(|own| own.class = own.class.max(least));
+    fn products(&self) -> Products {
         let mut diffusions = self.parts.iter().flat_map(|law| law.problem.diffusion.fields());
-        equation.is_quasilinear = equation.dim() == 2 && diffusions.any(|own| own.uses(Variable::U));
-        equation.subdomains.iter_mut().for_each(|own| own.is_quasilinear = equation.is_quasilinear);
+        match self.problem.domain.dim() {
+            2 if diffusions.any(|own| own.uses(Variable::U)) => Products::Everywhere,
+            2 if self.parts.iter().any(|law| !law.transform.is_identity()) => Products::AtJunctions,
+            _ => Products::Nowhere,
+        }
+    }
+
+    /// The linear equation that `freeze` makes of the problem, with the same subdomains.
+    fn frozen(&self, is_steady: bool, freeze: impl Fn(Problem) -> Problem) -> Result<Equation, Error> {
+        // The corners of a flux that depends on u are those of a Robin condition.
+        let as_robin = |condition: &Condition| match condition {
+            Condition::Neumann(value) if value.uses_solution() => Condition::robin(0.0, value.clone()),
+            other => other.clone(),
+        };
+        let freeze = |problem: &Problem| freeze(problem.clone().map_conditions(as_robin));
+        let part =
+            |(own, law): (&Subproblem, &Law)| Subproblem { problem: freeze(&law.problem), ..own.clone() };
+        let parts = self.subproblems.iter().zip(&self.parts).map(part).collect();
+        let whole = if self.subproblems.is_empty() { &self.parts[0].problem } else { &self.problem };
+        let mut equation = Equation::from_parts(&freeze(whole), parts, false)?;
+        let products = self.products();
+        // No trial function may be taken to solve an equation that changes.
+        let least = |law: &Law| match &law.equation {
+            own if is_steady && own.has_fixed_row_at_rest() => Class::Laplace,
+            own if own.has_fixed_row() => Class::Helmholtz,
+            _ => Class::General,
+        };
+        equation.class = self.parts.iter().map(least).fold(equation.class, Class::max);
+        let own = if equation.subdomains.is_empty() {
+            std::slice::from_mut(&mut equation)
+        } else {
+            &mut equation.subdomains
+        };
+        for (own, law) in own.iter_mut().zip(&self.parts) {
+            (own.class, own.products) = (own.class.max(least(law)), products);
+        }
         // The survey passes over constants, and freezing may have made one that is unfit.
         for part in equation.parts() {
             let (problem, x) = (&part.problem, part.global(part.inner_point()));

@@ -68,9 +68,11 @@ impl Levels {
         let negligible = NEGLIGIBLE * tolerance;
         let rule = Rule { order: 1, negligible, significant: negligible, ..Rule::default() };
         (self.bands, self.flaw) = (Vec::new(), None);
-        let formulas =
-            laws.parts.iter().flat_map(|law| law.problem.data().map(move |own| (law, own.formula())));
-        for (law, formula) in formulas.filter_map(|(law, formula)| Some((law, formula?))) {
+        let formulas = laws.parts.iter().flat_map(|law| {
+            let data = law.problem.data().filter_map(|own| own.formula().cloned());
+            data.chain([law.transform.factor()]).map(move |own| (law, own))
+        });
+        for (law, ref formula) in formulas {
             for part in (0..4).filter(|&part| formula.uses(JET[part])) {
                 let range = self.range(part);
                 let moves =

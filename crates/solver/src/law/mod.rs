@@ -6,12 +6,14 @@
 //! | Module | Job |
 //! | --- | --- |
 //! | `frozen` | The data at some values of u and t, for the survey. |
+//! | `potential` | Kirchhoff's transform of a problem, where its diffusion allows one. |
 //! | `tangent` | The linearisation about an iterate that can be replaced. |
 //! | `sites` | F at the points of a tree's rows, and the simplified Newton step. |
 //! | `levels` | Narrow features and jumps of the formulas, as functions of u and its gradient. |
 
 mod frozen;
 mod levels;
+mod potential;
 mod sites;
 mod tangent;
 
@@ -23,10 +25,12 @@ pub use levels::Levels;
 pub use sites::{Moment, Sites};
 pub use tangent::Tangent;
 
+use crate::equation::Kirchhoff;
 use crate::functional::Kind;
 use crate::outcome::Error;
 
-/// The *jet* of u: its value and its derivatives. The others of this module name them by their places here.
+/// The *jet* of u: its value and its derivatives. The others of this module name them by their places here. With a
+/// transform the derivatives are those of the potential, which is the unknown, and the value is still u.
 pub const JET: [Variable; 10] = {
     use Variable::{U, Ux, Uxx, Uxy, Uxz, Uy, Uyy, Uyz, Uz, Uzz};
     [U, Ux, Uy, Uz, Uxx, Uxy, Uyy, Uxz, Uyz, Uzz]
@@ -61,7 +65,7 @@ fn coefficient(row: &Row, part: usize) -> f64 {
 
 /// Whether a formula depends on more than the place and the normal.
 fn varies(formula: &Formula) -> bool {
-    JET.into_iter().chain([Variable::T, Variable::Ut]).any(|variable| formula.uses(variable))
+    JET.into_iter().chain([Variable::T, Variable::Ut, Variable::W]).any(|variable| formula.uses(variable))
 }
 
 /// One F. Its terms that are linear, with coefficients of the place alone, are in the factors and need no evaluation.
@@ -71,37 +75,62 @@ pub struct Relation {
     pub parts: Vec<usize>,
     /// F, with zero for all other parts.
     pub rest: Formula,
+    /// The s of the transform.
+    factor: Formula,
 }
 
 impl Relation {
-    fn new(formula: Formula) -> Self {
+    fn new(formula: Formula, factor: &Formula) -> Self {
         let is_needed = |&part: &usize| {
             part == 0 || formula.may_jump_with(JET[part]) || varies(&formula.derivative(JET[part]))
         };
         let parts: Vec<_> = (0..JET.len()).filter(is_needed).collect();
         let is_other = |variable| (0..JET.len()).any(|part| JET[part] == variable && !parts.contains(&part));
         let rest = formula.substituted(|variable| is_other(variable).then(|| 0.0.into()));
-        Self { formula, parts, rest }
+        Self { formula, parts, rest, factor: factor.clone() }
+    }
+
+    /// The derivative in the unknown that goes with u, or with ∂u/∂t.
+    fn slope(&self, variable: Variable) -> Formula {
+        &self.formula.derivative(variable) / &self.factor
     }
 
     /// Whether its linearisation is the same for all u and t, but for its right side.
     pub fn has_fixed_row(&self) -> bool {
+        self.has_fixed_row_at_rest() && !varies(&self.slope(Variable::Ut))
+    }
+
+    /// The same, for a steady state.
+    fn has_fixed_row_at_rest(&self) -> bool {
+        let at_rest = |own| (own == Variable::Ut).then(|| 0.0.into());
         self.parts == [0]
             && !self.formula.may_jump_with(Variable::U)
-            && [Variable::U, Variable::Ut].into_iter().all(|own| !varies(&self.formula.derivative(own)))
+            && !varies(&self.slope(Variable::U).substituted(at_rest))
+    }
+
+    /// Whether its linearisation at rest depends on the iterate.
+    fn is_nonlinear(&self) -> bool {
+        let at_rest = |own| (own == Variable::Ut).then(|| 0.0.into());
+        self.parts != [0] || self.slope(Variable::U).substituted(at_rest).uses_solution()
     }
 
     /// The right side of its linearisation: F′(u) u − F(u).
     fn right_side(&self) -> Formula {
-        let term = |&part: &usize| &self.rest.derivative(JET[part]) * &JET[part].into();
+        let term = |&part: &usize| match part {
+            0 if self.factor.constant().is_none() => {
+                &(&self.rest.derivative(Variable::U) / &self.factor) * &Variable::W.into()
+            }
+            _ => &self.rest.derivative(JET[part]) * &JET[part].into(),
+        };
         &self.parts.iter().map(term).sum::<Formula>() - &self.rest
     }
 }
 
 /// The relations of one subdomain.
 pub struct Law {
-    /// With u and t in its formulas.
+    /// With u and t in its formulas. Its diffusion and its gradients are those of the transform's potential.
     pub problem: Problem,
+    pub transform: Kirchhoff,
     pub equation: Relation,
     /// For each piece of the boundary.
     pub conditions: Vec<Relation>,
@@ -117,6 +146,9 @@ pub struct Law {
 impl Law {
     fn new(problem: &Problem) -> Result<Self, Error> {
         problem.check()?;
+        let (problem, transform) =
+            &potential::transformed(problem).unwrap_or_else(|| (problem.clone(), Kirchhoff::default()));
+        let factor = &transform.factor();
         let (dim, u) = (problem.domain.dim(), Formula::from(Variable::U));
         let of = |field: &Field| field.to_formula().ok_or(Error::Closure);
         let along_gradient = |entry: &dyn Fn(usize) -> Result<Formula, Error>| {
@@ -140,20 +172,22 @@ impl Law {
         let condition = |piece: usize| {
             let condition = problem.condition(piece)?;
             let left = match condition {
-                Condition::Dirichlet(_) => u.clone(),
+                // Its row is that of the potential, to which its residual is mapped.
+                Condition::Dirichlet(value) => return Ok(Relation::new(&u - &of(value)?, &1.0.into())),
                 Condition::Neumann(_) => flux.clone(),
                 Condition::Robin { alpha, .. } => &flux + &(&of(alpha)? * &u),
             };
-            Ok(Relation::new(&left - &of(condition.value())?))
+            Ok(Relation::new(&left - &of(condition.value())?, factor))
         };
         of(&problem.initial)?;
         Ok(Self {
             problem: problem.clone(),
-            equation: Relation::new(equation),
+            transform: transform.clone(),
+            equation: Relation::new(equation, factor),
             conditions: (0..problem.domain.pieces().len()).map(condition).collect::<Result<_, Error>>()?,
             fluxes,
-            flux: Relation::new(flux),
-            value: Relation::new(u),
+            flux: Relation::new(flux, factor),
+            value: Relation::new(u, factor),
             transport,
             kinetics,
         })
@@ -169,7 +203,7 @@ impl Law {
     }
 
     fn relations(&self) -> impl Iterator<Item = &Relation> {
-        self.conditions.iter().chain([&self.equation, &self.flux])
+        self.conditions.iter().chain([&self.equation, &self.flux, &self.value])
     }
 
     /// Whether one factorisation serves for all u and t.
@@ -180,7 +214,8 @@ impl Law {
     /// The initial state or the first guess, and its derivatives: a formula for each part of the jet.
     fn initial_jet(&self) -> Vec<Formula> {
         let u = self.problem.initial.to_formula().unwrap_or(f64::NAN.into());
-        let slopes = Variable::COORDINATES.map(|x| u.derivative(x));
+        let factor = self.transform.factor().of_function(&u);
+        let slopes = Variable::COORDINATES.map(|x| &factor * &u.derivative(x));
         let second = PAIRS.map(|(i, j)| slopes[i].derivative(Variable::COORDINATES[j]));
         [u].into_iter().chain(slopes).chain(second).collect()
     }

@@ -1,16 +1,18 @@
 //! The relations at the points of many rows. The trial functions are evaluated there once, so a Newton step or a
 //! stage in time costs only products with vectors.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rflab_core::Threads;
 use rflab_core::dense::{Mat, apply};
-use rflab_formula::{Formula, Variable};
+use rflab_formula::{Formula, Interval, Variable};
 use rflab_problem::Row;
 use rflab_problem::geometry::Point;
 
 use super::{JET, Law, Laws, Relation, coefficient, with_coefficient};
 use crate::assemble::{Patch, Rows, Setup, Site};
+use crate::equation::Equation;
 use crate::factor::Node;
 use crate::functional::{Functional, Kind};
 use crate::norms::norm;
@@ -35,6 +37,7 @@ pub struct Moment<'a> {
 /// Some rows of one patch.
 pub struct Block<'a> {
     pub patch: usize,
+    subdomain: Option<usize>,
     pub law: &'a Law,
     /// The runs of rows of one kind.
     pub runs: Vec<(Range<usize>, Kind)>,
@@ -74,7 +77,8 @@ impl<'a> Block<'a> {
             .flat_map(|&part| rows.functionals.iter().map(move |own| of_part(own.x, part)))
             .collect();
         let basis = patch.space.matrix(&functionals, 0, setup.threads);
-        Self { patch: number, law, runs, places, parts, start: 0, basis, linear: Mat::new() }
+        let subdomain = patch.region.subdomain;
+        Self { patch: number, subdomain, law, runs, places, parts, start: 0, basis, linear: Mat::new() }
     }
 
     pub fn len(&self) -> usize {
@@ -134,6 +138,19 @@ impl<'a> Block<'a> {
             .iter_mut()
             .zip(moment.offsets.get(number).into_iter().flatten())
             .for_each(|own| *own.0 += own.1);
+        let (transform, values) = (&self.law.transform, self.values(jets));
+        // These rows are of the potential itself, and so are linear.
+        for (rows, kind) in self.runs.iter().filter(|_| !transform.is_identity()) {
+            for i in rows.clone() {
+                rests[i] = match kind {
+                    Kind::Dirichlet { .. } => {
+                        transform.potential(values[i]) - transform.potential(values[i] - rests[i])
+                    }
+                    Kind::InterfaceValue { is_joint: false, .. } => transform.potential(values[i]),
+                    _ => break,
+                };
+            }
+        }
         rests
     }
 
@@ -145,7 +162,11 @@ impl<'a> Block<'a> {
             for &part in &self.relation(*kind).parts {
                 let values = self.part(jets, part).unwrap_or_default();
                 for i in run.clone() {
-                    right[i] += coefficient(&rows.functionals[i].row, part) / rows.weights[i] * values[i];
+                    let own = coefficient(&rows.functionals[i].row, part);
+                    let is_potential = part == 0 && own != 0.0;
+                    let value =
+                        if is_potential { self.law.transform.potential(values[i]) } else { values[i] };
+                    right[i] += own / rows.weights[i] * value;
                 }
             }
         }
@@ -156,12 +177,13 @@ impl<'a> Block<'a> {
 /// Blocks of rows. The *jets* of a function are one list, of what all blocks need of it.
 pub struct Sites<'a> {
     pub blocks: Vec<Block<'a>>,
+    equation: &'a Equation,
     threads: Threads,
 }
 
 impl<'a> Sites<'a> {
     /// The rows of a factored tree. Each patch has three blocks: the equation, the conditions and the interfaces.
-    pub fn of_tree(setup: Setup, laws: &'a Laws, tree: &Node) -> Self {
+    pub fn of_tree(setup: Setup<'a>, laws: &'a Laws, tree: &Node) -> Self {
         let leaves = tree.leaves().into_iter().enumerate();
         Self::new(
             setup,
@@ -172,7 +194,7 @@ impl<'a> Sites<'a> {
     }
 
     /// Rows that are not the tree's own, each with the place of its patch. They can give [`Self::residuals`].
-    pub fn of_check(setup: Setup, laws: &'a Laws, tree: &Node, rows: &[(usize, &Rows)]) -> Self {
+    pub fn of_check(setup: Setup<'a>, laws: &'a Laws, tree: &Node, rows: &[(usize, &Rows)]) -> Self {
         let (mut sites, patches) = (Self::new(setup, laws, tree, rows), tree.patches());
         for (block, (patch, rows)) in sites.blocks.iter_mut().zip(rows) {
             let linear = |(own, weight): (&Functional, &f64)| {
@@ -187,7 +209,7 @@ impl<'a> Sites<'a> {
         sites
     }
 
-    fn new(setup: Setup, laws: &'a Laws, tree: &Node, rows: &[(usize, &Rows)]) -> Self {
+    fn new(setup: Setup<'a>, laws: &'a Laws, tree: &Node, rows: &[(usize, &Rows)]) -> Self {
         let (patches, mut start) = (tree.patches(), 0);
         let block = |&(patch, rows): &(usize, &Rows)| {
             let block = Block { start, ..Block::new(setup, laws, (patch, patches[patch]), rows) };
@@ -196,7 +218,8 @@ impl<'a> Sites<'a> {
         };
         let blocks: Vec<_> = rows.iter().map(block).collect();
         // On a line, the work of a patch is less than that of handing it to a thread.
-        Self { blocks, threads: if setup.equation.dim() == 1 { Threads::One } else { setup.threads } }
+        let threads = if setup.equation.dim() == 1 { Threads::One } else { setup.threads };
+        Self { blocks, equation: setup.equation, threads }
     }
 
     /// The numbers that it stores, each of which one call of [`Self::jets`] or [`Self::residuals`] reads.
@@ -206,8 +229,56 @@ impl<'a> Sites<'a> {
 
     /// The jets of the function with these coefficients on each patch.
     pub fn jets(&self, coefficients: &[Mat<f64>]) -> Vec<f64> {
-        let of_block = |own: &Block| apply(own.basis.as_ref(), coefficients[own.patch].col_as_slice(0));
+        self.mapped(coefficients, |block, jets| {
+            if !block.law.transform.is_identity() {
+                jets[..block.len()].iter_mut().for_each(|own| *own = block.law.transform.solution(*own));
+            }
+        })
+    }
+
+    /// How the jets of a function change, to first order, as these coefficients are added to its own.
+    pub fn changes(&self, jets: &[f64], coefficients: &[Mat<f64>]) -> Vec<f64> {
+        self.mapped(coefficients, |block, changes| {
+            changes
+                .iter_mut()
+                .zip(block.values(jets))
+                .for_each(|(own, &u)| *own /= block.law.transform.slopes(u)[0])
+        })
+    }
+
+    fn mapped(&self, coefficients: &[Mat<f64>], map: impl Fn(&Block, &mut [f64]) + Sync) -> Vec<f64> {
+        let of_block = |own: &Block| {
+            let mut jets = apply(own.basis.as_ref(), coefficients[own.patch].col_as_slice(0));
+            map(own, &mut jets);
+            jets
+        };
         self.threads.map(self.blocks.len(), |i| of_block(&self.blocks[i])).concat()
+    }
+
+    /// The range of u in each subdomain. There are none unless a potential is solved for.
+    fn ranges(&self, jets: &[f64]) -> Vec<(Option<usize>, Interval)> {
+        let mut ranges = BTreeMap::<_, Interval>::new();
+        for block in self.blocks.iter().filter(|own| !own.law.transform.is_identity()) {
+            if let Some(range) =
+                block.values(jets).iter().map(|&own| Interval::from(own)).reduce(Interval::hull)
+            {
+                ranges.entry(block.subdomain).and_modify(|own| *own = own.hull(range)).or_insert(range);
+            }
+        }
+        ranges.into_iter().collect()
+    }
+
+    /// What an error of the unknown does to a function with these jets.
+    pub fn gain(&self, jets: &[f64]) -> f64 {
+        let ranges = self.ranges(jets);
+        if ranges.is_empty() { 1.0 } else { self.equation.gain(ranges.into_iter()) }
+    }
+
+    /// Whether there is a u for each value of the potential. Past its range, the diffusion would have vanished.
+    pub fn has_solution(&self, jets: &[f64]) -> bool {
+        self.ranges(jets)
+            .into_iter()
+            .all(|(subdomain, range)| self.equation.on(subdomain).transform.holds(range))
     }
 
     /// Those of the initial state, or of the first guess.
@@ -258,7 +329,8 @@ impl<'a> Sites<'a> {
             self.blocks[number].right_side(number, leaves[number / 3].rows()[number % 3], jets, moment)
         });
         let solved = tree.solve(1, |site, _| right[Self::block_of(site)][site.index], self.threads);
-        let misfit = norm(solved.residuals.iter().map(Mat::norm_l2));
+        let gain = if self.has_solution(jets) { self.gain(jets) } else { 1.0 };
+        let misfit = gain * norm(solved.residuals.iter().map(Mat::norm_l2));
         (tree.coefficients(solved), misfit)
     }
 
@@ -281,7 +353,11 @@ impl<'a> Sites<'a> {
             let (row, x) =
                 (site.rows.functionals[site.index].row, [0, 1, 2].map(|axis| places[axis][site.index]));
             let jet = formulas[patches[site.patch].region.subdomain.unwrap_or(0)].iter().enumerate();
-            let terms = jet.map(|(part, own)| coefficient(&row, part) * own.at(x));
+            let transform = &self.blocks[Self::block_of(site)].law.transform;
+            let values = jet.map(|(part, own)| {
+                (part, if part == 0 { transform.potential(own.at(x)) } else { own.at(x) })
+            });
+            let terms = values.map(|(part, value)| coefficient(&row, part) * value);
             terms.filter(|term| term.is_finite()).sum::<f64>() / site.rows.weights[site.index]
         };
         tree.coefficients(tree.solve(1, right, self.threads))

@@ -14,11 +14,12 @@ use rflab_problem::geometry::{Bounds, Point, along, difference};
 use rflab_problem::{Condition, Diffusion, Field};
 
 use super::sites::of_part;
-use super::{JET, Law, Laws, varies};
+use super::{JET, Law, Laws, Relation, varies};
 use crate::approximation::Local;
-use crate::assemble::Setup;
-use crate::equation::Equation;
+use crate::assemble::{Rows, Setup};
+use crate::equation::{Equation, Kirchhoff};
 use crate::factor::Node;
+use crate::functional::{Functional, Kind};
 use crate::outcome::Error;
 
 type Jet = [f64; JET.len()];
@@ -63,9 +64,13 @@ struct Lookup {
     iterate: Arc<RwLock<Iterate>>,
     subdomain: Option<usize>,
     origin: Point,
+    transform: Kirchhoff,
     /// The parts of the jet that any of them needs.
     parts: Vec<usize>,
     initial: Vec<Formula>,
+    /// Whether the data of the equation look the iterate up, and whether those of each piece do.
+    inside: bool,
+    on_pieces: Vec<bool>,
 }
 
 impl Lookup {
@@ -80,6 +85,7 @@ impl Lookup {
             jets.iter_mut().zip(values.col_as_slice(0).chunks(self.parts.len())).zip(points)
         {
             self.parts.iter().zip(values).for_each(|(&part, &value)| jet[part] = value);
+            jet[0] = self.transform.solution(jet[0]);
             known.insert((self.subdomain, along(self.origin, 1.0, x).map(f64::to_bits)), *jet);
         }
         jets
@@ -111,12 +117,15 @@ impl Lookup {
         if !varies(&formula) && by_rate.constant() == Some(0.0) {
             return formula.into();
         }
-        let needs_jet = JET.iter().any(|&part| formula.uses(part) || by_rate.uses(part));
+        let uses = |variable| formula.uses(variable) || by_rate.uses(variable);
+        let (needs_potential, needs_jet) =
+            (uses(Variable::W), uses(Variable::W) || JET.into_iter().any(uses));
         Field::with_normal(move |x, normal| {
             let iterate = lookup.iterate.read().unwrap_or_else(PoisonError::into_inner);
             let jet = if needs_jet { lookup.jet(&iterate, x) } else { Jet::default() };
             let others = Variable::ALL.into_iter().zip(x.into_iter().chain(normal).chain([iterate.time]));
-            let values = || JET.into_iter().zip(jet).chain(others.clone());
+            let potential = needs_potential.then(|| (Variable::W, lookup.transform.potential(jet[0])));
+            let values = || JET.into_iter().zip(jet).chain(others.clone()).chain(potential);
             let stored = if iterate.rate == 0.0 { 0.0 } else { iterate.rate * by_rate.with_values(values()) };
             formula.with_values(values()) + stored
         })
@@ -128,7 +137,7 @@ impl Lookup {
 
     /// Puts the linearisation of a law in place of an equation's data.
     fn impose(self: &Arc<Self>, law: &Law, equation: &mut Equation) {
-        let (dim, u, relation) = (equation.dim(), Formula::from(Variable::U), &law.equation);
+        let (dim, relation) = (equation.dim(), &law.equation);
         let (given, problem) = (&law.problem.diffusion, &mut equation.problem);
         let formula = |field: &Field| field.to_formula().unwrap_or(f64::NAN.into());
         let slopes = given.divergence_fields().each_ref().map(formula);
@@ -145,24 +154,30 @@ impl Lookup {
         };
         let by = |variable| relation.formula.derivative(variable);
         problem.advection = std::array::from_fn(|j| self.field(&(&by(Variable::GRADIENT[j]) + &slopes[j])));
-        problem.mass = self.field(&by(Variable::Ut));
-        problem.reaction = self.field_with_rate(&by(Variable::U), &by(Variable::Ut));
-        problem.source = self.field_with_rate(&relation.right_side(), &(&by(Variable::Ut) * &u));
+        let mass = relation.slope(Variable::Ut);
+        problem.mass = self.field(&mass);
+        problem.reaction = self.field_with_rate(&relation.slope(Variable::U), &mass);
+        problem.source = self.field_with_rate(&relation.right_side(), &(&mass * &Variable::W.into()));
         for (piece, relation) in law.conditions.iter().enumerate() {
-            let (slope, right) = (relation.formula.derivative(Variable::U), relation.right_side());
+            let (slope, right) = (relation.slope(Variable::U), relation.right_side());
             let condition = match law.problem.condition(piece) {
                 Ok(Condition::Dirichlet(value)) if !value.uses_solution() => {
                     Condition::Dirichlet(self.field(&formula(value)))
                 }
-                Ok(Condition::Dirichlet(_)) => Condition::Dirichlet(self.field(&(&right / &slope))),
+                Ok(Condition::Dirichlet(_)) => Condition::Dirichlet(
+                    self.field(&(&Formula::from(Variable::U) - &(&relation.formula / &slope))),
+                ),
                 _ if slope.constant() == Some(0.0) => Condition::Neumann(self.field(&right)),
                 _ => Condition::robin(self.field(&slope), self.field(&right)),
             };
             problem.set_condition(piece, condition);
         }
-        equation.shift = 0.0;
-        equation.flux_terms =
-            [law.flux.formula.derivative(Variable::U), law.flux.right_side()].map(|own| self.field(&own));
+        (equation.shift, equation.transform) = (0.0, law.transform.clone());
+        let terms = |own: &Relation| [own.slope(Variable::U), own.right_side()].map(|own| self.field(&own));
+        equation.flux_terms = terms(&law.flux);
+        if !law.transform.is_identity() {
+            equation.value_terms = terms(&law.value);
+        }
     }
 }
 
@@ -186,8 +201,11 @@ impl Tangent {
                 iterate: iterate.clone(),
                 subdomain: own.number(),
                 origin: own.origin,
+                transform: law.transform.clone(),
                 parts: (0..JET.len()).filter(is_needed).collect(),
                 initial: law.initial_jet(),
+                inside: law.equation.is_nonlinear(),
+                on_pieces: law.conditions.iter().map(Relation::is_nonlinear).collect(),
             });
             lookup.impose(law, own);
             lookups.push(lookup);
@@ -202,11 +220,17 @@ impl Tangent {
             Iterate { locals, time, rate, ..Iterate::default() };
     }
 
-    /// Evaluates the iterate on one of its patches beforehand, at points where the data will be asked for.
-    pub fn prepare(&self, patch: usize, points: &[Point], threads: Threads) {
+    /// Evaluates the iterate on one of its patches beforehand, for the data of these rows.
+    pub fn prepare(&self, patch: usize, rows: [&Rows; 2], threads: Threads) {
         let iterate = self.iterate.read().unwrap_or_else(PoisonError::into_inner);
         if let Some(local) = iterate.locals.get(patch) {
-            self.lookups[local.region.subdomain.unwrap_or(0)].note(&iterate, local, points, threads);
+            let lookup = &self.lookups[local.region.subdomain.unwrap_or(0)];
+            let is_needed = |own: &&Functional| match own.kind {
+                Kind::Dirichlet { piece } | Kind::Flux { piece } => lookup.on_pieces[piece],
+                _ => lookup.inside || iterate.rate != 0.0,
+            };
+            let points = rows.into_iter().flat_map(|own| &own.functionals).filter(is_needed).map(|own| own.x);
+            lookup.note(&iterate, local, &points.collect::<Vec<_>>(), threads);
         }
     }
 
@@ -220,8 +244,7 @@ impl Tangent {
     ) -> Result<f64, Error> {
         self.set(Local::all(tree, coefficients), time, rate);
         for (number, patch) in tree.patches().into_iter().enumerate() {
-            let rows = patch.interior.functionals.iter().chain(&patch.boundary.functionals);
-            self.prepare(number, &rows.map(|own| own.x).collect::<Vec<_>>(), setup.threads);
+            self.prepare(number, [&patch.interior, &patch.boundary], setup.threads);
         }
         tree.renew(setup)
     }

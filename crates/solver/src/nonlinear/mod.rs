@@ -50,14 +50,14 @@ pub fn solve(problem: &Problem, options: &Options) -> Result<Solution, Error> {
     }
     let blind = |tolerance: f64| survey_blind(&laws, &[Vec::new()], 0.0, tolerance);
     // Every feature is weighed against the diffusion.
-    let diffusion_varies = problem.diffusion.fields().iter().any(Field::uses_solution);
+    let diffusion_varies = laws.parts[0].problem.diffusion.fields().iter().any(Field::uses_solution);
     let mixes = |field: &Field| {
         (diffusion_varies || field.uses_solution())
             && Variable::COORDINATES.into_iter().any(|own| field.uses(own))
     };
     let is_sheared =
         problem.diffusion.fields().iter().any(|own| Variable::GRADIENT.iter().any(|&slope| own.uses(slope)));
-    if laws.parts.len() == 1 && !is_sheared && !problem.data().any(mixes) {
+    if laws.parts.len() == 1 && !is_sheared && !laws.parts[0].problem.data().any(mixes) {
         return Ok(attempt(&laws, blind(options.tolerance)?, Start::Guess, options)?.0);
     }
     // What matters in these data, and the exponents at corners, depend on u. So a rough solution comes first.
@@ -202,8 +202,7 @@ impl Study for Nonlinear<'_, '_> {
             self.last.take().expect("the tree is prepared");
         for (number, patch) in tree.patches().into_iter().enumerate() {
             let rows = patch.fresh_rows(Setup { equation: self.frozen, ..self.setup }).unwrap_or_default();
-            let points: Vec<_> = rows.iter().flat_map(|own| &own.functionals).map(|own| own.x).collect();
-            self.tangent.prepare(number, &points, self.setup.threads);
+            self.tangent.prepare(number, rows.each_ref(), self.setup.threads);
         }
         self.linear.renew_probes();
         let mut level = self.linear.solve(tree)?;
@@ -216,10 +215,12 @@ impl Study for Nonlinear<'_, '_> {
         self.levels.survey(self.laws, 0.0, tolerance);
 
         // A good solve may stall too, on the error of its space. Its step is then within the estimate.
-        self.is_warm = has_converged && level.found.error < 1.0 || step < LOOSEST;
+        let exists = sites.has_solution(&state.jets);
+        let has_converged = has_converged && exists;
+        self.is_warm = has_converged && level.found.error < 1.0 || exists && step < LOOSEST;
         if !self.is_warm {
             self.stalls += usize::from(!has_converged);
-            let is_resolved = !has_converged && linear < LOOSEST && self.stalls > 1;
+            let is_resolved = !has_converged && (linear < LOOSEST || !exists) && self.stalls > 1;
             if is_resolved || self.stalls >= MOST_STALLS[self.setup.equation.dim() - 1] {
                 level.outlook = Outlook::Final;
             }

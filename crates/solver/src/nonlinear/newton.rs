@@ -7,11 +7,12 @@ use rflab_core::dense::Mat;
 use rflab_core::progress::time_is_up;
 
 use crate::assemble::{Setup, Site};
+use crate::estimate::stability_constant;
 use crate::factor::Node;
 use crate::functional::Kind;
 use crate::law::{Moment, Sites, Tangent};
 use crate::norms::{norm, relative};
-use crate::outcome::Error;
+use crate::outcome::{Error, TRUSTED};
 
 /// The most factorisations. From far above, each step lowers the argument of an exponential by about 1.
 const MOST_FACTORS: usize = 60;
@@ -23,6 +24,8 @@ const MOST_REPLAYS: usize = 25;
 /// A step under this many times the fit's residual changes nothing, since the estimate is over ten times that residual.
 /// With 0.3, Scherk's surface never converges: each new factor moves the fit by about its residual.
 const UNDER_MISFIT: f64 = 5.0;
+/// Nor does one under this fraction of the estimate, if a new factor has not shortened it.
+const UNDER_ESTIMATE: f64 = 0.1;
 /// The steps in pseudo-time: the first rate, over that of diffusion across the domain, its fall, and their number.
 /// They end where diffusion through a Biot number of 1e-7 would.
 const PSEUDO_TIME: (f64, f64, usize) = (30.0, 5.0, 13);
@@ -43,15 +46,12 @@ impl State {
         Self { jets: sites.jets(&coefficients), coefficients }
     }
 
-    fn towards(&self, fraction: f64, other: &Self) -> Self {
-        let mix = |a: f64, b: f64| a + fraction * (b - a);
-        let patches = self.coefficients.iter().zip(&other.coefficients);
-        Self {
-            coefficients: patches
-                .map(|(a, b)| Mat::from_fn(a.nrows(), 1, |i, _| mix(a[(i, 0)], b[(i, 0)])))
-                .collect(),
-            jets: self.jets.iter().zip(&other.jets).map(|(&a, &b)| mix(a, b)).collect(),
+    fn towards(&self, sites: &Sites, fraction: f64, other: &Self) -> Self {
+        if fraction == 1.0 {
+            return other.clone();
         }
+        let patches = self.coefficients.iter().zip(&other.coefficients);
+        Self::new(sites, patches.map(|(a, b)| a + (b - a) * fraction).collect())
     }
 }
 
@@ -83,17 +83,28 @@ impl Newton<'_, '_> {
         (next, length, is_short)
     }
 
+    /// Whether the step from a state is far under the error of the fit. With many singular functions, each new factor
+    /// moves the fit by that much.
+    fn is_noise(&self, state: &State, moment: Moment) -> bool {
+        let (coefficients, misfit) = self.sites.step(self.tree, &state.jets, moment);
+        let distance = self.sites.distance(&self.sites.jets(&coefficients), &state.jets);
+        distance <= TRUSTED * self.sites.size(&state.jets)
+            && distance <= UNDER_ESTIMATE * stability_constant(self.setup, self.tree, &[]) * misfit
+    }
+
     /// Iterates from a state about which the tree is linearised, and leaves the tree so. Says whether it converged.
     pub fn converge(&mut self, state: &mut State, moment: Moment) -> Result<bool, Error> {
-        let mut damping = 1.0f64;
+        let (mut damping, mut last) = (1.0f64, f64::INFINITY);
         for _ in 0..MOST_FACTORS {
             let (whole, length, is_short) = self.step(state, moment);
+            let has_stalled = length > CONTRACTION * std::mem::replace(&mut last, length);
+            let is_short = is_short || has_stalled && self.is_noise(state, moment);
             if is_short || time_is_up() {
                 return Ok(is_short);
             }
             damping = (4.0 * damping).min(1.0);
             *state = loop {
-                let trial = state.towards(damping, &whole);
+                let trial = state.towards(self.sites, damping, &whole);
                 let after = self.step(&trial, moment);
                 if length.is_finite() && after.1 <= (1.0 - damping / 4.0) * length {
                     let trial =
@@ -165,7 +176,8 @@ impl Newton<'_, '_> {
         let step = |jets: &[f64]| sites.jets(&sites.step(self.tree, jets, moment).0);
         let response = |source: &(dyn Fn(Site) -> f64 + Sync)| {
             let right = |site: Site, _| if site.kind() == Kind::Equation { source(site) } else { 0.0 };
-            let jets = sites.jets(&self.tree.coefficients(self.tree.solve(1, right, self.setup.threads)));
+            let coefficients = self.tree.coefficients(self.tree.solve(1, right, self.setup.threads));
+            let jets = sites.changes(&state.jets, &coefficients);
             let size = sites.size(&jets);
             jets.into_iter().map(|own| own / size).collect::<Vec<_>>()
         };

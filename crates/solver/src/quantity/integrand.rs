@@ -76,7 +76,9 @@ pub struct Integrand<'a> {
 impl<'a> Integrand<'a> {
     pub fn new(setup: Setup<'a>, number: usize) -> Self {
         let quantity = &setup.equation.problem.quantities()[number];
-        let (is_broken, may_hide) = (quantity.formula.switches_on_solution(), false);
+        // The patches resolve a potential, of which u may be a rougher function.
+        let is_transformed = setup.equation.parts().iter().any(|own| !own.transform.is_identity());
+        let (is_broken, may_hide) = (is_transformed || quantity.formula.switches_on_solution(), false);
         let mut integrand = Self { quantity, setup, parts: Vec::new(), is_broken, may_hide };
         for part in setup.parts() {
             let part = integrand.part(part, &part.equation.problem.quantities()[number].formula);
@@ -293,15 +295,36 @@ impl Part<'_> {
         let mut derivative = Vec::new();
         for batch in nodes.all.chunks(BATCH) {
             let (mut values, mut rows) = (vec![[0.0; 5]; batch.len()], Vec::new());
+            let (transform, mut factors) = (&self.equation.transform, vec![[1.0, 0.0]; batch.len()]);
+            if !transform.is_identity() {
+                let points: Vec<_> = batch.iter().map(|node| Functional::value(node.x)).collect();
+                let potentials = local.space.apply(&points, local.coefficients.as_ref(), setup.threads);
+                factors = potentials
+                    .col_as_slice(0)
+                    .iter()
+                    .map(|&w| transform.slopes(transform.solution(w)))
+                    .collect();
+            }
             for &(place, _) in &self.slopes {
-                let own: Vec<_> = batch.iter().map(|node| self.variable(place, node, mean)).collect();
+                let mut own: Vec<_> = batch.iter().map(|node| self.variable(place, node, mean)).collect();
                 let at = |(node, own): (&Node, &(Row, f64))| Functional {
                     row: own.0,
                     ..Functional::value(node.x)
                 };
                 let functionals: Vec<_> = batch.iter().zip(&own).map(at).collect();
                 let applied = local.space.apply(&functionals, local.coefficients.as_ref(), setup.threads);
-                (0..batch.len()).for_each(|i| values[i][place] = applied[(i, 0)] + own[i].1);
+                for (i, ((row, constant), &[s, bend])) in own.iter_mut().zip(&factors).enumerate() {
+                    // With a potential w, u has the derivative 1/s, and its gradient is ∇w/s. The flux is that of w.
+                    let of_potential = applied[(i, 0)] + *constant;
+                    (values[i][place], *row) = match place {
+                        0 => (transform.solution(of_potential), row.scaled(1.0 / s)),
+                        1..=3 if bend != 0.0 || s != 1.0 => (
+                            of_potential / s,
+                            Row { value: -of_potential * bend / s.powi(3), ..row.scaled(1.0 / s) },
+                        ),
+                        _ => (of_potential, *row),
+                    };
+                }
                 rows.push(own);
             }
             let mut functionals = Vec::new();
@@ -323,7 +346,7 @@ impl Part<'_> {
                 } else {
                     sums.size + (weight * value).abs()
                 };
-                sums.by_value += row.value.abs();
+                sums.by_value += row.value.abs() * factors[i][0];
                 terms.push(if weight > 0.0 { weight * value } else { 0.0 });
                 functionals.push(Functional { row, ..Functional::value(x) });
             }

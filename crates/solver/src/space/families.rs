@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use rflab_core::fourier::Complex;
 
 use super::Resolution;
-use crate::equation::Equation;
+use crate::equation::{Equation, Products};
 use crate::survey::{Corner, Coupling, Exponent};
 
 /// The highest leading exponent, over the degree. The waves take over the higher powers, which are smooth enough.
@@ -27,6 +27,9 @@ const MOST_AT_EDGE: f64 = 9.0;
 const PRODUCT_ORDER: f64 = 4.0;
 const MOST_FACTORS: usize = 6;
 const MOST_PRODUCTS: usize = 50;
+/// Likewise where materials with Kirchhoff's transforms meet. At 2 a square inclusion stalls near 1e-8. At 5 it takes twice
+/// as long, since nearly dependent powers raise the stability constant.
+const JUNCTION_ORDER: f64 = 2.5;
 /// With full coupling, the degree of the waves for each unit of that exponent.
 pub const DEGREES_PER_FULL_ORDER: f64 = 3.0;
 /// Lets in an exponent that equals a limit but for rounding.
@@ -78,11 +81,12 @@ impl Family {
     }
 }
 
-/// The powers of ζ and of its conjugate in the products of singular functions, up to this order, the lowest first.
-///
-/// A diffusion a(u) brings them in: its integral w has the expansion of a linear problem, and u is a power series in w.
-fn products(exponents: &[Exponent], order: f64) -> Vec<[f64; 2]> {
-    let is_singular = |alpha: &f64| *alpha > 0.0 && (alpha - alpha.round()).abs() > NEAR_INTEGER;
+fn is_singular(alpha: &f64) -> bool {
+    *alpha > 0.0 && (alpha - alpha.round()).abs() > NEAR_INTEGER
+}
+
+/// The powers of the distance in the products of singular functions and polynomials, up to this order, ascending.
+fn sums(exponents: &[Exponent], order: f64) -> Vec<f64> {
     let singular: Vec<_> = exponents.iter().map(|own| own.alpha.re).filter(is_singular).collect();
     let mut sums = vec![0.0];
     for _ in 0..MOST_FACTORS {
@@ -91,6 +95,14 @@ fn products(exponents: &[Exponent], order: f64) -> Vec<[f64; 2]> {
         sums.sort_by(f64::total_cmp);
         sums.dedup_by(|a, b| *a - *b < NEAR_INTEGER);
     }
+    sums
+}
+
+/// The powers of ζ and of its conjugate in the products of singular functions, up to this order, the lowest first.
+///
+/// A diffusion a(u) brings them in: its integral w has the expansion of a linear problem, and u is a power series in w.
+fn products(exponents: &[Exponent], order: f64) -> Vec<[f64; 2]> {
+    let sums = sums(exponents, order);
     let pairs = sums.iter().flat_map(|&a| sums.iter().map(move |&b| [a, b]));
     // A conjugate pair gives the same two functions.
     let is_new = |&[a, b]: &[f64; 2]| is_singular(&a) && (a >= b || !is_singular(&b)) && a + b <= order;
@@ -211,7 +223,20 @@ pub fn families(corner: &Corner, resolution: Resolution, equation: &Equation) ->
         }
     }
     let mut mixed = Vec::new();
-    let products = equation.is_quasilinear.then(|| products(&exponents, coupled.min(PRODUCT_ORDER + MARGIN)));
+    if equation.products == Products::AtJunctions && corner.exponents.is_some() {
+        let highest = coupled.min(JUNCTION_ORDER + MARGIN);
+        let is_new = |alpha: &f64| exponents.iter().all(|own| (own.alpha.re - alpha).abs() >= SAME_EXPONENT);
+        let is_plain = matches!(corner.coupling, Coupling::None | Coupling::Holomorphic);
+        for alpha in
+            sums(&exponents, highest).into_iter().filter(is_singular).filter(is_new).take(MOST_PRODUCTS)
+        {
+            for q in 0..=if is_plain { 0 } else { (highest - alpha) as usize } {
+                add((alpha, 0.0, None), None, q, [true; 2]);
+            }
+        }
+    }
+    let products = (equation.products == Products::Everywhere)
+        .then(|| products(&exponents, coupled.min(PRODUCT_ORDER + MARGIN)));
     for [a, b] in products.into_iter().flatten() {
         if (b - b.round()).abs() <= NEAR_INTEGER {
             add((a, 0.0, None), None, b.round() as usize, [true; 2]);

@@ -252,7 +252,7 @@ pub(super) fn values_jump(
             let Some(path) = equation.domain.pieces()[piece].surface.path() else { return Ok(0.0) };
             let velocity = path.jet(s)[1];
             let (x, normal) = path.at(s + sign * units * equation.rounding / dot(velocity, velocity).sqrt());
-            equation.condition(BoundaryPoint { piece, x, normal }).map(|(_, value)| value)
+            equation.problem.condition_value(BoundaryPoint { piece, x: equation.global(x), normal })
         };
         Ok::<_, Error>([value(leaving, 1.0)?, value(arriving, -1.0)?])
     };

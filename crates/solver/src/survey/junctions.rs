@@ -162,6 +162,7 @@ fn sector(equation: &Equation, corner: &Corner, pieces: [usize; 2]) -> Option<Se
         Some((corner.map[0] * ray[0] + corner.map[1] * ray[1]).norm() / dot(ray, ray).sqrt())
     };
     let kappa = (a[0][0] * a[1][1] - (a[0][1] + a[1][0]).powi(2) / 4.0).sqrt();
+    let kappa = kappa / equation.joined_value(corner.at).0.value;
     Some(Sector { angle: corner.angle, growth: (stretch(1)? / stretch(0)?).ln(), kappa })
 }
 

@@ -287,7 +287,8 @@ fn the_layers_beside_a_reentrant_corner_are_resolved() {
 #[test]
 fn a_diffusion_that_depends_on_u_agrees_with_its_kirchhoff_transform_at_a_reentrant_corner() {
     let points = [[-0.3, 0.3, 0.0], [-1e-2, 1e-2, 0.0], [-1e-4, -2e-4, 0.0], [0.6, 0.2, 0.0]];
-    let [u, w] = [("1 + u/2", 1e-4), ("1", 1e-8)].map(|(diffusion, tolerance)| {
+    // The term in x keeps the solver from making that transform itself.
+    let [u, w] = [("1 + u/2 + 0*x*u", 1e-4), ("1", 1e-8)].map(|(diffusion, tolerance)| {
         let problem = file(WEDGE, &format!("diffusion = '{diffusion}';source = 5"), ZERO, "").problem;
         let solution = solve(&problem, &Options::with_tolerance(tolerance)).unwrap();
         assert_eq!(solution.accuracy.shortfall, None);

@@ -2,8 +2,8 @@
 
 use rflab_core::random::Stream;
 
-use crate::line;
 use crate::sketch::{Sketch, decades, pick};
+use crate::{line, round};
 
 /// A tighter tolerance takes thousands of steps, and shows nothing new.
 fn until(end: f64, dim: usize, stream: &mut Stream) -> Sketch {
@@ -135,5 +135,21 @@ pub fn plane_front(stream: &mut Stream) -> Sketch {
         source: Some(format!("6*{k}^2*U*(1 - U)")),
         solution: format!("1/(1 + exp({k}*(0.6*X + 0.8*Y - 0.5) - 5*{k}^2*T))^2"),
         ..until(stream.between(0.05, 0.3) / (k * k), 2, stream).with_any_outline(stream)
+    }
+}
+
+/// A faint point source near a held boundary, which grows with time. The diffusion may depend on u.
+pub fn faint_peak(stream: &mut Stream) -> Sketch {
+    let (sketch, end) = (round::faint_peak::<2>(stream), decades(stream, -2.0, 0.0));
+    let (potential, load) = (format!("({})", sketch.solution), sketch.source.clone().unwrap_or_default());
+    let (grown, sketch) = (format!("(1 + T)*{potential}"), Sketch { end: Some(end), ..sketch });
+    match stream.index(2) {
+        0 => Sketch { source: Some(format!("{potential} + (1 + T)*({load})")), solution: grown, ..sketch },
+        _ => Sketch {
+            diffusion: "cosh(U)".into(),
+            source: Some(format!("{potential}/sqrt(1 + ({grown})^2) + (1 + T)*({load})")),
+            solution: format!("asinh({grown})"),
+            ..sketch
+        },
     }
 }

@@ -56,7 +56,7 @@ const KINDS: [(&str, Generator, usize); 26] = [
 /// The first kinds lie on a line.
 const LINE_KINDS: usize = 10;
 
-const NONLINEAR: [(&str, Generator, usize); 8] = [
+const NONLINEAR: [(&str, Generator, usize); 9] = [
     ("nonlinear loads", nonlinear::loads, 12),
     ("nonlinear conductors", nonlinear::conductor, 6),
     ("nonlinear folds", nonlinear::fold, 5),
@@ -65,9 +65,10 @@ const NONLINEAR: [(&str, Generator, usize); 8] = [
     ("nonlinear shear", nonlinear::shear, 3),
     ("nonlinear plane growth", nonlinear::liouville, 2),
     ("nonlinear plane conductors", nonlinear::plane_conductor, 1),
+    ("nonlinear plane faint peaks", nonlinear::faint_peak, 2),
 ];
 
-const EVOLVING: [(&str, Generator, usize); 9] = [
+const EVOLVING: [(&str, Generator, usize); 10] = [
     ("evolving growth", evolving::growth, 3),
     ("evolving spots", evolving::spot, 3),
     ("evolving quenches", evolving::quench, 3),
@@ -77,6 +78,7 @@ const EVOLVING: [(&str, Generator, usize); 9] = [
     ("evolving conductors", evolving::conductor, 2),
     ("evolving plane spots", evolving::plane_spot, 1),
     ("evolving plane fronts", evolving::plane_front, 1),
+    ("evolving plane faint peaks", evolving::faint_peak, 1),
 ];
 
 const HIGH: [(&str, high::Generator, usize); 4] = [

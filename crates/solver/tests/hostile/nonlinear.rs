@@ -112,3 +112,16 @@ pub fn plane_conductor(stream: &mut Stream) -> Sketch {
         ..sketch
     }
 }
+
+/// A faint point source near a held boundary, with a sink or under a diffusion that depends on u.
+pub fn faint_peak(stream: &mut Stream) -> Sketch {
+    let (sketch, k) = (round::faint_peak::<2>(stream), decades(stream, -0.5, 1.0));
+    match stream.index(2) {
+        0 => with_sink(sketch, stream),
+        _ => Sketch {
+            diffusion: format!("cosh({k}*U)"),
+            solution: format!("asinh({k}*({}))/{k}", sketch.solution),
+            ..sketch
+        },
+    }
+}

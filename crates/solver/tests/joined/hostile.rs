@@ -113,11 +113,26 @@ fn no_string_has_an_eigenvalue_beyond_its_estimate() {
 
 #[test]
 fn no_sketch_passes_wrongly_and_most_are_solved() {
+    check(&KINDS, numbers(), |_| {});
+}
+
+#[test]
+fn no_sketch_with_a_diffusion_that_depends_on_u_passes_wrongly_and_most_are_solved() {
     let (first, count) = numbers();
+    // A source that is derived through the transform hides its fronts and powers from the survey.
+    let kinds: Vec<_> = KINDS.into_iter().filter(|own| !["front", "power"].contains(&own.0)).collect();
+    check(&kinds, (first, count.div_ceil(4)), |sketch| {
+        (sketch.conductor, sketch.tolerance) =
+            (Some(sketch.stream.between(0.3, 3.0)), sketch.tolerance.max(1e-6))
+    });
+}
+
+fn check(kinds: &[(&str, Generator)], (first, count): (usize, usize), change: impl Fn(&mut Sketch)) {
     let (mut solved, mut wrong) = (0, Vec::new());
     for number in first..first + count {
-        let (name, generator) = KINDS[number % KINDS.len()];
+        let (name, generator) = kinds[number % kinds.len()];
         let mut sketch = Sketch::new(Stream::new(number as u64, &["joined"]));
+        change(&mut sketch);
         let text = generator(&mut sketch);
         match attempt(&mut sketch, text, number) {
             Ok(margin) if margin >= 1.0 => solved += 1,

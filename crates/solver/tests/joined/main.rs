@@ -7,5 +7,6 @@ mod closed_forms;
 #[path = "../files/common.rs"]
 #[allow(dead_code, reason = "these tests need only some of it")]
 mod common;
+mod conductors;
 mod hostile;
 mod sketches;

@@ -21,6 +21,8 @@ pub struct Sketch {
     pub tips: Vec<[f64; 2]>,
     /// Whether the source is derived from the solution. Otherwise there is none.
     pub has_source: bool,
+    /// With a k, each diffusion is multiplied by cosh ku. The solution is then asinh(kw)/k, for that w of the linear problem.
+    pub conductor: Option<f64>,
 }
 
 impl Sketch {
@@ -39,6 +41,7 @@ impl Sketch {
             parts: Vec::new(),
             tips: Vec::new(),
             has_source: false,
+            conductor: None,
         }
     }
 
@@ -78,7 +81,11 @@ impl Sketch {
     }
 
     fn material(&mut self, shape: String, diffusion: &str) {
-        self.tables += &format!("[[material]]\n{shape}\ndiffusion = '{:?}*{diffusion}'\n", self.unit);
+        self.tables += &format!("[[material]]\n{shape}\ndiffusion = '{}*{diffusion}'\n", self.law());
+    }
+
+    fn law(&self) -> String {
+        self.conductor.map_or(format!("{:?}", self.unit), |k| format!("{:?}*cosh({k:?}*u)", self.unit))
     }
 
     /// A box, a disc, an ellipse or a polygon with arcs, which holds the disc of radius 0.6.
@@ -130,11 +137,12 @@ impl Sketch {
 
     /// The file, with this diffusion outside the materials, and this solution.
     fn file(&self, diffusion: &str, exact: &str) -> String {
-        let (Self { size, unit, tolerance, tables, .. }, [x, y]) = (self, self.origin);
+        let (Self { size, tolerance, tables, .. }, [x, y], law) = (self, self.origin, self.law());
+        let exact = self.conductor.map_or(exact.into(), |k| format!("asinh({k:?}*({exact}))/{k:?}"));
         let source = if self.has_source { "" } else { "source = 0" };
         format!(
             "[parameters]\np = '(x - {x:?})/{size:?}'\nq = '(y - {y:?})/{size:?}'\n{tables}[equation]\n{source}\n\
-             diffusion = '{unit:?}*{diffusion}'\n[exact]\nu = '{exact}'\n[method]\ntolerance = {tolerance:?}\n"
+             diffusion = '{law}*{diffusion}'\n[exact]\nu = '{exact}'\n[method]\ntolerance = {tolerance:?}\n"
         )
     }
 
