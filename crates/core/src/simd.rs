@@ -25,6 +25,23 @@ pub fn dot(x: &[f64], y: &[f64]) -> f64 {
     )
 }
 
+/// [`dot`], in an order that suits a few dozen terms too.
+#[inline(always)]
+pub(crate) fn short_dot(x: &[f64], y: &[f64]) -> f64 {
+    if x.len() >= 128 {
+        return dot(x, y);
+    }
+    let ((x_blocks, x_rest), (y_blocks, y_rest)) = (x.as_chunks::<4>(), y.as_chunks::<4>());
+    let mut sums = [0.0; 4];
+    for (x, y) in x_blocks.iter().zip(y_blocks) {
+        for lane in 0..4 {
+            sums[lane] += x[lane] * y[lane];
+        }
+    }
+    x_rest.iter().zip(y_rest).fold(0.0, |sum, (x, y)| sum + x * y)
+        + ((sums[0] + sums[2]) + (sums[1] + sums[3]))
+}
+
 /// y += factor · x. Call it inside [`vectorised`].
 #[inline(always)]
 pub fn add_multiple(y: &mut [f64], factor: f64, x: &[f64]) {

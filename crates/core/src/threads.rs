@@ -31,6 +31,16 @@ impl Threads {
         }
     }
 
+    /// Does both.
+    pub fn join(self, first: impl FnOnce() + Send, second: impl FnOnce() + Send) {
+        if self.is_parallel() {
+            rayon::join(first, second);
+        } else {
+            first();
+            second();
+        }
+    }
+
     fn is_parallel(self) -> bool {
         self == Self::All && rayon::current_num_threads() > 1
     }

@@ -1,10 +1,8 @@
 //! The multifrontal QR against a dense one, on random trees and random patterns of sharing.
 
 use rflab_core::Threads;
-use rflab_core::dense::{Mat, least_squares, product};
-use rflab_core::multifrontal::{
-    Below, Block, Front, Functionals, RightSides, Tree, dual_norms, solve, unknowns,
-};
+use rflab_core::dense::{Mat, MatMut, least_squares, product};
+use rflab_core::multifrontal::{Below, Block, Front, Functionals, Tree, dual_norms, solve, unknowns};
 use rflab_core::random::Stream;
 
 const ONE: Threads = Threads::One;
@@ -107,15 +105,17 @@ fn solutions_residuals_and_dual_norms_are_those_of_the_dense_matrix() {
         let (a, b) = (stacked(&rows), stacked(&right));
         let dense = least_squares(a.clone(), b.as_ref(), 0.0, ONE).unwrap();
 
-        let part = |leaf: usize| RightSides {
-            stages: right[4 * leaf + 1..4 * leaf + 3].to_vec(),
-            coupling: right[4 * leaf + 3].clone(),
-        };
-        let solved = solve(&tree, &part, ONE);
-        let residual = product(a.as_ref(), dense.as_ref(), ONE) - &b;
-        assert!((stacked(&solved.residuals).norm_l2() - residual.norm_l2()).abs() < 1e-11 * b.norm_l2());
-        let error = stacked(&unknowns(&tree, solved.reduced)) - dense.subrows(0, own);
-        assert!(error.norm_max() < 1e-11 * dense.norm_max(), "{count} leaves");
+        // One right side takes a way of its own.
+        for sides in [1, 3] {
+            let part = |leaf: usize, mut own: MatMut<f64>| {
+                own.copy_from(stacked(&right[4 * leaf + 1..4 * leaf + 4]).subcols(0, sides))
+            };
+            let (solved, dense) = (solve(&tree, sides, &part, ONE), dense.subcols(0, sides));
+            let residual = product(a.as_ref(), dense, ONE) - b.subcols(0, sides);
+            assert!((solved.residuals.norm_l2() - residual.norm_l2()).abs() < 1e-11 * b.norm_l2());
+            let error = stacked(&unknowns(&tree, solved.reduced)) - dense.subrows(0, own);
+            assert!(error.norm_max() < 1e-11 * dense.norm_max(), "{count} leaves");
+        }
 
         // Functional k lives on the leaves k − 1 and k. Its dual norm is ‖(A⁺)ᵀℓ‖.
         let (mut whole, mut start) = (Mat::zeros(a.ncols(), count + 1), 0);

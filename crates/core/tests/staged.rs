@@ -22,7 +22,7 @@ fn two_stages_solve_least_squares_and_replay_on_a_new_right_side() {
             (Mat::zeros(unknowns + 1, unknowns + 1), Mat::zeros(unknowns + 1, 1));
         for (start, count) in [(0, rows / 3), (rows / 3, rows - rows / 3)] {
             let stage = qr_update(triangle.as_mut(), a.subrows(start, count).to_owned(), Threads::One);
-            stage.apply(replayed.as_mut(), rhs.subrows(start, count).to_owned());
+            stage.apply(replayed.as_mut(), rhs.subrows(start, count).to_owned().as_mut());
         }
         let mut solution = triangle.submatrix(0, unknowns, unknowns, 1).to_owned();
         assert!((&solution - replayed.subrows(0, unknowns)).norm_max() < 1e-12);

@@ -7,8 +7,8 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use rflab_core::Threads;
-use rflab_core::dense::Mat;
-use rflab_core::multifrontal::{self, Below, Block, Front, RightSides, Solved, Tree};
+use rflab_core::dense::{Mat, MatMut};
+use rflab_core::multifrontal::{self, Below, Block, Front, Solved, Tree};
 
 use crate::assemble::{Interface, Patch, Rows, Setup, Site};
 use crate::norms::norm;
@@ -273,6 +273,17 @@ impl Node {
         Ok(work + self.factor(setup)?)
     }
 
+    /// Replaces the problem's own right sides: three lists for each leaf, as in [`Leaf::rows`].
+    pub fn set_data(&mut self, data: Vec<Vec<f64>>) {
+        let leaves = self.leaves_mut().into_iter().filter_map(|node| match &mut node.shape {
+            Shape::Leaf(leaf) => Some(&mut **leaf),
+            Shape::Split { .. } => None,
+        });
+        let rows =
+            leaves.flat_map(|leaf| [&mut leaf.patch.interior, &mut leaf.patch.boundary, &mut leaf.coupling]);
+        rows.zip(data).for_each(|(rows, data)| rows.data = data);
+    }
+
     /// `above` has the interfaces of the nodes above, the nearest first. Gives `None` if nothing changed.
     /// `entries` counts the numbers that the factors store.
     fn factor_within(
@@ -328,15 +339,17 @@ impl Node {
     /// side j in one row, with no weight. On an interface, the two patches' traces differ by their two values.
     pub fn solve(&self, count: usize, right: impl Fn(Site, usize) -> f64 + Sync, threads: Threads) -> Solved {
         let leaves = self.leaves();
-        let of_leaf = |i: usize| {
-            let Leaf { patch, coupling, .. } = leaves[i];
-            let weighted = |rows: &Rows| rows.weighted(i, count, &right);
-            RightSides {
-                stages: vec![weighted(&patch.interior), weighted(&patch.boundary)],
-                coupling: weighted(coupling),
+        let of_leaf = |patch: usize, mut sides: MatMut<f64>| {
+            for j in 0..count {
+                let mut entries = sides.as_mut().col_mut(j).iter_mut();
+                for rows in leaves[patch].rows() {
+                    for ((index, weight), entry) in rows.weights.iter().enumerate().zip(&mut entries) {
+                        *entry = weight * right(Site { patch, rows, index }, j);
+                    }
+                }
             }
         };
-        multifrontal::solve(self, &of_leaf, threads)
+        multifrontal::solve(self, count, &of_leaf, threads)
     }
 
     /// Each patch's coefficients, with a column for each right side.

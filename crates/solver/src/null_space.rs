@@ -11,7 +11,6 @@ use crate::assemble::{Setup, Site};
 use crate::equation::Equation;
 use crate::factor::Node;
 use crate::functional::Kind;
-use crate::norms::norm;
 use crate::region::Region;
 
 /// The equation, with u = 0 at one inner point of the best conductor.
@@ -59,10 +58,8 @@ pub fn solve(
     let with_one =
         |site: Site, j| if j < count { right(site, j) } else { f64::from(site.kind() == Kind::Equation) };
     let solved = tree.solve(count + 1, with_one, threads);
-    let unit = norm(solved.residuals.iter().map(|own| own.col(count).norm_l2()));
-    let overlap = |j: usize| {
-        solved.residuals.iter().flat_map(Mat::row_iter).map(|row| row[j] * (row[count] / unit)).sum::<f64>()
-    };
+    let unit = solved.residuals.col(count).norm_l2();
+    let overlap = |j: usize| solved.residuals.row_iter().map(|row| row[j] * (row[count] / unit)).sum::<f64>();
     let (excess, residual): (Vec<_>, _) = ((0..count).map(|j| overlap(j) / unit).collect(), overlap(0).abs());
     let all = tree.coefficients(solved);
     let balanced =

@@ -21,6 +21,7 @@ use faer::{Accum, Par};
 use triangular::BlockStructure;
 
 use crate::Threads;
+use crate::simd::{add_multiple, vectorised};
 
 /// Why a factorisation failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -78,6 +79,41 @@ pub fn apply(a: MatRef<f64>, x: &[f64]) -> Vec<f64> {
 pub fn add_product(sum: MatMut<f64>, factor: f64, a: MatRef<f64>, b: MatRef<f64>, threads: Threads) {
     let par = parallelism(&sum, threads);
     matmul(sum, Accum::Add, a, b, factor, par);
+}
+
+/// A matrix of one contiguous column, as a slice. For a small one, a call to faer takes longer than its arithmetic.
+pub(crate) fn only_column(matrix: MatMut<'_, f64>) -> Option<&mut [f64]> {
+    let column = (matrix.ncols() == 1).then(|| matrix.col_mut(0))?;
+    Some(column.try_as_col_major_mut()?.as_slice_mut())
+}
+
+/// [`add_product`] on one thread, for a B that is often one short column.
+pub(crate) fn add_images(mut sum: MatMut<f64>, factor: f64, a: MatRef<f64>, b: MatRef<f64>) {
+    match (only_column(sum.as_mut()), a.try_as_col_major()) {
+        (Some(sum), Some(a)) => vectorised(
+            #[inline(always)]
+            || {
+                // Four columns to each pass over the sum.
+                let whole = a.ncols() / 4 * 4;
+                for j in (0..whole).step_by(4) {
+                    let term = |k: usize| (factor * b[(j + k, 0)], &a.col(j + k).as_slice()[..sum.len()]);
+                    let ((w, p), (x, q), (y, r), (z, s)) = (term(0), term(1), term(2), term(3));
+                    for (i, sum) in sum.iter_mut().enumerate() {
+                        *sum += (w * p[i] + x * q[i]) + (y * r[i] + z * s[i]);
+                    }
+                }
+                for j in whole..a.ncols() {
+                    add_multiple(sum, factor * b[(j, 0)], a.col(j).as_slice());
+                }
+            },
+        ),
+        _ => add_product(sum, factor, a, b, Threads::One),
+    }
+}
+
+/// sum += A x.
+pub fn add_image(sum: &mut [f64], a: MatRef<f64>, x: &[f64]) {
+    add_images(MatMut::from_column_major_slice_mut(sum, a.nrows(), 1), 1.0, a, column(x));
 }
 
 /// sum += factor · AᵀA, in the lower triangle alone.

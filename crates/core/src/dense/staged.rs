@@ -6,9 +6,9 @@
 
 use faer::reborrow::{Reborrow, ReborrowMut};
 
-use super::{Mat, MatMut, MatRef, add_product, product};
+use super::{Mat, MatMut, MatRef, add_product, only_column, product};
 use crate::Threads;
-use crate::simd::{dot, vectorised};
+use crate::simd::{add_multiple, dot, short_dot, vectorised};
 
 /// Columns whose reflections are applied together, as matrix products.
 const PANEL: usize = 32;
@@ -61,17 +61,40 @@ impl Householder {
     }
 
     /// Treats more columns as [`qr_update`] did: `top` stands beside the triangle, `bottom` beside the rows.
-    /// Gives what these rows add to the residual, in orthonormal coordinates.
+    /// `bottom` becomes what these rows add to the residual, in orthonormal coordinates.
     ///
     /// # Panics
     /// If the heights do not match.
-    pub fn apply(&self, mut top: MatMut<f64>, mut bottom: Mat<f64>) -> Mat<f64> {
+    pub fn apply(&self, mut top: MatMut<f64>, mut bottom: MatMut<f64>) {
+        assert_eq!((top.nrows(), bottom.nrows()), (self.vectors.ncols(), self.rows()));
+        if let (Some(top), Some(bottom)) = (only_column(top.rb_mut()), only_column(bottom.rb_mut())) {
+            return vectorised(
+                #[inline(always)]
+                || self.apply_to_column(top, bottom),
+            );
+        }
         for (start, (height, factor)) in (0..).step_by(PANEL).zip(&self.panels) {
             let (panel, top) = (self.vectors.submatrix(0, start, *height, factor.ncols()), top.rb_mut());
-            let (top, bottom) = (top.subrows_mut(start, factor.ncols()), bottom.subrows_mut(0, *height));
+            let (top, bottom) =
+                (top.subrows_mut(start, factor.ncols()), bottom.rb_mut().subrows_mut(0, *height));
             reflect(panel, factor.as_ref(), top, bottom, Threads::One);
         }
-        bottom
+    }
+
+    /// One reflection at a time, so that each vector is read from memory once.
+    #[inline(always)]
+    fn apply_to_column(&self, top: &mut [f64], bottom: &mut [f64]) {
+        for ((start, (height, factor)), top) in
+            (0..).step_by(PANEL).zip(&self.panels).zip(top.chunks_mut(PANEL))
+        {
+            let bottom = &mut bottom[..*height];
+            for (j, entry) in top.iter_mut().enumerate() {
+                let vector = &self.vectors.col_as_slice(start + j)[..*height];
+                let step = factor[(j, j)] * (*entry + short_dot(vector, bottom));
+                *entry -= step;
+                add_multiple(bottom, -step, vector);
+            }
+        }
     }
 }
 

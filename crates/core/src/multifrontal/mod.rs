@@ -12,11 +12,14 @@
 //! George, *Nested dissection of a regular finite element mesh*, SIAM J. Numer. Anal. 10 (1973).
 //! Davis, *Algorithm 915, SuiteSparseQR*, ACM Trans. Math. Software 38 (2011).
 
+mod solve;
 mod triangle;
 
 use crate::Threads;
 use crate::dense::staged::{Householder, qr_update};
 use crate::dense::{Mat, add_product};
+use solve::Extent;
+pub use solve::{Solved, solve};
 use triangle::Triangle;
 
 const ONE: Threads = Threads::One;
@@ -68,12 +71,12 @@ impl Block {
     ///
     /// # Panics
     /// If there is no stage, or the right sides do not match the stages' rows.
-    pub fn fit(&self, right: Vec<Mat<f64>>) -> Fit {
+    pub fn fit(&self, mut right: Vec<Mat<f64>>) -> Fit {
         assert_eq!(right.len(), self.stages.len());
         let mut reduced = Mat::zeros(self.columns(), right[0].ncols());
-        let stages = self.stages.iter().zip(right);
-        let residuals = stages.map(|(stage, right)| stage.apply(reduced.as_mut(), right)).collect();
-        Fit { reduced, residuals }
+        let stages = self.stages.iter().zip(&mut right);
+        stages.for_each(|(stage, right)| stage.apply(reduced.as_mut(), right.as_mut()));
+        Fit { reduced, residuals: right }
     }
 
     /// The unknowns of a fit.
@@ -102,8 +105,9 @@ pub struct Front {
     householder: Householder,
     /// For each child, the columns here of the unknowns that it passes up. Empty at a leaf.
     places: [Vec<usize>; 2],
-    /// The rows that both children fill, ascending. Only these need reflections.
-    common: Vec<usize>,
+    /// For each child, where the rows that it passes up go.
+    slots: [Vec<Slot>; 2],
+    extent: Extent,
 }
 
 impl Front {
@@ -113,11 +117,20 @@ impl Front {
     /// If `coupling` has fewer columns than the block.
     pub fn leaf(block: &Block, coupling: Mat<f64>, threads: Threads) -> Self {
         let triangle = block.triangle.padded(coupling.ncols());
-        Self::new(triangle, coupling, block.columns(), threads)
+        let below =
+            Extent { leaves: 1, tops: 0, residuals: block.stages.iter().map(Householder::rows).sum() };
+        Self::new(triangle, coupling, block.columns(), below, threads)
     }
 
     /// Factors a triangle on top of more rows.
-    fn new(mut triangle: Mat<f64>, rows: Mat<f64>, eliminated: usize, threads: Threads) -> Self {
+    fn new(
+        mut triangle: Mat<f64>,
+        rows: Mat<f64>,
+        eliminated: usize,
+        below: Extent,
+        threads: Threads,
+    ) -> Self {
+        let extent = below + Extent { leaves: 0, tops: triangle.nrows(), residuals: rows.nrows() };
         let householder = qr_update(triangle.as_mut(), rows, threads);
         let (diagonal, off_diagonal, _, passed) = triangle.as_ref().split_at(eliminated, eliminated);
         Self {
@@ -126,7 +139,8 @@ impl Front {
             passed: Triangle::new(passed),
             householder,
             places: Default::default(),
-            common: Vec::new(),
+            slots: Default::default(),
+            extent,
         }
     }
 
@@ -141,14 +155,15 @@ impl Front {
             assert!(places.is_sorted_by(|a, b| a < b) && places.len() == child.passed.size());
         }
         let size = places.iter().flatten().map(|place| place + 1).fold(eliminated, usize::max);
+        // Only the rows that both children fill need reflections.
         let common: Vec<_> =
             places[1].iter().copied().filter(|place| places[0].binary_search(place).is_ok()).collect();
         let (mut triangle, mut rows) = (Mat::zeros(size, size), Mat::zeros(common.len(), size));
+        let slots = [0, 1].map(|number| slots(&places, &common, number));
         for (number, child) in children.into_iter().enumerate() {
-            let slots = slots(&places, &common, number);
             for (j, &column) in places[number].iter().enumerate() {
                 let (upper, lower) = (triangle.col_as_slice_mut(column), rows.col_as_slice_mut(column));
-                for (slot, &entry) in slots.iter().zip(child.passed.column(j)) {
+                for (slot, &entry) in slots[number].iter().zip(child.passed.column(j)) {
                     match *slot {
                         Slot::Triangle(row) => upper[row] = entry,
                         Slot::New(row) => lower[row] = entry,
@@ -156,7 +171,8 @@ impl Front {
                 }
             }
         }
-        Self { places, common, ..Self::new(triangle, rows, eliminated, threads) }
+        let below = children[0].extent + children[1].extent;
+        Self { places, slots, ..Self::new(triangle, rows, eliminated, below, threads) }
     }
 
     /// The operations that the factors took.
@@ -181,7 +197,7 @@ impl Front {
 }
 
 /// Where a child's row goes in its parent's front.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 enum Slot {
     Triangle(usize),
     /// Among the rows that are then added by a QR update, since the other child has taken its row of the triangle.
@@ -212,44 +228,6 @@ pub trait Tree: Sized + Sync {
     fn below(&self) -> Below<'_, Self>;
 }
 
-/// The right sides of one leaf's rows, with a column for each.
-#[derive(Debug)]
-pub struct RightSides {
-    /// For each stage of its block.
-    pub stages: Vec<Mat<f64>>,
-    /// For its coupling rows.
-    pub coupling: Mat<f64>,
-}
-
-/// A least-squares solution, with a column for each right side.
-#[derive(Debug)]
-pub struct Solved {
-    /// For each leaf, its unknowns times the [`Front::diagonal`] of its front. Where that is
-    /// ill-conditioned, these keep digits that the unknowns lose.
-    pub reduced: Vec<Mat<f64>>,
-    /// The residual in orthonormal coordinates, in pieces.
-    pub residuals: Vec<Mat<f64>>,
-}
-
-/// Qᵀ times the right sides, node by node.
-struct Rotated {
-    top: Mat<f64>,
-    residuals: Vec<Mat<f64>>,
-    children: Vec<Rotated>,
-}
-
-/// Minimises ‖Ax − b‖ for each column b. `right` gives the part of the leaf with this number.
-///
-/// # Panics
-/// If the right sides do not match the rows, or the root passes unknowns up.
-pub fn solve<T: Tree>(tree: &T, right: &(dyn Fn(usize) -> RightSides + Sync), threads: Threads) -> Solved {
-    let rotated = ascend(tree, 0, right, threads);
-    let mut solved = Solved { reduced: Vec::new(), residuals: Vec::new() };
-    let nothing = Mat::zeros(0, rotated.top.ncols());
-    descend(tree, rotated, nothing, &mut solved);
-    solved
-}
-
 /// Each leaf's unknowns, from [`Solved::reduced`].
 ///
 /// # Panics
@@ -263,63 +241,14 @@ pub fn unknowns<T: Tree>(tree: &T, mut reduced: Vec<Mat<f64>>) -> Vec<Mat<f64>> 
 
 /// The fronts of the leaves.
 pub fn leaves<T: Tree>(tree: &T) -> Vec<&Front> {
-    match tree.below() {
-        Below::Block(_) => vec![tree.front()],
-        Below::Children(children) => children.iter().flat_map(leaves).collect(),
-    }
-}
-
-/// Applies Qᵀ under a node whose first leaf has the number `first`.
-fn ascend<T: Tree>(
-    tree: &T,
-    first: usize,
-    right: &(dyn Fn(usize) -> RightSides + Sync),
-    threads: Threads,
-) -> Rotated {
-    let front = tree.front();
-    let (mut rotated, bottom) = match tree.below() {
-        Below::Block(block) => {
-            let RightSides { stages, coupling } = right(first);
-            let Fit { reduced: mut top, residuals } = block.fit(stages);
-            top.resize_with(front.size(), top.ncols(), |_, _| 0.0);
-            (Rotated { top, residuals, children: Vec::new() }, coupling)
+    let (mut fronts, mut pending) = (Vec::with_capacity(tree.front().extent.leaves), vec![tree]);
+    while let Some(node) = pending.pop() {
+        match node.below() {
+            Below::Block(_) => fronts.push(node.front()),
+            Below::Children(children) => pending.extend(children.iter().rev()),
         }
-        Below::Children(nodes) => {
-            let firsts = [first, first + leaves(&nodes[0]).len()];
-            let children = threads.map(2, |child| ascend(&nodes[child], firsts[child], right, threads));
-            let count = children[0].top.ncols();
-            let (mut top, mut bottom) =
-                (Mat::zeros(front.size(), count), Mat::zeros(front.common.len(), count));
-            for (number, (child, node)) in children.iter().zip(nodes).enumerate() {
-                let passed = node.front().diagonal.size()..;
-                for (slot, i) in slots(&front.places, &front.common, number).into_iter().zip(passed) {
-                    match slot {
-                        Slot::Triangle(row) => top.row_mut(row).copy_from(child.top.row(i)),
-                        Slot::New(row) => bottom.row_mut(row).copy_from(child.top.row(i)),
-                    }
-                }
-            }
-            (Rotated { top, residuals: Vec::new(), children }, bottom)
-        }
-    };
-    rotated.residuals.push(front.householder.apply(rotated.top.as_mut(), bottom));
-    rotated
-}
-
-/// Back substitution, given the unknowns that the node passes up.
-fn descend<T: Tree>(tree: &T, rotated: Rotated, known: Mat<f64>, solved: &mut Solved) {
-    let (front, eliminated) = (tree.front(), tree.front().diagonal.size());
-    let mut own = rotated.top.subrows(0, eliminated).to_owned();
-    add_product(own.as_mut(), -1.0, front.off_diagonal.as_ref(), known.as_ref(), ONE);
-    solved.residuals.extend(rotated.residuals);
-    let Below::Children(nodes) = tree.below() else { return solved.reduced.push(own) };
-    front.diagonal.solve(own.as_mut());
-    let entry = |row: usize, j: usize| {
-        if row < eliminated { own[(row, j)] } else { known[(row - eliminated, j)] }
-    };
-    for ((node, rotated), places) in nodes.iter().zip(rotated.children).zip(&front.places) {
-        descend(node, rotated, Mat::from_fn(places.len(), known.ncols(), |i, j| entry(places[i], j)), solved);
     }
+    fronts
 }
 
 /// One leaf's part of some linear functionals of the unknowns. The others are zero on this leaf.

@@ -1,7 +1,8 @@
 //! An upper triangle that is stored without its zeros.
 
 use super::ONE;
-use crate::dense::{Mat, MatMut, MatRef, add_product, solve_lower, solve_upper};
+use crate::dense::{Mat, MatMut, MatRef, add_product, only_column, solve_lower, solve_upper};
+use crate::simd::{add_multiple, vectorised};
 
 /// The columns of one panel. Wider ones store more zeros, and narrower ones make slower products.
 const WIDTH: usize = 32;
@@ -43,6 +44,19 @@ impl Triangle {
 
     /// right ← R⁻¹ right.
     pub fn solve(&self, mut right: MatMut<f64>) {
+        if let Some(right) = only_column(right.as_mut()) {
+            return vectorised(
+                #[inline(always)]
+                || {
+                    for j in (0..self.size()).rev() {
+                        let column = self.column(j);
+                        right[j] /= column[j];
+                        let (earlier, own) = right.split_at_mut(j);
+                        add_multiple(earlier, -own[0], column);
+                    }
+                },
+            );
+        }
         for (number, panel) in self.0.iter().enumerate().rev() {
             let (above, diagonal) = panel.as_ref().split_at_row(number * WIDTH);
             let (earlier, mut own) =

@@ -111,9 +111,9 @@ impl Factor {
             |i: usize, j: usize| if i == j { RIDGE * self.0.col(j).norm_l2().max(least) } else { 0.0 };
         let mut damped = self.leading(count);
         let mut coefficients = self.0.get(..count, count..).to_owned();
-        let zeros = Mat::zeros(count, coefficients.ncols());
+        let mut zeros = Mat::zeros(count, coefficients.ncols());
         qr_update(damped.0.as_mut(), Mat::from_fn(count, count, ridge), Threads::One)
-            .apply(coefficients.as_mut(), zeros);
+            .apply(coefficients.as_mut(), zeros.as_mut());
         solve_upper(damped.triangle(), coefficients.as_mut(), Threads::One);
         coefficients
     }

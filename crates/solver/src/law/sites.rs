@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rflab_core::Threads;
-use rflab_core::dense::{Mat, apply};
+use rflab_core::dense::{Mat, add_image};
 use rflab_formula::{Formula, Interval, Variable};
 use rflab_problem::Row;
 use rflab_problem::geometry::Point;
@@ -15,7 +15,6 @@ use crate::assemble::{Patch, Rows, Setup, Site};
 use crate::equation::Equation;
 use crate::factor::Node;
 use crate::functional::{Functional, Kind};
-use crate::norms::norm;
 
 /// The functional that gives one part of the jet.
 pub(super) fn of_part(x: Point, part: usize) -> Functional {
@@ -101,7 +100,7 @@ impl<'a> Block<'a> {
 
     /// A formula at some of its points.
     pub fn evaluate(&self, formula: &Formula, rows: Range<usize>, jets: &[f64], moment: Moment) -> Vec<f64> {
-        let mut rates = vec![0.0];
+        let mut rates = Vec::new();
         if moment.rate != 0.0 && formula.uses(Variable::Ut) {
             let (values, known) = (self.values(jets), self.values(moment.known));
             rates = rows.clone().map(|i| moment.rate * (values[i] - known[i])).collect();
@@ -112,6 +111,7 @@ impl<'a> Block<'a> {
             let part = || self.part(jets, JET.iter().position(|&own| own == variable)?);
             match variable {
                 Variable::T => &time,
+                Variable::Ut if rates.is_empty() => &[0.0],
                 Variable::Ut => &rates,
                 _ => place
                     .map(|own| &self.places[own][..])
@@ -247,12 +247,16 @@ impl<'a> Sites<'a> {
     }
 
     fn mapped(&self, coefficients: &[Mat<f64>], map: impl Fn(&Block, &mut [f64]) + Sync) -> Vec<f64> {
-        let of_block = |own: &Block| {
-            let mut jets = apply(own.basis.as_ref(), coefficients[own.patch].col_as_slice(0));
-            map(own, &mut jets);
-            jets
-        };
-        self.threads.map(self.blocks.len(), |i| of_block(&self.blocks[i])).concat()
+        let mut jets = vec![0.0; self.blocks.last().map_or(0, |own| own.start + own.basis.nrows())];
+        let mut rest = &mut jets[..];
+        let blocks = self.blocks.iter().filter(|own| own.len() > 0);
+        let mut parts: Vec<_> =
+            blocks.filter_map(|own| Some((own, rest.split_off_mut(..own.basis.nrows())?))).collect();
+        self.threads.for_each(&mut parts, |_, (block, jets)| {
+            add_image(jets, block.basis.as_ref(), coefficients[block.patch].col_as_slice(0));
+            map(block, jets);
+        });
+        jets
     }
 
     /// The range of u in each subdomain. There are none unless a potential is solved for.
@@ -302,21 +306,30 @@ impl<'a> Sites<'a> {
 
     /// The largest |u|. It is infinite if a value is NaN.
     pub fn size(&self, jets: &[f64]) -> f64 {
-        largest(self.values(jets))
+        largest(self.blocks.iter().map(|own| largest(own.values(jets).iter().copied())))
     }
 
     /// Likewise of the difference of two functions.
     pub fn distance(&self, a: &[f64], b: &[f64]) -> f64 {
-        largest(self.values(a).zip(self.values(b)).map(|(a, b)| a - b))
+        let of_block = |own: &Block| largest(own.values(a).iter().zip(own.values(b)).map(|(a, b)| a - b));
+        largest(self.blocks.iter().map(of_block))
     }
 
     /// For each block, F in each row, with no weights.
     pub fn residuals(&self, coefficients: &[Mat<f64>], jets: &[f64], moment: Moment) -> Vec<Vec<f64>> {
         self.threads.map(self.blocks.len(), |number| {
             let block = &self.blocks[number];
-            let mut residuals = apply(block.linear.as_ref(), coefficients[block.patch].col_as_slice(0));
-            residuals.iter_mut().zip(block.rests(number, jets, moment)).for_each(|own| *own.0 += own.1);
+            let mut residuals = block.rests(number, jets, moment);
+            add_image(&mut residuals, block.linear.as_ref(), coefficients[block.patch].col_as_slice(0));
             residuals
+        })
+    }
+
+    /// For each block, J u − F(u), for the J that the tree has factored.
+    pub fn right_sides(&self, tree: &Node, jets: &[f64], moment: Moment) -> Vec<Vec<f64>> {
+        let leaves = tree.leaves();
+        self.threads.map(self.blocks.len(), |number| {
+            self.blocks[number].right_side(number, leaves[number / 3].rows()[number % 3], jets, moment)
         })
     }
 
@@ -324,13 +337,10 @@ impl<'a> Sites<'a> {
     ///
     /// They are solved for whole, so that the ridge acts on them and not on the correction.
     pub fn step(&self, tree: &Node, jets: &[f64], moment: Moment) -> (Vec<Mat<f64>>, f64) {
-        let leaves = tree.leaves();
-        let right = self.threads.map(self.blocks.len(), |number| {
-            self.blocks[number].right_side(number, leaves[number / 3].rows()[number % 3], jets, moment)
-        });
+        let right = self.right_sides(tree, jets, moment);
         let solved = tree.solve(1, |site, _| right[Self::block_of(site)][site.index], self.threads);
         let gain = if self.has_solution(jets) { self.gain(jets) } else { 1.0 };
-        let misfit = gain * norm(solved.residuals.iter().map(Mat::norm_l2));
+        let misfit = gain * solved.residuals.norm_l2();
         (tree.coefficients(solved), misfit)
     }
 
@@ -365,5 +375,7 @@ impl<'a> Sites<'a> {
 }
 
 fn largest(values: impl Iterator<Item = f64>) -> f64 {
-    values.map(|own| if own.is_nan() { f64::INFINITY } else { own.abs() }).fold(0.0, f64::max)
+    // The bits of a modulus rise with it, and those of a NaN are highest.
+    let most = f64::from_bits(values.map(|own| own.abs().to_bits()).fold(0, u64::max));
+    if most.is_nan() { f64::INFINITY } else { most }
 }
