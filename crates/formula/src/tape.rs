@@ -87,7 +87,12 @@ pub(crate) fn run(steps: &[Step], variables: &[f64]) -> f64 {
         }
         values[steps.len() - 1]
     };
-    if steps.len() <= 96 { run_in(&mut [0.0; 96]) } else { run_in(&mut vec![0.0; steps.len()]) }
+    // Clearing a long table takes longer than a short formula does.
+    match steps.len() {
+        ..=16 => run_in(&mut [0.0; 16]),
+        17..=96 => run_in(&mut [0.0; 96]),
+        count => run_in(&mut vec![0.0; count]),
+    }
 }
 
 /// The formula of one step, without the steps that it does not need.

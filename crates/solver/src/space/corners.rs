@@ -22,6 +22,8 @@ const REACH: f64 = 1.0;
 const LOG_AT_TIP: f64 = -150.0;
 /// Under this δ, (ζ^δ − 1)/δ is log ζ to rounding.
 const LEAST_DELTA: f64 = 1e-14;
+/// Exponents that differ by less are equal but for rounding.
+const SAME_POWER: f64 = 4e-15;
 /// Where a branch cut may lie, as fractions of the angle outside the corner. Odd ones keep it off the interfaces.
 const CUT_FRACTIONS: [f64; 7] = [0.487, 0.26, 0.74, 0.11, 0.89, 0.02, 0.98];
 /// Within this many rounding units of the tip, a ray cannot be told from the corner's own sides. With fewer, no cut is
@@ -203,9 +205,14 @@ impl Lanes {
     fn of(value: impl Fn(usize) -> Complex) -> Self {
         let mut lanes = Self([0.0; LANES], [0.0; LANES]);
         for i in 0..LANES {
-            Complex { re: lanes.0[i], im: lanes.1[i] } = value(i);
+            lanes.set(i, value(i));
         }
         lanes
+    }
+
+    #[inline(always)]
+    fn set(&mut self, i: usize, value: Complex) {
+        (self.0[i], self.1[i]) = (value.re, value.im);
     }
 
     #[inline(always)]
@@ -252,15 +259,23 @@ impl CornerFunctions {
         }
         let [zeta, log, p, s, c_and_m] = [0, 1, 2, 3, 4].map(|k| Lanes::of(|i| parts[i][k]));
         let (mut conjugates, mut columns) = (vec![Lanes([1.0; LANES], [0.0; LANES])], columns.iter_mut());
+        let mut last = (Complex::from(f64::NAN), 0.0, conjugates[0]);
         for &Family { base, imaginary, delta, conjugate: raised, is_squared, phase, ref terms } in
             &self.families
         {
             let base = Complex::new(base, imaginary);
             let (exponent, phase) = (base + delta.unwrap_or(0.0), phase.unwrap_or(Complex::ONE));
-            let power = Lanes::of(
-                #[inline(always)]
-                |i| phase * complex_exp(log.at(i) * exponent + log.at(i).conj() * raised),
-            );
+            // Most families follow one whose exponent is less by 1.
+            let follows = last.0 + 1.0 - exponent;
+            let unturned = match follows.norm_sqr() < SAME_POWER * SAME_POWER && last.1 == raised {
+                true => Lanes::of(|i| last.2.at(i) * zeta.at(i)),
+                false => Lanes::of(
+                    #[inline(always)]
+                    |i| complex_exp(log.at(i) * exponent + log.at(i).conj() * raised),
+                ),
+            };
+            last = (exponent, raised, unturned);
+            let power = Lanes::of(|i| phase * unturned.at(i));
             let function = match delta {
                 None => power,
                 Some(_) if is_squared => Lanes::of(|i| power.at(i) * log.at(i) * log.at(i)),
@@ -269,21 +284,28 @@ impl CornerFunctions {
             };
             let (logarithmic, squared) =
                 (f64::from(delta.is_some() && !is_squared), 2.0 * f64::from(is_squared));
+            // The row of F conj(ζ)^q is conj(ζ)^q times a quadratic in q.
+            let mut factors = [Lanes([0.0; LANES], [0.0; LANES]); 3];
+            for i in 0..LANES {
+                let (f, p, s, doubled) = (function.at(i), p.at(i), s.at(i), power.at(i) * squared);
+                let extra = power.at(i) * logarithmic + doubled * log.at(i);
+                let once = f * base + extra;
+                let twice = once * base + extra * exponent + doubled;
+                factors[0].set(i, f * c_and_m.0[i] + once * p + (twice - once) * s);
+                factors[1].set(i, f * p.conj() + once * c_and_m.1[i]);
+                factors[2].set(i, f * s.conj());
+            }
             for &(q, parts) in terms {
                 while conjugates.len() <= q {
                     let last = conjugates[conjugates.len() - 1];
                     conjugates.push(Lanes::of(|i| last.at(i) * zeta.at(i).conj()));
                 }
-                let (conjugate, q) = (conjugates[q], q as f64 + raised);
+                let (conjugate, q) = (&conjugates[q], q as f64 + raised);
                 let result = Lanes::of(
                     #[inline(always)]
                     |i| {
-                        let (f, p, s, doubled) = (function.at(i), p.at(i), s.at(i), power.at(i) * squared);
-                        let extra = power.at(i) * logarithmic + doubled * log.at(i);
-                        let once = f * base + extra;
-                        let twice = once * base + extra * exponent + doubled;
-                        let plain = (p.conj() + s.conj() * (q - 1.0)) * q + c_and_m.0[i];
-                        (f * plain + once * (p + q * c_and_m.1[i]) + (twice - once) * s) * conjugate.at(i)
+                        (factors[0].at(i) + (factors[1].at(i) + factors[2].at(i) * (q - 1.0)) * q)
+                            * conjugate.at(i)
                     },
                 );
                 let taken = [&result.0, &result.1].into_iter().zip(parts).filter(|part| part.1);
