@@ -11,6 +11,7 @@
 //! | `steps` | The first steps, from those and the output times. |
 //! | `pace` | The longest step that growth and transport allow. |
 //! | `monitor` | The error of one stage. |
+//! | `predictor` | First guesses for the stages. |
 //! | `sdirk` | One step. |
 //! | `run` | All steps on one tree, and the refinement of the tree. |
 //! | `history` | The result. |
@@ -18,6 +19,7 @@
 mod history;
 mod monitor;
 mod pace;
+mod predictor;
 mod run;
 mod sdirk;
 mod steps;

@@ -31,6 +31,10 @@ const HINDSIGHT: f64 = 3.0;
 /// The runs are also compared one step before an output, if that step is under this fraction of the time since the last
 /// break. Their errors may cross at one time, and hardly at two.
 const BEFORE_OUTPUT: f64 = 0.13;
+/// A trial that has erred within one over this of its steps ends once the errors have fallen to that fraction. Later
+/// in the run, ending it would save little, and each episode would take levels of its own.
+const EARLY: usize = 3;
+const PASSED: f64 = 0.03;
 /// The states, about evenly spread, that are kept for a picture.
 const FRAMES: f64 = 8.0;
 /// The error that is given to a patch so that it is split, over the size of u.
@@ -65,7 +69,7 @@ pub struct Run {
 impl Run {
     /// Takes these steps, or halves of them where it must, and keeps the states at these times.
     ///
-    /// With `enough`, it is a trial of the tree, and is abandoned if the first step errs by more than that.
+    /// With `enough`, it is a trial of the tree, and is abandoned if the first steps err by more than that.
     pub fn new(
         context: &Context,
         setup: Setup,
@@ -177,7 +181,9 @@ impl Run {
             state = next;
             run.steps.push(step);
             progress.advance(1);
-            if run.steps.len() == 1 && enough.is_some_and(|enough| run.worst > enough) {
+            let has_passed =
+                EARLY * run.steps.len() <= steps.len() && norm(run.last.iter().copied()) < PASSED * run.worst;
+            if (run.steps.len() == 1 || has_passed) && enough.is_some_and(|enough| run.worst > enough) {
                 run.is_abandoned = true;
                 break;
             }

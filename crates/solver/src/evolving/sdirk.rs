@@ -16,6 +16,7 @@ use rflab_problem::Datum;
 
 use super::Context;
 use super::monitor::Monitor;
+use super::predictor::Misses;
 use super::steps::Step;
 use crate::assemble::Setup;
 use crate::factor::Node;
@@ -129,6 +130,8 @@ pub struct Stepper<'a, 'b> {
     /// The last ratio of two corrections, and the corrections beyond two for each stage since the last factor.
     contraction: f64,
     spare_corrections: usize,
+    /// For each stage, and the end of the last step that they have seen.
+    misses: ([Misses; 5], f64),
     /// In about nanoseconds.
     pub work: f64,
 }
@@ -169,6 +172,7 @@ impl<'a, 'b> Stepper<'a, 'b> {
             weighed,
             contraction,
             spare_corrections,
+            misses: Default::default(),
             work,
         };
         Ok((stepper, State { coefficients: Vec::new(), jets, slope: None }))
@@ -206,6 +210,10 @@ impl<'a, 'b> Stepper<'a, 'b> {
     ) -> Result<Option<Taken>, Error> {
         let rate = 1.0 / (DIAGONAL * step.length());
         let is_same = (rate - self.rate).abs() <= SAME_LENGTH * rate;
+        if !is_same || step.is_first() || self.misses.1 != step.start {
+            self.misses.0 = Default::default();
+        }
+        self.misses.1 = step.end;
         let is_stale = self.spare_corrections > FACTOR_COST[self.setup.equation.dim() - 1];
         if (!is_same || is_stale) && !self.renew(&state.coefficients, step.time(DIAGONAL), rate)? {
             return Ok(None);
@@ -223,14 +231,18 @@ impl<'a, 'b> Stepper<'a, 'b> {
             let time = step.time(DIAGONAL + below.iter().sum::<f64>());
             let moment = |k: usize| Moment { time, rate, known: &known[k], offsets: &offsets[k][stage] };
             // After a break the slope is no guide.
-            let mut guess = last.jets[0].clone();
-            if let Some((change, tau)) = last.slope.as_ref().filter(|_| !step.is_first()) {
-                guess.clone_from(&known[0]);
+            let slope = last.slope.as_ref().filter(|_| !step.is_first() && !self.context.has_fixed_rows);
+            let plain = slope.map(|(change, tau)| {
+                let mut guess = known[0].clone();
                 add_multiple(&mut guess, 1.0 / (rate * tau), change);
-            }
+                guess
+            });
+            let guess =
+                plain.as_ref().map_or_else(|| last.jets[0].clone(), |own| self.misses.0[stage].improved(own));
             let Some((coefficients, jets)) = self.solve(guess, moment(0), accuracy, scale)? else {
                 return Ok(None);
             };
+            plain.into_iter().for_each(|plain| self.misses.0[stage].note(plain, &jets));
             let jets = [jets, self.monitor.sites.jets(&coefficients)];
             if step.is_first() || stage == BELOW.len() - 1 {
                 errors.push(self.monitor.errors(&coefficients, &jets[1], moment(1)));

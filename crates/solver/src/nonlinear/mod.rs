@@ -28,6 +28,9 @@ use newton::{Newton, State};
 /// Kantorovich's theorem allows ½, but ω is probed in two directions only. At Bratu's fold h passes from 5e-7 to 8e4
 /// within 1e-6 of the parameter, so a lower bound would refuse little more.
 const MOST_H: f64 = 0.1;
+/// A level keeps the factors that it has while J may have changed by less than this fraction. The stability constant is
+/// then right to that much, and all residuals are those of the new J.
+const MOST_DRIFT: f64 = 0.02;
 /// The iteration ends at this fraction of the tolerance, and no lower than rounding lets it.
 const GOAL: f64 = 0.01;
 const LEAST_GOAL: f64 = 1e-14;
@@ -129,6 +132,7 @@ fn attempt(
         is_warm: !start.is_empty(),
         is_rough,
         stalls: 0,
+        drift: f64::INFINITY,
         last: None,
     };
     let outcome = method::run(setup, options, &mut study).map_err(Error::at_iterate)?;
@@ -157,6 +161,8 @@ struct Nonlinear<'a, 'b> {
     is_warm: bool,
     is_rough: bool,
     stalls: usize,
+    /// The sum of h over the levels since all rows were made anew. It bounds the relative change of J since then.
+    drift: f64,
     last: Option<Iterated<'a>>,
 }
 
@@ -182,11 +188,13 @@ impl Study for Nonlinear<'_, '_> {
         if self.is_warm {
             state = newton.polish(state);
         }
-        if self.is_warm || !self.laws.problem.initial.is_zero() {
+        let is_kept = self.is_warm && self.drift < MOST_DRIFT && newton.keep_factors(&state);
+        if !is_kept && (self.is_warm || !self.laws.problem.initial.is_zero()) {
             newton.renew(&state, 0.0)?;
         }
+        self.drift = if is_kept { self.drift } else { 0.0 };
         let start = state.clone();
-        let mut has_converged = newton.converge(&mut state, Moment::default())?;
+        let mut has_converged = is_kept || newton.converge(&mut state, Moment::default())?;
         if !has_converged && !self.is_warm {
             let (mut relaxed, radius) = (start, setup.equation.radius());
             has_converged = newton.relax(&mut relaxed, setup.survey.bulk_diffusion / radius / radius)?;
@@ -210,6 +218,7 @@ impl Study for Nonlinear<'_, '_> {
         let step = relative(sites.distance(&sites.jets(&level.coefficients), &state.jets), level.scale);
         let (length, curvature) = (linear + step, relative(curvature * level.scale, 1.0));
         let h = if length == 0.0 { 0.0 } else { relative(curvature * length, 1.0) };
+        self.drift += h;
         *self.levels = Levels::new();
         self.levels.include(&sites, &state.jets);
         self.levels.survey(self.laws, 0.0, tolerance);

@@ -6,6 +6,7 @@
 use rflab_core::dense::Mat;
 use rflab_core::progress::time_is_up;
 
+use crate::approximation::Local;
 use crate::assemble::{Setup, Site};
 use crate::estimate::stability_constant;
 use crate::factor::Node;
@@ -70,6 +71,16 @@ impl Newton<'_, '_> {
     pub fn renew(&mut self, state: &State, rate: f64) -> Result<(), Error> {
         self.work += self.tangent.renew(self.setup, self.tree, &state.coefficients, (0.0, rate))?;
         Ok(())
+    }
+
+    /// If the old factors have brought the iteration to its end: makes this state the iterate, with no new ones.
+    pub fn keep_factors(&mut self, state: &State) -> bool {
+        let (.., is_short) = self.step(state, Moment::default());
+        if is_short {
+            self.tangent.set(Local::all(self.tree, &state.coefficients), 0.0, 0.0);
+            self.tree.set_data(self.sites.right_sides(self.tree, &state.jets, Moment::default()));
+        }
+        is_short
     }
 
     /// Where a whole step leads, its length, and whether that is short enough to end with.
