@@ -77,7 +77,7 @@ pub(super) fn reduce(mut factors: Vec<Bidiagonal>) -> Tridiagonal {
         factors = factors.into_iter().rev().map(Bidiagonal::transposed).collect();
     }
     let [a, b] = [&factors[0], &factors[1]];
-    Tridiagonal(
+    Tridiagonal::new(
         (0..a.diagonal.len()).map(|i| (a.diagonal[i] * b.diagonal[i], a.beside[i] * b.beside[i])).collect(),
     )
 }
