@@ -1,24 +1,38 @@
 //! Trigonometric polynomials on the torus, and Fourier sums over scattered points.
 
 use std::f64::consts::{PI, TAU};
+use std::sync::LazyLock;
 
+use rflab_core::dense::{Mat, least_squares};
 use rflab_core::elementary::exp;
 use rflab_core::fourier::{Complex, Fft};
 use rflab_core::quadrature::Rule;
 use rflab_core::simd::vectorised;
+use rflab_core::{Threads, chebyshev};
 
 use super::Points;
 
 /// Each point is spread over this many cells of a twofold grid, which gives seven digits.
 const WIDTH: usize = 8;
+const TERMS: usize = WIDTH + 2;
 const BLOCK: usize = 256;
 
 /// The "exponential of a semicircle" of Barnett, Magland and af Klinteberg, at a distance in cells.
-#[inline(always)]
 fn window(distance: f64) -> f64 {
     let z = distance * (2.0 / WIDTH as f64);
     exp(2.3 * WIDTH as f64 * ((1.0 - z * z).abs().sqrt() - 1.0))
 }
+
+/// The window on each cell, as a polynomial in the offset from its middle, with the highest power first. It errs by about
+/// as much as the window's own last value, and costs a fifth of an exponential.
+static PIECES: LazyLock<[[f64; WIDTH]; TERMS]> = LazyLock::new(|| {
+    let offsets: Vec<_> = chebyshev::zeros(TERMS).map(|own| own - 0.5).collect();
+    let powers = Mat::from_fn(TERMS, TERMS, |i, k| offsets[i].powi((TERMS - 1 - k) as i32));
+    let heights =
+        Mat::from_fn(TERMS, WIDTH, |i, cell| window(offsets[i] + cell as f64 - (WIDTH - 1) as f64 / 2.0));
+    let fit = least_squares(powers, heights.as_ref(), 0.0, Threads::One).expect("the window is finite");
+    std::array::from_fn(|k| std::array::from_fn(|cell| fit[(k, cell)]))
+});
 
 /// The least 2ᵃ or 3 · 2ᵃ that is not below `least`.
 pub(super) fn fast_length(least: usize) -> usize {
@@ -101,6 +115,7 @@ impl Waves {
     ) -> [Vec<Complex>; N] {
         let (rows, stride) = (side.pow(self.dim as u32 - 1), side + WIDTH);
         let mut padded = [(); N].map(|()| vec![Complex::ZERO; rows * stride]);
+        let pieces = &*PIECES;
         let (mut starts, mut windows) = ([[0; BLOCK]; 2], [[[1.0; WIDTH]; BLOCK]; 2]);
         vectorised(
             #[inline(always)]
@@ -113,12 +128,13 @@ impl Waves {
                             let start = place.ceil();
                             starts[axis][i] =
                                 (if start < 0.0 { start + side as f64 } else { start }) as usize;
-                            windows[axis][i] = std::array::from_fn(|cell| {
-                                start - place + (cell as f64 - WIDTH as f64 / 2.0)
-                            });
-                        }
-                        for distance in windows[axis].as_flattened_mut()[..count * WIDTH].iter_mut() {
-                            *distance = window(*distance);
+                            let (offset, mut heights) = (start - place - 0.5, [0.0; WIDTH]);
+                            for coefficients in pieces {
+                                (0..WIDTH).for_each(|cell| {
+                                    heights[cell] = heights[cell] * offset + coefficients[cell]
+                                });
+                            }
+                            windows[axis][i] = heights;
                         }
                     }
                     for i in 0..count {
