@@ -35,6 +35,8 @@ const OFF_END: f64 = 64.0;
 /// The points on a full turn about a corner, for each of its functions that does not solve the equation. With fewer,
 /// the residual peaks unseen near the tip. More only cost time.
 const CORNER_OVERSAMPLING: f64 = 0.7;
+/// The further points for each function of a Laurent series. With fewer, the residual peaks unseen beside the hole.
+const LAURENT_OVERSAMPLING: f64 = 1.3;
 /// The points about an edge for each of its functions, and the tries for each, since most of a turn is outside. With
 /// fewer, the residual peaks unseen near the edge.
 const EDGE_OVERSAMPLING: f64 = 1.0;
@@ -146,6 +148,7 @@ impl Draw<'_> {
             powers.max(self.degree / 2)
         };
         let powers = powers + self.space.profiles.iter().map(ProfileFunctions::powers).max().unwrap_or(0);
+        let powers = powers + self.space.laurent.as_ref().map_or(0, |own| own.traces(piece) / 2);
         let [_, density] = self.density();
         let (degree, extra) = (density * self.degree as f64, density * BOUNDARY_OVERSAMPLING * powers as f64);
         let degree = if self.space.edges.is_empty() { degree } else { EDGE_DEGREES * degree };
@@ -238,6 +241,20 @@ impl Draw<'_> {
             points.extend(region.even_points(equation, (scan as usize).saturating_sub(points.len()), stream));
         }
         let own = points.len();
+        if let Some(series) = &space.laurent {
+            // They are spread as its terms vary: evenly in the angle, and like Chebyshev's in log r.
+            let count = (density * LAURENT_OVERSAMPLING * series.count() as f64) as usize;
+            let about = |(fraction, [turn, ..]): (f64, Point)| {
+                let r = series.radius * (series.range * fraction * fraction).exp();
+                along(series.center, r, direction(2, turn, 0.0))
+            };
+            points.extend(
+                strata(count, stream)
+                    .zip(lattice(1, stream))
+                    .map(about)
+                    .filter(|&x| region.holds(equation, x)),
+            );
+        }
         for functions in space.corners.iter().filter(|own| region.gap(own.corner.at) < NEAR * radius) {
             let count = density * CORNER_OVERSAMPLING * functions.inexact() as f64 * TAU
                 / functions.corner.angle.max(SHARPEST_ANGLE);
@@ -260,7 +277,8 @@ impl Draw<'_> {
             } else {
                 equation.edge_distance(x)
             };
-            let gap = tips.fold(radius.min(to_edge), f64::min);
+            let holes = space.laurent.iter().map(|own| distance(own.center, x));
+            let gap = tips.chain(holes).fold(radius.min(to_edge), f64::min);
             let (mut taper, mut reach) = ((CORNER_TAPER * gap / radius).min(1.0), gap);
             // At a singular plane the source may grow like distance⁻², and the cells of the cover count it there.
             if let Some(Cut { axis, level }) = singular

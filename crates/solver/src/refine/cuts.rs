@@ -9,7 +9,7 @@ use super::resolution::degree_for;
 use crate::assemble::Setup;
 use crate::equation::{Class, Equation};
 use crate::region::{Cut, Region};
-use crate::space::branch_cut;
+use crate::space::{LaurentSeries, branch_cut};
 use crate::survey::{Peak, narrower};
 
 /// The least half-width that is split, in rounding units. In a thinner patch, points would coincide.
@@ -241,12 +241,17 @@ impl Refiner<'_> {
     }
 }
 
-/// The largest angle by which one facet turns away from the domain.
+/// The largest angle by which one facet turns away from the domain, apart from a hole that has its own series.
 fn concave_turn(equation: &Equation, region: &Region) -> f64 {
     let turn = |knots: &[(f64, Point)]| {
         let (a, b) = (difference(knots[1].1, knots[0].1), difference(knots[2].1, knots[1].1));
         (a[1] * b[0] - a[0] * b[1]).atan2(dot(a, b)).max(0.0)
     };
-    let outlines = region.facets.iter().filter_map(|facet| Some(facet.outline(facet.path(equation)?)));
+    let hole = LaurentSeries::of(equation, region, 0).map(|own| own.piece);
+    let outlines = region
+        .facets
+        .iter()
+        .filter(|facet| Some(facet.piece) != hole)
+        .filter_map(|facet| Some(facet.outline(facet.path(equation)?)));
     outlines.map(|outline| outline.windows(3).map(turn).sum::<f64>()).fold(0.0, f64::max)
 }

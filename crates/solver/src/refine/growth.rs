@@ -183,6 +183,11 @@ impl Refiner<'_> {
         let Patch { id, region, resolution, .. } = &leaf.patch;
         let steps = (aim.lacking(residual) + SPARE_FOR_NEIGHBOURS) / aim.rate(*resolution, residual);
         let raised = resolution.degree + steps.ceil().clamp(LEAST_STEP, MOST_STEPS) as usize;
+        if let Some(better) =
+            self.raised_with_hole(&leaf.patch, raised.min(3 * resolution.degree / 2), raised)
+        {
+            return better.map(Some);
+        }
         let graded = self.graded_cut(region).filter(|_| self.can_split(region));
         if let Some(cut) = graded {
             self.split(*id, region, cut, 0, aim).map(Some)

@@ -22,6 +22,9 @@ const LEAST_DEGREE: [usize; 3] = [16, 0, 0];
 /// Past about this many functions, patches cost less. With fewer, smooth problems get interfaces; with more, the one
 /// matrix costs their cube.
 const MOST_COLUMNS: f64 = 1100.0;
+/// Likewise if it has the series of a hole. The first levels foretell up to this many times the degree that then serves.
+const MOST_WITH_HOLE: f64 = 1800.0;
+const HOPELESS: usize = 3;
 /// A first patch that is past that already may still grow by this factor, once. With less, a near miss costs a whole
 /// tree.
 const LAST_GROWTH: f64 = 1.3;
@@ -138,6 +141,11 @@ impl Refiner<'_> {
                 .then(|| self.leaf(child(patch.id, 2), region.clone(), next).map(Node::from))
                 .transpose();
         }
+        if let Some(better) =
+            self.raised_with_hole(patch, degree.min(now.degree + (now.degree / dim).max(2)), degree)
+        {
+            return better.map(Some);
+        }
         let fundamental = patch.space.fundamental.count();
         let radial: usize = patch.space.radial.iter().map(RadialFunctions::count).sum();
         let others = (patch.columns() - fundamental - radial) as f64
@@ -160,6 +168,23 @@ impl Refiner<'_> {
         let resolution =
             Frequencies::of(self.setup, region, self.target.highest_eigenvalue)?.resolution(degree, digits);
         Ok(Some(self.leaf(child(patch.id, 2), region.clone(), resolution)?.into()))
+    }
+
+    /// A patch with the series of a hole, at this degree or as near as its size allows. Split, it would become dozens. So
+    /// it goes on unless it is at that size, or the degree that it seems to need is far beyond.
+    pub(super) fn raised_with_hole(
+        self,
+        patch: &Patch,
+        degree: usize,
+        needed: usize,
+    ) -> Option<Result<Node, Error>> {
+        let now = patch.resolution.degree;
+        let most = (now as f64 * (MOST_WITH_HOLE / patch.columns() as f64).sqrt()) as usize;
+        (patch.space.laurent.is_some() && most >= now + NOISY_STEP && needed <= HOPELESS * most).then(|| {
+            let frequencies = Frequencies::of(self.setup, &patch.region, self.target.highest_eigenvalue)?;
+            let resolution = frequencies.resolution(degree.clamp(now + 1, most), 0);
+            Ok(self.leaf(child(patch.id, 2), patch.region.clone(), resolution)?.into())
+        })
     }
 
     /// The degree and the digits of fundamental solutions that should meet the aim, by the rate of convergence so far.

@@ -83,9 +83,7 @@ impl FundamentalSolutions {
             let is_far = domain.parts()[piece.part].shape.bounds().gap(&region.bounds) > FAR_PART * radius;
             let for_each_digit = match path {
                 _ if is_far => 0.0,
-                Path::Segment { .. } if region.cell != domain.bounds() || equation.membership.is_some() => {
-                    0.0
-                }
+                Path::Segment { .. } if region.cell != domain.bounds() => 0.0,
                 Path::Segment { .. } => SIDE_DENSITY * length + SIDE_DENSITY,
                 Path::Loop(_) | Path::Arc(_) => LOOP_DENSITY * length,
             };

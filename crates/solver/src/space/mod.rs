@@ -7,6 +7,7 @@ mod families;
 mod fundamental;
 mod harmonics;
 mod jet;
+mod laurent;
 mod multipoles;
 mod profiles;
 mod radial;
@@ -30,6 +31,7 @@ use waves::Waves;
 
 pub use corners::{CornerFunctions, branch_cut};
 pub use fundamental::FundamentalSolutions;
+pub use laurent::LaurentSeries;
 pub use profiles::{ProfileFunctions, Shape};
 pub use radial::RadialFunctions;
 pub use waves::degree_of;
@@ -78,6 +80,7 @@ pub struct Space {
     pub tails: Vec<RadialFunctions>,
     pub profiles: Vec<ProfileFunctions>,
     pub edges: Vec<EdgeFunctions>,
+    pub laurent: Option<LaurentSeries>,
     vertices: Vec<Vertex>,
     multipoles: Vec<Multipoles>,
     waves: Waves,
@@ -101,6 +104,7 @@ impl Space {
             fundamental: FundamentalSolutions::near(equation, survey, region, resolution.digits, stream),
             corners: CornerFunctions::near(equation, survey, region, resolution),
             profiles: ProfileFunctions::near(equation, survey, region, resolution),
+            laurent: LaurentSeries::of(equation, region, resolution.degree),
             multipoles: Multipoles::in_holes(equation, resolution.degree, stream),
             radial: RadialFunctions::of(equation, survey, region, resolution, stream),
             tails: RadialFunctions::tails(equation, survey, region, resolution, stream),
@@ -115,6 +119,7 @@ impl Space {
             corners: Vec::new(),
             edges: Vec::new(),
             vertices: Vec::new(),
+            laurent: None,
             multipoles: Vec::new(),
             radial: Vec::new(),
             tails: Vec::new(),
@@ -132,6 +137,7 @@ impl Space {
             .chain(self.edges.iter().map(|basis| basis as &dyn Basis))
             .chain(self.vertices.iter().map(|basis| basis as &dyn Basis))
             .chain(multipoles)
+            .chain(self.laurent.iter().map(|basis| basis as &dyn Basis))
             .chain(self.radial.iter().chain(&self.tails).map(|basis| basis as &dyn Basis))
             .chain(self.profiles.iter().map(|basis| basis as &dyn Basis))
             .chain([&self.waves as &dyn Basis])

@@ -125,7 +125,7 @@ impl RadialFunctions {
 
     /// The number of functions.
     pub fn count(&self) -> usize {
-        self.harmonics.iter().map(|(harmonic, terms)| parts(harmonic) * terms).sum()
+        count_of(&self.harmonics)
     }
 
     /// The argument of Tₖ at a functional's point, and for each harmonic the factors of Tₖ and of its two derivatives.
@@ -191,34 +191,45 @@ impl Basis for RadialFunctions {
     }
 
     fn fill(&self, functionals: &[Functional], columns: &mut [&mut [f64]]) {
-        // By harmonic, by real and imaginary part, and by the order of the derivative.
-        let (mut factors, mut places) =
-            (vec![<[[Vec<f64>; 3]; 2]>::default(); self.harmonics.len()], Vec::new());
-        for functional in functionals {
-            let (place, own) = self.factors(functional);
-            places.push(place);
-            for ([re, im], own) in factors.iter_mut().zip(own) {
-                for order in 0..3 {
-                    re[order].push(own[order].re);
-                    im[order].push(own[order].im);
-                }
+        fill_series(&self.harmonics, functionals.iter().map(|own| self.factors(own)), columns);
+    }
+}
+
+/// The number of functions of some harmonics, each with its number of terms.
+pub(super) fn count_of(harmonics: &[(Harmonic, usize)]) -> usize {
+    harmonics.iter().map(|(harmonic, terms)| parts(harmonic) * terms).sum()
+}
+
+/// Fills the columns of harmonics times Tₖ. Each row has the argument of Tₖ, and for each harmonic the factors of Tₖ and
+/// of its two derivatives.
+pub(super) fn fill_series(
+    harmonics: &[(Harmonic, usize)],
+    rows: impl Iterator<Item = (f64, impl Iterator<Item = [Complex; 3]>)>,
+    columns: &mut [&mut [f64]],
+) {
+    // By harmonic, by real and imaginary part, and by the order of the derivative.
+    let (mut factors, mut places) = (vec![<[[Vec<f64>; 3]; 2]>::default(); harmonics.len()], Vec::new());
+    for (place, own) in rows {
+        places.push(place);
+        for ([re, im], own) in factors.iter_mut().zip(own) {
+            for order in 0..3 {
+                re[order].push(own[order].re);
+                im[order].push(own[order].im);
             }
         }
-        let (mut polynomials, mut columns) = (Chebyshev::new(places), columns.iter_mut());
-        vectorised(
-            #[inline(always)]
-            || {
-                for k in 0..self.harmonics.iter().map(|own| own.1).max().unwrap_or(0) {
-                    for ((harmonic, _), factors) in
-                        self.harmonics.iter().zip(&factors).filter(|own| k < own.0.1)
-                    {
-                        for (factors, column) in factors[..parts(harmonic)].iter().zip(&mut columns) {
-                            polynomials.combine(factors, column);
-                        }
-                    }
-                    polynomials.advance();
-                }
-            },
-        );
     }
+    let (mut polynomials, mut columns) = (Chebyshev::new(places), columns.iter_mut());
+    vectorised(
+        #[inline(always)]
+        || {
+            for k in 0..harmonics.iter().map(|own| own.1).max().unwrap_or(0) {
+                for ((harmonic, _), factors) in harmonics.iter().zip(&factors).filter(|own| k < own.0.1) {
+                    for (factors, column) in factors[..parts(harmonic)].iter().zip(&mut columns) {
+                        polynomials.combine(factors, column);
+                    }
+                }
+                polynomials.advance();
+            }
+        },
+    );
 }

@@ -150,6 +150,13 @@ fn fundamental_solutions() {
 }
 
 #[test]
+fn laurent_series() {
+    let (equation, space) = space_of(general(dirichlet(shell(2))), RESOLUTION);
+    assert!(space.laurent.is_some());
+    assert_derivatives(&equation, &space);
+}
+
+#[test]
 fn multipoles() {
     for problem in [dirichlet(shell(3)), general(dirichlet(shell(3)))] {
         let (equation, space) = space_of(problem, Resolution { degree: 5, ..RESOLUTION });

@@ -23,8 +23,8 @@ use tally::{Attempt, largest_relative_error, setting};
 
 type Generator = fn(&mut Stream) -> Sketch;
 
-/// Each kind, with how many of two hundred problems are of it. Those off the line take twenty times as long.
-const KINDS: [(&str, Generator, usize); 26] = [
+/// Each kind, with how many of about two hundred problems are of it. Those off the line take twenty times as long.
+const KINDS: [(&str, Generator, usize); 27] = [
     ("loads", line::loads, 39),
     ("trains", line::train, 6),
     ("films", line::film, 22),
@@ -44,6 +44,7 @@ const KINDS: [(&str, Generator, usize); 26] = [
     ("plane boundary", plane::boundary_peak, 1),
     ("plane dents", plane::dent, 2),
     ("plane drift", plane::drift, 2),
+    ("plane holes", plane::hole, 2),
     ("square resonance", plane::resonance, 3),
     ("disc resonance", plane::disc_resonance, 5),
     ("space peaks", round::peaks::<3>, 2),

@@ -92,3 +92,27 @@ pub fn drift(stream: &mut Stream) -> Sketch {
         ..sketch
     }
 }
+
+/// A solution that is singular at any depth within a round hole, under an operator that is no Laplacian.
+pub fn hole(stream: &mut Stream) -> Sketch {
+    let (mut sketch, radius) = (Sketch::new(2, stream).with_any_far_end(stream), decades(stream, -1.8, -0.4));
+    let (depth, turn) = (decades(stream, -1.3, 0.0), stream.between(0.0, 6.0));
+    let [x, y] = [turn.cos(), turn.sin()].map(|own| 0.5 + radius * (1.0 - depth) * own);
+    sketch.features.push(([x, y, 0.0], radius * depth));
+    let (square, height) = (format!("((X - {x})^2 + (Y - {y})^2)"), decades(stream, -4.0, 0.0));
+    let singular = match stream.index(2) {
+        0 => format!("log{square}/5"),
+        _ => format!("{}*(X - {x})/{square}", radius * depth),
+    };
+    let (diffusion, advection, reaction) =
+        pick(stream, &[("1 + X*Y", "0", "0"), ("1", "8", "0"), ("1", "0", "20"), ("1", "0", "-6")]);
+    Sketch {
+        outline: Outline::Pierced(radius),
+        diffusion: diffusion.into(),
+        advection: advection.into(),
+        reaction: reaction.into(),
+        source: None,
+        solution: format!("{HARMONIC} + {height}*{singular}"),
+        ..sketch
+    }
+}

@@ -21,6 +21,8 @@ pub enum Outline {
     Ring,
     /// A ring that is a tenth as wide as the ball.
     Hoop,
+    /// A square with a hole of this radius in its middle.
+    Pierced(f64),
     /// A square that lacks one corner.
     Notched,
     /// A curve with this distance from the middle, as a formula in the angle `t`.
@@ -140,7 +142,7 @@ impl Sketch {
         let far_piece = match self.outline {
             _ if self.far_end.is_empty() => None,
             Outline::Box => Some("domain.x_max"),
-            Outline::Ring => Some("hole1"),
+            Outline::Ring | Outline::Pierced(_) => Some("hole1"),
             _ => None,
         };
         let lines = [
@@ -173,8 +175,10 @@ impl Sketch {
         let at = |fraction: f64| vec![origin + fraction * length; dim];
         let ball =
             |radius: f64| format!("ball = {{ center = {:?}, radius = {:e} }}", at(0.5), radius * length);
+        let square = format!("box = {{ min = {:?}, max = {:?} }}", at(0.0), at(1.0));
         match &self.outline {
-            Outline::Box => format!("box = {{ min = {:?}, max = {:?} }}", at(0.0), at(1.0)),
+            Outline::Box => square,
+            Outline::Pierced(radius) => format!("{square}\n[[domain]]\nhole = true\n{}", ball(*radius)),
             Outline::Ball => ball(0.5),
             Outline::Ring => format!("{}\n[[domain]]\nhole = true\n{}", ball(0.5), ball(0.15)),
             Outline::Hoop => format!("{}\n[[domain]]\nhole = true\n{}", ball(0.5), ball(0.4)),
