@@ -24,6 +24,7 @@ AREAS = (
     "accuracy",
     "studies",
     "solver",
+    "real_problems",
     "beyond_linear",
     "regression",
     "mercer",
