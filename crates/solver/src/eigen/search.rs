@@ -196,6 +196,7 @@ impl<'a> Search<'a> {
         let shifted = |mode: &Mode| (mode.value + self.setup.equation.shift).norm();
         let highest = found.list.iter().map(|mode| mode.value.norm()).fold(0.0, f64::max);
         let (doubt, doubtful) = estimate::doubt(self.setup, tree, coefficients, stability, highest);
+        let doubt = doubt + self.setup.survey.neglected;
         found.doubtful = doubtful;
         let add = |mode: &mut Mode| {
             let more = relative(doubt * shifted(mode), 1.0);
