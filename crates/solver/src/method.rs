@@ -1,5 +1,6 @@
 //! Chooses between the adaptive loop and a single solve.
 
+use rflab_core::progress::time_is_up;
 use rflab_core::random::Stream;
 use rflab_problem::geometry::Bounds;
 
@@ -43,7 +44,11 @@ pub fn run<S: Study>(setup: Setup, options: &Options, study: &mut S) -> Result<O
             setup,
             joined(setup, &|setup| Refiner { setup, ..refiner }.rough_start())?,
             study,
-            Shortfall::SizeLimit { limit: Limit::Features, place: None },
+            if time_is_up() {
+                Shortfall::TimeLimit
+            } else {
+                Shortfall::SizeLimit { limit: Limit::Features, place: None }
+            },
         ),
         other => other,
     }

@@ -236,7 +236,7 @@ impl Refiner<'_> {
     fn grow(self, id: u64, region: Region, degree: usize, aim: Aim) -> Result<Node, Error> {
         let (equation, target) = (self.setup.equation, self.target);
         // The count still holds the patches that are being replaced.
-        if self.usage.features.load(Relaxed) > 2 * MAX_FEATURES {
+        if self.usage.features.load(Relaxed) > 2 * MAX_FEATURES || time_is_up() {
             return Err(Error::TooLarge);
         }
         let degree = degree.min(self.most_degree(&region));

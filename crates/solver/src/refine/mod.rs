@@ -191,7 +191,8 @@ impl History {
             Ok(true) if time_is_up() => Ok(Next::Stop(Shortfall::TimeLimit)),
             Ok(true) => Ok(Next::Solve),
             Ok(false) => Ok(Next::Stop(stuck)),
-            Err(Error::TooLarge) if equation.dim() == 3 && is_single => Ok(Next::Stop(past(Limit::OnePatch))),
+            Err(Error::TooLarge) if time_is_up() => Ok(Next::Stop(Shortfall::TimeLimit)),
+            Err(Error::TooLarge) if equation.dim() == 3 => Ok(Next::Stop(past(Limit::OnePatch))),
             Err(Error::TooLarge) => Ok(Next::Stop(past(Limit::Features))),
             Err(error) => Err(error),
         }
