@@ -151,7 +151,7 @@ fn fundamental_solutions() {
 
 #[test]
 fn laurent_series() {
-    let (equation, space) = space_of(general(dirichlet(shell(2))), RESOLUTION);
+    let (equation, space) = space_of(dirichlet(shell(2)).with_reaction(3.0), RESOLUTION);
     assert!(space.laurent.is_some());
     assert_derivatives(&equation, &space);
 }
