@@ -31,6 +31,9 @@ const MOST_H: f64 = 0.1;
 /// A level keeps the factors that it has while J may have changed by less than this fraction. The stability constant is
 /// then right to that much, and all residuals are those of the new J.
 const MOST_DRIFT: f64 = 0.02;
+/// With a larger relative ω, another solution lies within about 2/ω. A level that cannot tell the two apart is then no
+/// start for the next, which could end on the wrong one. With less, ordinary coarse levels lose their start too.
+const NEAR_FOLD: f64 = 300.0;
 /// The iteration ends at this fraction of the tolerance, and no lower than rounding lets it.
 const GOAL: f64 = 0.01;
 const LEAST_GOAL: f64 = 1e-14;
@@ -132,6 +135,7 @@ fn attempt(
         is_warm: !start.is_empty(),
         is_rough,
         stalls: 0,
+        is_near_fold: false,
         drift: f64::INFINITY,
         last: None,
     };
@@ -161,6 +165,7 @@ struct Nonlinear<'a, 'b> {
     is_warm: bool,
     is_rough: bool,
     stalls: usize,
+    is_near_fold: bool,
     /// The sum of h over the levels since all rows were made anew. It bounds the relative change of J since then.
     drift: f64,
     last: Option<Iterated<'a>>,
@@ -175,7 +180,7 @@ impl Study for Nonlinear<'_, '_> {
 
     fn prepare(&mut self, tree: &mut Node) -> Result<f64, Error> {
         let (setup, tangent, mut work) = (self.setup, self.tangent, 0.0);
-        if self.stalls > 0 && !self.is_warm {
+        if (self.stalls > 0 || self.is_near_fold) && !self.is_warm {
             work += tangent.renew(setup, tree, &[], (0.0, 0.0))?;
         }
         let sites = Sites::of_tree(setup, self.laws, tree);
@@ -249,6 +254,7 @@ impl Study for Nonlinear<'_, '_> {
             level.estimate += 1.0;
             level.found.failure = (linear < TRUSTED).then_some(Shortfall::Kantorovich);
         }
+        self.is_near_fold = h > 0.5 && curvature > NEAR_FOLD;
         let missed = self.levels.missed(&sites, &state.jets);
         if !missed.is_empty() && !self.is_rough && level.estimate < 1.0 {
             missed.into_iter().for_each(|patch| level.residuals[patch] += UNRESOLVED);
@@ -256,6 +262,10 @@ impl Study for Nonlinear<'_, '_> {
         }
         if let Some(flaw) = self.levels.flaw.filter(|_| linear < TRUSTED) {
             (level.found.failure, level.outlook) = (Some(flaw), Outlook::Final);
+        }
+        if self.is_near_fold {
+            self.is_warm = false;
+            self.tangent.set(Vec::new(), 0.0, 0.0);
         }
         Ok(level)
     }

@@ -275,3 +275,15 @@ fn an_eigenvalue_owns_up_to_a_coefficient_that_cannot_be_resolved() {
         assert!(is_named && accuracy.estimate > 0.1, "{equation}: {accuracy:?}");
     }
 }
+
+#[test]
+fn just_before_its_fold_bratus_problem_ends_on_the_branch_of_its_first_guess() {
+    // The fold is at θ = 4.7987146, and the upper branch lies some 5e-4 away.
+    for seed in 0..200 {
+        let theta = 4.7982 - 5e-6 * seed as f64;
+        let source = format!("source = '{theta}^2/(2*cosh({theta}/4)^2)*exp(u)'");
+        let exact = format!("2*log(cosh({theta}/4)/cosh({theta}*(x - 0.5)/2))");
+        let problem = file("box = { min = [0], max = [1] }", &source, "dirichlet = 0", &exact);
+        assert_solved(&problem, &Options { seed, ..Options::with_tolerance(1e-4) }, "Bratu");
+    }
+}
