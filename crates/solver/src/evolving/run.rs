@@ -35,6 +35,8 @@ const BEFORE_OUTPUT: f64 = 0.13;
 /// in the run, ending it would save little, and each episode would take levels of its own.
 const EARLY: usize = 3;
 const PASSED: f64 = 0.03;
+/// The relative rounding of the time, as a formula sees it.
+const TIME_ROUNDING: f64 = 16.0 * f64::EPSILON;
 /// The states, about evenly spread, that are kept for a picture.
 const FRAMES: f64 = 8.0;
 /// The error that is given to a patch so that it is split, over the size of u.
@@ -58,6 +60,8 @@ pub struct Run {
     pub worst: f64,
     pub last: Vec<f64>,
     pub stability: f64,
+    /// The most that u changes within the rounding of the time. A brief pulse is known only that well.
+    pub rounding: f64,
     pub doubt: (f64, Option<Doubtful>),
     /// Why it did not reach the end, or why no estimate holds.
     pub failure: Option<Shortfall>,
@@ -90,6 +94,7 @@ impl Run {
             worst: 0.0,
             last: vec![0.0; patches],
             stability: stepper.monitor.stability,
+            rounding: 0.0,
             doubt: (0.0, None),
             failure: None,
             is_abandoned: false,
@@ -156,6 +161,8 @@ impl Run {
             (growth, run.scale, longest) =
                 (size / run.scale, run.scale.max(size), Some((allowed, step.span)));
             run.last_size = size;
+            let speed = stepper.sites.distance(&next.jets[0], &state.jets[0]) / step.length();
+            run.rounding = run.rounding.max(speed * TIME_ROUNDING * step.end);
             let gain = stepper.sites.gain(&next.jets[0]);
             run.stability = first_stability * gain;
             if !context.has_fixed_rows {

@@ -2,7 +2,8 @@
 //!
 //! `RFLAB_HOSTILE_PROBLEMS=10000` asks each test for more of them, `RFLAB_HOSTILE_FIRST=K` starts at number K, and
 //! `RFLAB_HOSTILE_KIND=TEXT` keeps to the kinds with that in their names.
-//! With `--nocapture` the test prints a tally, and the reason for each problem that was not solved.
+//! With `--nocapture` the test prints a tally, and the reason for each problem that was not solved. A single problem of up
+//! to three dimensions is printed too.
 
 mod evolving;
 mod high;
@@ -93,6 +94,9 @@ fn attempt(generator: Generator, number: usize, stream: &mut Stream) -> (String,
     let sketch = generator(stream);
     let text = sketch.file();
     let file = ProblemFile::parse("hostile.toml", &text).unwrap_or_else(|error| panic!("{error} in\n{text}"));
+    if setting("RFLAB_HOSTILE_PROBLEMS", 0) == 1 {
+        println!("{text}");
+    }
     let options = Options { seed: number as u64, ..file.options };
     let mut points = sketch.points(stream);
     points.retain(|&x| file.problem.domain.contains(x));

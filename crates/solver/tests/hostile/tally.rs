@@ -59,7 +59,7 @@ pub fn check<G: Copy>(
                 wrong.push(number);
             }
             Attempt::Failed(reason) => {
-                println!("{number}, {name}: {reason}{}", if count == 1 { &text } else { "" })
+                println!("{number}, {name}: {reason}")
             }
         }
     }
