@@ -17,7 +17,7 @@ use crate::equation::Equation;
 use crate::factor::Node;
 use crate::law::{JET, Laws, Levels, Moment, Sites, Tangent, mean_over, survey_blind};
 use crate::method;
-use crate::norms::relative;
+use crate::norms::{norm, relative};
 use crate::options::Options;
 use crate::outcome::{Error, LOOSEST, Shortfall, TRUSTED};
 use crate::quantity::Quantities;
@@ -31,9 +31,10 @@ const MOST_H: f64 = 0.1;
 /// A level keeps the factors that it has while J may have changed by less than this fraction. The stability constant is
 /// then right to that much, and all residuals are those of the new J.
 const MOST_DRIFT: f64 = 0.02;
-/// With a larger relative ω, another solution lies within about 2/ω. A level that cannot tell the two apart is then no
-/// start for the next, which could end on the wrong one. With less, ordinary coarse levels lose their start too.
-const NEAR_FOLD: f64 = 300.0;
+/// With a larger relative ω, and yet a smaller residual, another solution lies within about 2/ω. A level that cannot tell
+/// the two apart is no start for the next, which could end on the wrong one. With wider bounds, a layer that is still
+/// being closed in on loses its start too, and may never be found.
+const NEAR_FOLD: (f64, f64) = (300.0, 1e-6);
 /// The iteration ends at this fraction of the tolerance, and no lower than rounding lets it.
 const GOAL: f64 = 0.01;
 const LEAST_GOAL: f64 = 1e-14;
@@ -220,6 +221,7 @@ impl Study for Nonlinear<'_, '_> {
         self.linear.renew_probes();
         let mut level = self.linear.solve(tree)?;
         let (tolerance, linear) = (self.target().tolerance, level.found.error);
+        let residual = norm(level.residuals.iter().copied());
         let step = relative(sites.distance(&sites.jets(&level.coefficients), &state.jets), level.scale);
         let (length, curvature) = (linear + step, relative(curvature * level.scale, 1.0));
         let h = if length == 0.0 { 0.0 } else { relative(curvature * length, 1.0) };
@@ -254,7 +256,7 @@ impl Study for Nonlinear<'_, '_> {
             level.estimate += 1.0;
             level.found.failure = (linear < TRUSTED).then_some(Shortfall::Kantorovich);
         }
-        self.is_near_fold = h > 0.5 && curvature > NEAR_FOLD;
+        self.is_near_fold = h > 0.5 && curvature > NEAR_FOLD.0 && residual < NEAR_FOLD.1;
         let missed = self.levels.missed(&sites, &state.jets);
         if !missed.is_empty() && !self.is_rough && level.estimate < 1.0 {
             missed.into_iter().for_each(|patch| level.residuals[patch] += UNRESOLVED);
