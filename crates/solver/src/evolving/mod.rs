@@ -60,6 +60,9 @@ const FOR_STAGES: f64 = 0.1;
 const MORE_DEGREES: usize = 2;
 /// The difference counts this many times: for the peaks between the points, and for an order as low as ¾.
 const MARGIN: f64 = 1.5;
+/// Within a feature of the data it counts by this fraction. The errors of a pulse's steps have both signs, so by its end the
+/// runs may agree by chance, while the finer one keeps about a sixteenth of their largest difference.
+const IN_FEATURE: f64 = 0.25;
 /// The fraction of the tolerance at which the next difference aims. With more, it misses by a hair and costs a round.
 const AIM: f64 = 0.5;
 /// The order that is expected, and the least that is believed once it has been measured.
@@ -139,8 +142,17 @@ pub fn evolve(problem: &Problem, end: f64, times: &[f64], options: &Options) -> 
     };
     let singular =
         survey.singular_boundary.map(|x| Shortfall::SingularBoundary { place: setup.equation.place(x) });
-    let search =
-        Search { context: &context, setup, options, outputs: &outputs, flaw: timeline.flaw.or(singular) };
+    let mut compared = [steps::in_features(&timeline, &steps), outputs.clone()].concat();
+    compared.sort_by(f64::total_cmp);
+    compared.dedup();
+    let search = Search {
+        context: &context,
+        setup,
+        options,
+        outputs: &outputs,
+        compared: &compared,
+        flaw: timeline.flaw.or(singular),
+    };
     let round = search.best_round(steps);
     Ok(round
         .map_err(|error| if problem.is_nonlinear() { error.at_iterate() } else { error })?
@@ -196,6 +208,8 @@ struct Search<'a> {
     setup: Setup<'a>,
     options: &'a Options,
     outputs: &'a [f64],
+    /// Those, and the further times at which the runs are compared.
+    compared: &'a [f64],
     /// Why no estimate can hold.
     flaw: Option<Shortfall>,
 }
@@ -203,7 +217,7 @@ struct Search<'a> {
 impl Search<'_> {
     /// Divides the steps until the estimate is within the tolerance, or cannot be brought there.
     fn best_round(&self, mut steps: Vec<Step>) -> Result<Round, Error> {
-        let Self { context, setup, outputs: times, .. } = *self;
+        let Self { context, setup, compared: times, .. } = *self;
         let (tolerance, accepted) = (context.tolerance, Target::new(self.options.tolerance).accepted);
         let mut for_stages = if self.flaw.is_some() { LOOSEST } else { FOR_STAGES * tolerance };
         let (mut best, mut stalls, mut before) = (None::<Round>, 0, None::<(Run, f64, f64)>);
@@ -290,7 +304,7 @@ impl Search<'_> {
     fn compare(&self, coarse: &Run, coarse_patches: &Approximation, accepted: f64) -> Result<Round, Error> {
         let Self { context, .. } = *self;
         let setup = Setup { seed: !self.setup.seed, ..self.setup };
-        let (steps, mut times) = (steps::divided(&coarse.steps, 2), self.outputs.to_vec());
+        let (steps, mut times) = (steps::divided(&coarse.steps, 2), self.compared.to_vec());
         times.extend(coarse.kept.iter().map(|own| own.0));
         times.sort_by(f64::total_cmp);
         context.linearise_at_start(steps[0]);
@@ -306,7 +320,11 @@ impl Search<'_> {
             return Ok(Round::failed(self, run, approximation, reason));
         }
         let differences = differences(setup, &tree, (&coarse_patches.locals, &coarse.kept), &run.kept);
-        let difference = relative(differences.iter().copied().fold(0.0, f64::max), run.scale);
+        let is_output = |(time, _): &Kept| self.outputs.binary_search_by(|own| own.total_cmp(time)).is_ok();
+        let counted = differences.iter().enumerate().map(|(k, own)| {
+            if coarse.kept[k..].iter().take(2).any(is_output) { *own } else { IN_FEATURE * own }
+        });
+        let difference = relative(counted.fold(0.0, f64::max), run.scale);
         let stages = relative(run.worst, run.scale);
         let doubt = relative(run.doubt.0 + run.rounding, run.scale) + setup.survey.neglected;
         let estimate = MARGIN * difference + stages + doubt;

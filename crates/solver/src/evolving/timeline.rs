@@ -41,7 +41,7 @@ struct Item<'a> {
 pub struct Timeline {
     /// The times at which a datum jumps or kinks, ascending, each with the uncertainty of its place.
     pub breaks: Vec<Interval>,
-    /// Spans in which a datum has a feature about as long. No step may be longer.
+    /// Spans in which a datum has a feature about as long.
     pub windows: Vec<Interval>,
     /// The times at which the survey is to see the data.
     pub samples: Vec<f64>,

@@ -287,3 +287,23 @@ fn just_before_its_fold_bratus_problem_ends_on_the_branch_of_its_first_guess() {
         assert_solved(&problem, &Options { seed, ..Options::with_tolerance(1e-4) }, "Bratu");
     }
 }
+
+#[test]
+fn two_runs_do_not_pass_a_pulse_by_agreeing_after_it() {
+    // The place of the pulse decides how the errors of its steps cancel. At the end alone, about one in 150 errs alike in both runs.
+    for number in 0..400 {
+        let (center, tolerance) = (0.3 + 1e-3 * f64::from(number), 10f64.powi(-4 - number % 3));
+        let source = format!("source = '1e-5/(1e-6 + (t - {center})^2)'");
+        let problem =
+            file("box = { min = [0], max = [1] }", &source, "neumann = 0;[initial];u = 1;[time];end = 1", "")
+                .problem;
+        let history =
+            rflab_solver::evolve(&problem, 1.0, &[1.0], &Options::with_tolerance(tolerance)).unwrap();
+        let right = 1.0 + 1e-2 * ((1e3 * (1.0 - center)).atan() + (1e3 * center).atan());
+        let error = (history.snapshots[0].evaluate(&[[0.5, 0.0, 0.0]]).unwrap()[0] / right - 1.0).abs();
+        assert!(
+            history.accuracy.shortfall.is_none() && error <= history.accuracy.estimate,
+            "{center}: {error:e}"
+        );
+    }
+}
