@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use rflab_core::precise::Big;
-use rflab_formula::{Enclosure, Formula, Interval, Switch};
+use rflab_formula::{Enclosure, Formula, Interval, Switch, Variable};
 
 use crate::geometry::{Bounds, Point};
 
@@ -101,6 +101,29 @@ impl Field {
             Kind::Formula(formula) => formula.on_boundary(x, normal),
             Kind::Closure(closure) => (closure.value)(x, normal),
         }
+    }
+
+    /// As [`Self::on_boundary`], for many places with their normals. A long formula takes a fraction of the time.
+    pub fn at_each(&self, places: &[(Point, Point)]) -> Vec<f64> {
+        let Some(formula) = self.formula().filter(|_| places.len() > 1) else {
+            return places.iter().map(|&(x, normal)| self.on_boundary(x, normal)).collect();
+        };
+        let column =
+            |k: usize| places.iter().map(|(x, normal)| if k < 3 { x[k] } else { normal[k - 3] }).collect();
+        let columns: [Vec<f64>; 6] = std::array::from_fn(column);
+        formula.at_each(places.len(), &|variable| match variable
+            .axis()
+            .or(variable.normal_axis().map(|own| 3 + own))
+        {
+            Some(k) => &columns[k],
+            None if variable == Variable::T => &[0.0],
+            None => &[f64::NAN],
+        })
+    }
+
+    /// Whether the field is a formula in the gradient of u.
+    pub fn uses_gradient(&self) -> bool {
+        Variable::GRADIENT.into_iter().any(|own| self.uses(own))
     }
 
     /// Bounds on the field from bounds on the place and the normal, with the switches of a formula that may

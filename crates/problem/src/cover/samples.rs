@@ -83,11 +83,14 @@ impl Function<'_> {
     /// The values on a grid with this many points along each open axis.
     pub fn sample(&self, cell: &Bounds, count: usize) -> Result<Samples, NotFinite> {
         let counts = open_axes(cell).map(|is_open| if is_open { count } else { 1 });
-        let sample = |s: Point| match self.chart.holds(s).then(|| self.value(s)) {
+        let grid: Vec<_> = chebyshev_grid(*cell, counts).map(|s| (s, self.chart.holds(s))).collect();
+        let places: Vec<_> = grid.iter().filter(|own| own.1).map(|own| self.chart.at(own.0)).collect();
+        let mut values = self.field.at_each(&places).into_iter().map(|own| self.transformed(own));
+        let sample = |(s, is_inside): (Point, bool)| match is_inside.then(|| values.next()).flatten() {
             Some(value) if !value.is_finite() && !self.is_isolated(s) => Err(NotFinite(s)),
             value => Ok((s, value.filter(|value| value.is_finite()))),
         };
-        Ok(Samples { counts, values: chebyshev_grid(*cell, counts).map(sample).collect::<Result<_, _>>()? })
+        Ok(Samples { counts, values: grid.into_iter().map(sample).collect::<Result<_, _>>()? })
     }
 
     /// Whether the field is finite a few roundings away, as sin(x)/x is from 0.
