@@ -90,8 +90,8 @@ pub fn estimate(setup: Setup, probes: &Probes, tree: &Node, tolerance: f64) -> R
         error = bound + stability * ROUNDING * scale;
     }
 
-    // If the fit has missed all the data, u is zero, and only the residuals give a size.
     let error = gain * error;
+    // If the fit has missed all the data, u is zero, and only the residuals give a size.
     let scale = if size > f64::EPSILON * error { size } else { error };
     let coefficients: Vec<_> = solutions.iter().map(|own| own.subcols(0, 1).to_owned()).collect();
     let (doubt, doubtful) = doubt::error(setup, tree, &coefficients, stability, 0.0);

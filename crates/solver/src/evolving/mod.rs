@@ -326,7 +326,7 @@ impl Search<'_> {
         });
         let difference = relative(counted.fold(0.0, f64::max), run.scale);
         let stages = relative(run.worst, run.scale);
-        let doubt = relative(run.doubt.0 + run.rounding, run.scale) + setup.survey.neglected;
+        let doubt = relative(run.doubt.0 + run.rounding, run.scale) + run.gain * setup.survey.neglected;
         let estimate = MARGIN * difference + stages + doubt;
 
         // Quantities are of the last state. They get its error by the two runs, and that of its stage.

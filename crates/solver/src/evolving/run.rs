@@ -60,6 +60,8 @@ pub struct Run {
     pub worst: f64,
     pub last: Vec<f64>,
     pub stability: f64,
+    /// The most by which an error of the unknown has been multiplied in u.
+    pub gain: f64,
     /// The most that u changes within the rounding of the time. A brief pulse is known only that well.
     pub rounding: f64,
     pub doubt: (f64, Option<Doubtful>),
@@ -94,6 +96,7 @@ impl Run {
             worst: 0.0,
             last: vec![0.0; patches],
             stability: stepper.monitor.stability,
+            gain: 0.0,
             rounding: 0.0,
             doubt: (0.0, None),
             failure: None,
@@ -164,7 +167,7 @@ impl Run {
             let speed = stepper.sites.distance(&next.jets[0], &state.jets[0]) / step.length();
             run.rounding = run.rounding.max(speed * TIME_ROUNDING * step.end);
             let gain = stepper.sites.gain(&next.jets[0]);
-            run.stability = first_stability * gain;
+            (run.stability, run.gain) = (first_stability * gain, run.gain.max(gain));
             if !context.has_fixed_rows {
                 levels.include(&stepper.sites, &next.jets[0]);
             }

@@ -266,9 +266,10 @@ impl<'a, 'b> Stepper<'a, 'b> {
         accuracy: f64,
         scale: f64,
     ) -> Result<Option<(Vec<Mat<f64>>, Vec<f64>)>, Error> {
-        let (mut last, mut factors) = (None, 0);
+        let (mut last, mut factors, mut ahead) = (None, 0, None);
         for count in 0..MOST_CORRECTIONS {
-            let (coefficients, misfit) = self.sites.step(self.tree, &jets, moment);
+            let right = ahead.take().unwrap_or_else(|| self.sites.right_sides(self.tree, &jets, moment));
+            let (coefficients, misfit) = self.sites.step_from(self.tree, &jets, &right);
             let next = self.sites.jets(&coefficients);
             let (change, size) = (self.sites.distance(&next, &jets), self.sites.size(&next).max(scale));
             (jets, self.work) = (next, self.work + self.work_of_solve());
@@ -278,11 +279,17 @@ impl<'a, 'b> Stepper<'a, 'b> {
             // Hairer and Wanner, section IV.8: the last ratio tells what a correction leaves, and is trusted ever less.
             self.contraction =
                 last.map_or(self.contraction.max(f64::EPSILON).powf(0.8), |last| change / last);
-            let (left, is_slow) =
+            let (mut left, is_slow) =
                 (change * (2.0 * self.contraction).min(1.0), self.contraction > CONTRACTION);
+            let allowed = accuracy.max(ROUNDING) * size;
+            // An earlier stage's ratio is zero if J was exact there, as it is at the time for which it was made.
+            if last.is_none() && !self.context.has_fixed_rows && left <= allowed && change > allowed {
+                let next = ahead.insert(self.sites.right_sides(self.tree, &jets, moment));
+                left = left.max(Sites::defect(self.tree, [&right, next]));
+            }
             let is_at_rounding =
                 change <= NOISE * misfit || is_slow && last.is_some() && change <= self.context.noise * size;
-            if self.context.has_fixed_rows || left <= accuracy.max(ROUNDING) * size || is_at_rounding {
+            if self.context.has_fixed_rows || left <= allowed || is_at_rounding {
                 self.spare_corrections += count.saturating_sub(1);
                 return Ok(Some((coefficients, jets)));
             }

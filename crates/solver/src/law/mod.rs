@@ -68,6 +68,11 @@ fn varies(formula: &Formula) -> bool {
     JET.into_iter().chain([Variable::T, Variable::Ut, Variable::W]).any(|variable| formula.uses(variable))
 }
 
+/// A formula where ∂u/∂t = 0.
+fn at_rest(formula: &Formula) -> Formula {
+    formula.substituted(|variable| (variable == Variable::Ut).then(|| 0.0.into()))
+}
+
 /// One F. Its terms that are linear, with coefficients of the place alone, are in the factors and need no evaluation.
 pub struct Relation {
     pub formula: Formula,
@@ -102,16 +107,14 @@ impl Relation {
 
     /// The same, for a steady state.
     fn has_fixed_row_at_rest(&self) -> bool {
-        let at_rest = |own| (own == Variable::Ut).then(|| 0.0.into());
         self.parts == [0]
             && !self.formula.may_jump_with(Variable::U)
-            && !varies(&self.slope(Variable::U).substituted(at_rest))
+            && !varies(&at_rest(&self.slope(Variable::U)))
     }
 
     /// Whether its linearisation at rest depends on the iterate.
     fn is_nonlinear(&self) -> bool {
-        let at_rest = |own| (own == Variable::Ut).then(|| 0.0.into());
-        self.parts != [0] || self.slope(Variable::U).substituted(at_rest).uses_solution()
+        self.parts != [0] || at_rest(&self.slope(Variable::U)).uses_solution()
     }
 
     /// The right side of its linearisation: F′(u) u − F(u).

@@ -1,7 +1,7 @@
 //! A problem in terms of Kirchhoff's potential, where the diffusion is a function of u times one of the place and the time.
 
 use rflab_formula::{Formula, Interval, Variable};
-use rflab_problem::{Condition, Diffusion, Field, Problem};
+use rflab_problem::{Condition, Diffusion, Problem};
 
 use crate::equation::Kirchhoff;
 
@@ -34,10 +34,9 @@ pub fn transformed(problem: &Problem) -> Option<(Problem, Kirchhoff)> {
 
 /// The function of u that all entries have as a factor, if nothing else in them depends on u or on its gradient.
 fn common_factor(diffusion: &Diffusion) -> Option<Formula> {
-    let is_sheared = |field: &Field| Variable::GRADIENT.into_iter().any(|own| field.uses(own));
     let entries = diffusion.fields().iter().filter(|own| !own.is_zero());
     let mut factors =
-        entries.map(|own| own.to_formula().filter(|_| !is_sheared(own))?.factor_in(Variable::U));
+        entries.map(|own| own.to_formula().filter(|_| !own.uses_gradient())?.factor_in(Variable::U));
     let first = factors.next()??;
     (first.uses(Variable::U) && factors.all(|own| own.as_ref() == Some(&first))).then_some(first)
 }

@@ -15,6 +15,7 @@ use crate::assemble::{Patch, Rows, Setup, Site};
 use crate::equation::Equation;
 use crate::factor::Node;
 use crate::functional::{Functional, Kind};
+use crate::norms::norm;
 
 /// The functional that gives one part of the jet.
 pub(super) fn of_part(x: Point, part: usize) -> Functional {
@@ -337,11 +338,26 @@ impl<'a> Sites<'a> {
     ///
     /// They are solved for whole, so that the ridge acts on them and not on the correction.
     pub fn step(&self, tree: &Node, jets: &[f64], moment: Moment) -> (Vec<Mat<f64>>, f64) {
-        let right = self.right_sides(tree, jets, moment);
+        self.step_from(tree, jets, &self.right_sides(tree, jets, moment))
+    }
+
+    /// The same, from the [right sides](Self::right_sides).
+    pub fn step_from(&self, tree: &Node, jets: &[f64], right: &[Vec<f64>]) -> (Vec<Mat<f64>>, f64) {
         let solved = tree.solve(1, |site, _| right[Self::block_of(site)][site.index], self.threads);
         let gain = if self.has_solution(jets) { self.gain(jets) } else { 1.0 };
         let misfit = gain * solved.residuals.norm_l2();
         (tree.coefficients(solved), misfit)
+    }
+
+    /// The weighted change from one list of right sides to the next, at its largest in each block. It is what the step
+    /// between them has left of F, since J is not F′, and the next step is hardly shorter.
+    pub fn defect(tree: &Node, [before, after]: [&[Vec<f64>]; 2]) -> f64 {
+        let rows = tree.leaves().into_iter().flat_map(|leaf| leaf.rows()).zip(before.iter().zip(after));
+        norm(
+            rows.map(|(rows, (a, b))| {
+                largest(rows.weights.iter().zip(a).zip(b).map(|((w, a), b)| w * (a - b)))
+            }),
+        )
     }
 
     /// The place among the blocks of a tree of the one that has this row.

@@ -14,7 +14,7 @@ use rflab_problem::geometry::{Bounds, Point, along, difference};
 use rflab_problem::{Condition, Diffusion, Field};
 
 use super::sites::of_part;
-use super::{JET, Law, Laws, Relation, varies};
+use super::{JET, Law, Laws, Relation, at_rest, varies};
 use crate::approximation::Local;
 use crate::assemble::{Rows, Setup};
 use crate::equation::{Equation, Kirchhoff};
@@ -111,8 +111,6 @@ impl Lookup {
 
     /// A formula on the iterate, at rest, plus the rate times another.
     fn field_with_rate(self: &Arc<Self>, formula: &Formula, by_rate: &Formula) -> Field {
-        let at_rest =
-            |own: &Formula| own.substituted(|variable| (variable == Variable::Ut).then(|| 0.0.into()));
         let (formula, by_rate, lookup) = (at_rest(formula), at_rest(by_rate), self.clone());
         if !varies(&formula) && by_rate.constant() == Some(0.0) {
             return formula.into();
@@ -142,9 +140,8 @@ impl Lookup {
         let formula = |field: &Field| field.to_formula().unwrap_or(f64::NAN.into());
         let slopes = given.divergence_fields().each_ref().map(formula);
         let divergence = slopes.iter().map(|own| self.field(own)).collect();
-        let is_sheared = |field: &Field| Variable::GRADIENT.into_iter().any(|own| field.uses(own));
         problem.diffusion = match given.fields() {
-            [a] if !is_sheared(a) => Diffusion::isotropic(self.field(&formula(a)), divergence),
+            [a] if !a.uses_gradient() => Diffusion::isotropic(self.field(&formula(a)), divergence),
             _ => {
                 let row = |flux: &Formula| {
                     Variable::GRADIENT[..dim].iter().map(|&own| self.field(&flux.derivative(own))).collect()

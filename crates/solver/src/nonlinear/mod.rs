@@ -62,8 +62,7 @@ pub fn solve(problem: &Problem, options: &Options) -> Result<Solution, Error> {
         (diffusion_varies || field.uses_solution())
             && Variable::COORDINATES.into_iter().any(|own| field.uses(own))
     };
-    let is_sheared =
-        problem.diffusion.fields().iter().any(|own| Variable::GRADIENT.iter().any(|&slope| own.uses(slope)));
+    let is_sheared = problem.diffusion.fields().iter().any(Field::uses_gradient);
     if laws.parts.len() == 1 && !is_sheared && !laws.parts[0].problem.data().any(mixes) {
         return Ok(attempt(&laws, blind(options.tolerance)?, Start::Guess, options)?.0);
     }
