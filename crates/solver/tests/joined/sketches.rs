@@ -232,6 +232,9 @@ pub fn crack(sketch: &mut Sketch) -> String {
     let angle = if sketch.stream.uniform() < 0.3 { 0.0 } else { sketch.stream.between(0.0, PI) };
     let tips = [-half, half].map(|step| polar(center, step, angle));
     sketch.part(sketch.polygon(&tips));
+    // Far from the origin the tips are rounded, and the solution must have its roots at those.
+    let [from, to] = tips.map(|tip| sketch.place(tip));
+    let angle = (to[1] - from[1]).atan2(to[0] - from[0]);
     let [[p, q], [r, s]] = tips.map(|tip| sketch.turned(tip, angle));
     let root = |wave: &str| {
         format!("(({p}^2 + {q}^2)*({r}^2 + {s}^2))^0.25*{wave}((atan2({q}, {p}) + atan2({q}, {r}))/2)")
