@@ -142,7 +142,7 @@ pub fn solve(problem: &Problem, options: &Options) -> Result<Solution, Error> {
 fn solve_linear(problem: &Problem, options: &Options) -> Result<Solution, Error> {
     let equation = Equation::new(problem)?.for_method(problem, options);
     let equation = if equation.is_pure_neumann() { null_space::pinned(equation) } else { equation };
-    let survey = Survey::of(&equation, options.tolerance)?;
+    let survey = Survey::of(&equation, options.tolerance)?.with_particular_solutions(&equation);
     let setup = Setup { equation: &equation, survey: &survey, seed: options.seed, threads: options.threads };
     let quantities = Quantities::new(setup);
     let outcome =

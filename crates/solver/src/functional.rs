@@ -34,3 +34,8 @@ impl Functional {
         Self { x, row: Row::VALUE, kind: Kind::Evaluation }
     }
 }
+
+/// Whether these are rows of the equation, which are never mixed with others. Its solutions give zero in them.
+pub fn are_of_equation(functionals: &[Functional]) -> bool {
+    functionals.iter().all(|functional| functional.kind == Kind::Equation)
+}

@@ -41,3 +41,39 @@ pub fn chebyshev_coefficients(values: &[f64]) -> impl Iterator<Item = f64> + use
     Fft::new(2 * degree).forward(&mut even);
     even.into_iter().take(degree + 1).map(move |own| own.re / degree as f64)
 }
+
+/// Any function is taken to have at least this frequency.
+pub const LEAST_FREQUENCY: f64 = 2.0;
+/// Bounds that end the search for a degree.
+const MOST_FREQUENCY: f64 = 1e6;
+const LEAST_ACCURACY: f64 = 1e-15;
+
+/// The degree at which the Chebyshev coefficients Jₙ(k) of a wave fall to this size, by Kapteyn's bound.
+pub fn degree_for(frequency: f64, accuracy: f64) -> usize {
+    let frequency = if frequency > LEAST_FREQUENCY { frequency.min(MOST_FREQUENCY) } else { LEAST_FREQUENCY };
+    let is_small = |&degree: &usize| {
+        let (n, z) = (degree as f64, frequency / degree as f64);
+        let root = (1.0 - z * z).sqrt();
+        n * (root + (z / (1.0 + root)).ln()) - 0.5 * (6.0 * n * root).ln()
+            <= accuracy.max(LEAST_ACCURACY).ln()
+    };
+    (frequency as usize + 3..).find(is_small).unwrap_or(usize::MAX)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_degree_is_where_the_bessel_function_falls_to_the_accuracy() {
+        // Jₙ(k) is the mean of cos(nθ − k sin θ).
+        let bessel = |n: usize, k: f64| {
+            let angles = (0..400).map(|j| f64::from(j) * std::f64::consts::TAU / 400.0);
+            angles.map(|angle| (n as f64 * angle - k * angle.sin()).cos()).sum::<f64>() / 400.0
+        };
+        for (frequency, accuracy) in [(3.0, 1e-4), (10.0, 1e-8), (60.0, 1e-11)] {
+            let degree = degree_for(frequency, accuracy);
+            assert!(bessel(degree, frequency) <= accuracy && bessel(degree - 2, frequency) > accuracy);
+        }
+    }
+}

@@ -15,7 +15,7 @@ use super::rows::{Rows, Scales};
 use crate::functional::{Functional, Kind};
 use crate::region::{Cut, Facet, Region};
 use crate::sampling::{direction, lattice, strata};
-use crate::space::{CornerFunctions, ProfileFunctions, Space};
+use crate::space::{CornerFunctions, ProfileFunctions, Space, polynomials};
 
 /// The interior points of a fit for each unknown that only the equation fixes, and `SPARE_POINTS` more. With
 /// fewer, the residual between the points is far above that on them; the time grows in proportion.
@@ -58,6 +58,9 @@ const CORNER_TAPER: f64 = 5.0;
 const CHECK_DENSITY: f64 = 1.4;
 /// Likewise its boundary points, by dimension. In the plane they are cheap, and have to meet the peaks of the error.
 const CHECK_BOUNDARY_DENSITY: [f64; 3] = [1.4, 2.3, 1.4];
+/// With a constant source and no waves, a check has the points of this many unknowns. Only the sizes of u and of the barrier
+/// need them, and fewer would understate those.
+const CHECKED_UNKNOWNS: usize = 40;
 /// The fewest interior points of a check, over the whole domain, where the data can only be sampled. Fewer miss wider
 /// features, and more slow every small problem.
 const SCAN: f64 = 2048.0;
@@ -119,10 +122,16 @@ impl Draw<'_> {
             places.extend(points);
         }
         let mut interior = Rows::default();
-        for Inner { x, root_fraction, reach, influence, potential } in self.interior_points(&places, stream) {
+        let points = self.interior_points(&places, stream);
+        let global: Vec<_> = points.iter().map(|own| (equation.global(own.x), [0.0; 3])).collect();
+        let sources = equation.problem.source.at_each(&global);
+        for (Inner { x, root_fraction, reach, influence, potential }, source) in
+            points.into_iter().zip(sources)
+        {
             let x = equation.snapped(x);
             let functional = Functional { x, row: equation.operator(x)?, kind: Kind::Equation };
-            interior.push(scales, (functional, equation.source(x)?), root_fraction);
+            let source = if source.is_finite() { source } else { equation.source(x)? };
+            interior.push(scales, (functional, source), root_fraction);
             let row = &interior.functionals[interior.len() - 1].row;
             interior.stiffnesses.push(scales.size_on_bump(row, reach, self.degree));
             interior.influences.push(influence);
@@ -137,6 +146,20 @@ impl Draw<'_> {
             Purpose::Fit => [1.0, 1.0],
             Purpose::Check => [CHECK_DENSITY, CHECK_BOUNDARY_DENSITY[self.setup.equation.dim() - 1]],
         }
+    }
+
+    /// What the interior points must tell apart. With a particular solution the residual is a constant plus the misfit
+    /// of the source, which only a check need resolve.
+    fn interior_unknowns(&self) -> usize {
+        match (&self.setup.survey.particular, self.purpose) {
+            (None, _) => 0,
+            (Some(own), Purpose::Check) if own.has_terms() => {
+                polynomials(self.setup.equation.dim(), self.degree)
+            }
+            (Some(_), Purpose::Check) => CHECKED_UNKNOWNS,
+            (Some(own), Purpose::Fit) => usize::from(own.has_terms()) * self.degree,
+        }
+        .max(self.space.interior_unknowns())
     }
 
     fn facet_points(&self, facet: &Facet, stream: &mut Stream) -> Vec<BoundaryPoint> {
@@ -230,7 +253,7 @@ impl Draw<'_> {
         let Self { setup: Setup { equation, survey, .. }, region, space, .. } = *self;
         let (radius, half, dim) = (region.bounds.radius(), region.bounds.half_widths(), equation.dim());
         let [density, _] = self.density();
-        let count = density * space.interior_unknowns() as f64;
+        let count = density * self.interior_unknowns() as f64;
         let under = if dim == 1 { 0 } else { (UNDER_BOUNDARY * count) as usize };
         let mut points = region.points_under(equation, boundary, under, stream);
         let rest = (OVERSAMPLING * count) as usize + SPARE_POINTS - points.len();

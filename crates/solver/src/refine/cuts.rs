@@ -1,11 +1,10 @@
 //! Where to split a region.
 
-use rflab_core::random::Stream;
 use rflab_problem::cover::Cell;
-use rflab_problem::geometry::{BoundaryPoint, Point, difference, distance, dot};
+use rflab_problem::geometry::{Point, difference, distance, dot};
 
 use super::Refiner;
-use super::resolution::degree_for;
+use super::layers::Layer;
 use crate::assemble::Setup;
 use crate::equation::{Class, Equation};
 use crate::region::{Cut, Region};
@@ -30,16 +29,6 @@ const SMALL_FEATURE: f64 = 1.0 / 16.0;
 /// A concave boundary that turns by more than this angle has a singularity too near for waves. With less, each hole
 /// gets more patches than it needs.
 const MOST_CONCAVE_TURN: f64 = 1.0;
-/// A layer with a smaller local Péclet number needs no degree of its own, and one with a larger needs a cut. Higher
-/// ones leave the layer to later levels, and lower ones spend patches on it.
-const PECLET_RANGE: [f64; 2] = [2.5, 8.0];
-/// A layer's Chebyshev coefficients fall like those of a wave of this fraction of its Péclet number.
-const LAYER_AS_WAVE: f64 = 0.8;
-/// The widths of a layer, beyond those down to the accuracy, at which it is cut off: its derivatives must die away too.
-/// With fewer, the outer patch has to resolve the rest; with more, the inner one needs a higher degree.
-const SPARE_WIDTHS: f64 = 6.5;
-/// At this many widths a layer is under rounding.
-const MOST_WIDTHS: f64 = 36.0;
 /// The ratio of the patches towards a singular place. Gui and Babuška (Numer. Math. 49, 1986) show that about this is best.
 const GRADING: f64 = 0.17;
 /// Cuts are tried at up to this many steps of this many half-widths from the middle. Farther cuts shrink a patch too
@@ -52,40 +41,6 @@ const AMPLE_CLEARANCE: f64 = 0.35;
 const THROUGH_PEAK: f64 = 0.01;
 /// A cut through a gap in the region needs only this clearance.
 const LEAST_CLEARANCE: f64 = 1e-9;
-
-/// A boundary layer, which falls off like exp(−rate · depth).
-pub struct Layer {
-    point: BoundaryPoint,
-    /// The axis that crosses it most directly.
-    axis: usize,
-    rate: f64,
-    /// The rate, times the region's half-width along that axis. For a layer of advection it is the Péclet number.
-    peclet: f64,
-}
-
-impl Layer {
-    /// The thinnest that the operator allows on the region's boundary.
-    pub fn thinnest(equation: &Equation, region: &Region) -> Option<Self> {
-        let half = region.bounds.half_widths();
-        let layer = |point: BoundaryPoint| {
-            // exp(−rate · depth) solves the equation with its coefficients frozen.
-            let [c, b, a] = equation.operator(point.x).ok()?.on_ridge(point.normal);
-            // Only data set off a layer of reaction.
-            let c = if equation.homogeneous { 0.0 } else { c };
-            let rate = (b + (b * b - 4.0 * a * c.max(0.0)).sqrt()) / (-2.0 * a);
-            let across = |axis: usize| point.normal[axis].abs() * half[axis];
-            let axis = usize::from(across(1) > across(0));
-            Some(Self { point, axis, rate, peclet: rate * across(axis) })
-        };
-        let points = region.boundary_points(equation, 2.0, &mut Stream::new(0, &["layers"]));
-        points.into_iter().filter_map(layer).max_by(|a, b| a.peclet.total_cmp(&b.peclet))
-    }
-
-    /// The degree that it needs.
-    pub fn degree(&self, accuracy: f64) -> usize {
-        if self.peclet > PECLET_RANGE[0] { degree_for(LAYER_AS_WAVE * self.peclet, accuracy) } else { 0 }
-    }
-}
 
 impl Refiner<'_> {
     pub(super) fn can_split(self, region: &Region) -> bool {
@@ -179,15 +134,12 @@ impl Refiner<'_> {
     }
 
     /// A cut that the solution is likely to need: off a boundary layer, at a small feature, or where the boundary bends far.
-    pub(super) fn likely_cut(self, region: &Region, layer: Option<Layer>) -> Option<Cut> {
+    pub(super) fn likely_cut(self, region: &Region, layer: Option<&Layer>) -> Option<Cut> {
         let (Setup { equation, survey, .. }, bounds) = (self.setup, region.bounds);
-        if let Some(Layer { point, axis, rate, peclet }) =
-            layer.filter(|layer| layer.peclet > PECLET_RANGE[1])
-        {
-            let widths = (SPARE_WIDTHS - self.target.layer_accuracy.ln()).min(MOST_WIDTHS);
-            let level = point.x[axis] - point.normal[axis] * widths / rate;
-            let is_flat = point.normal[axis].abs() == 1.0 && peclet > widths;
-            return Some(if is_flat { Cut { axis, level } } else { self.middle_cut(region, Some(axis)) });
+        if let Some(layer) = layer.filter(|own| own.needs_cut) {
+            return Some(
+                self.layer_cut(region, layer).unwrap_or_else(|| self.middle_cut(region, Some(layer.axis))),
+            );
         }
         let tips: Vec<_> =
             survey.corners.iter().map(|corner| corner.at).filter(|&tip| region.gap(tip) == 0.0).collect();

@@ -8,15 +8,16 @@ use rflab_core::progress::time_is_up;
 use rflab_core::random::Stream;
 
 use super::Refiner;
-use super::cuts::Layer;
 use super::direction::rough_axis;
+use super::layers::Layer;
 use super::level::TRUNCATION;
-use super::resolution::{Frequencies, LEAST_FREQUENCY, degree_for};
+use super::resolution::Frequencies;
 use crate::assemble::{Patch, Setup};
 use crate::equation::Class;
 use crate::factor::{Leaf, Node};
 use crate::outcome::{Error, MAX_FEATURES};
 use crate::region::{Cut, Region};
+use crate::sampling::{LEAST_FREQUENCY, degree_for};
 use crate::space::{CornerFunctions, FundamentalSolutions, RadialFunctions, Resolution};
 
 /// A residual, relative to u and the data, that refinement cannot lower.
@@ -25,6 +26,8 @@ const ROUNDING: f64 = 2e-15;
 /// degree, while smaller patches add interfaces. At 34 the example `plate` takes 1.6 times the operations, and at 22
 /// `peak` takes 7 levels for 5.
 const MOST_DEGREE: usize = 28;
+/// Likewise with a particular solution. Its interfaces then set the cost, and from 30 to 55 the examples hardly differ.
+const MOST_TREFFTZ_DEGREE: usize = 40;
 /// Likewise, beyond one for each digit, where the data break along a curve. The error then falls only like a power of
 /// the degree, and many small patches cost less. With fewer, the interfaces take over the cost.
 const DEGREES_AT_BREAK: usize = 7;
@@ -203,7 +206,13 @@ impl Refiner<'_> {
     }
 
     fn most_degree(self, region: &Region) -> usize {
-        if self.is_at_break(region) { self.target.digits() + DEGREES_AT_BREAK } else { MOST_DEGREE }
+        if self.is_at_break(region) {
+            self.target.digits() + DEGREES_AT_BREAK
+        } else if self.setup.survey.particular.is_some() {
+            MOST_TREFFTZ_DEGREE
+        } else {
+            MOST_DEGREE
+        }
     }
 
     /// Whether the data may break in a region along a curve.
@@ -262,7 +271,7 @@ impl Refiner<'_> {
             let cut = self
                 .needed_cut(&region)
                 .or_else(|| self.feature_cut(&region, MOST_CELLS))
-                .or_else(|| self.likely_cut(&region, layer));
+                .or_else(|| self.likely_cut(&region, layer.as_ref()));
             if let Some(cut) = cut.or_else(|| too_large().then(|| self.middle_cut(&region, None))) {
                 return self.split(id, &region, cut, degree, aim);
             }

@@ -9,6 +9,7 @@ mod edges;
 mod fronts;
 mod growth;
 mod junctions;
+mod layers;
 mod level;
 mod resolution;
 mod single;

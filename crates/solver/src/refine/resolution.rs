@@ -8,6 +8,7 @@ use crate::assemble::Setup;
 use crate::equation::Well;
 use crate::norms::norm;
 use crate::region::Region;
+use crate::sampling::degree_for;
 use crate::space::Resolution;
 
 /// The points at which varying data are looked at. A feature that they miss is left to the residuals.
@@ -26,11 +27,6 @@ const NOISE: f64 = 1e3;
 /// Waves that are too fast converge late, and those that are too slow lose digits.
 const PLAUSIBLE: f64 = 1e-3;
 const CAPPED_FREQUENCY: f64 = 0.3;
-/// Any function is taken to have at least this frequency.
-pub const LEAST_FREQUENCY: f64 = 2.0;
-/// Bounds that end the search for a degree.
-const MOST_FREQUENCY: f64 = 1e6;
-const LEAST_ACCURACY: f64 = 1e-15;
 
 /// The frequencies of a region, times its half-width.
 #[derive(Clone, Copy, Debug)]
@@ -112,35 +108,5 @@ impl Frequencies {
         let plausible = !self.peaked && degree_for(self.source, PLAUSIBLE) <= degree;
         let source = if plausible { self.source } else { self.source.min(CAPPED_FREQUENCY * degree as f64) };
         Resolution { degree, frequency: source.max(self.wavenumber), digits }
-    }
-}
-
-/// The degree at which the Chebyshev coefficients Jₙ(k) of a wave fall to this size, by Kapteyn's bound.
-pub fn degree_for(frequency: f64, accuracy: f64) -> usize {
-    let frequency = if frequency > LEAST_FREQUENCY { frequency.min(MOST_FREQUENCY) } else { LEAST_FREQUENCY };
-    let is_small = |&degree: &usize| {
-        let (n, z) = (degree as f64, frequency / degree as f64);
-        let root = (1.0 - z * z).sqrt();
-        n * (root + (z / (1.0 + root)).ln()) - 0.5 * (6.0 * n * root).ln()
-            <= accuracy.max(LEAST_ACCURACY).ln()
-    };
-    (frequency as usize + 3..).find(is_small).unwrap_or(usize::MAX)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_degree_is_where_the_bessel_function_falls_to_the_accuracy() {
-        // Jₙ(k) is the mean of cos(nθ − k sin θ).
-        let bessel = |n: usize, k: f64| {
-            let angles = (0..400).map(|j| f64::from(j) * std::f64::consts::TAU / 400.0);
-            angles.map(|angle| (n as f64 * angle - k * angle.sin()).cos()).sum::<f64>() / 400.0
-        };
-        for (frequency, accuracy) in [(3.0, 1e-4), (10.0, 1e-8), (60.0, 1e-11)] {
-            let degree = degree_for(frequency, accuracy);
-            assert!(bessel(degree, frequency) <= accuracy && bessel(degree - 2, frequency) > accuracy);
-        }
     }
 }

@@ -3,17 +3,20 @@
 use rflab_core::dense::MatRef;
 
 use super::Refiner;
-use super::cuts::Layer;
 use super::direction::rough_axis;
 use super::growth::{Aim, MOST_STEPS, child};
-use super::resolution::{Frequencies, degree_for};
+use super::layers::Layer;
+use super::resolution::Frequencies;
 use crate::assemble::{Patch, Setup};
 use crate::factor::{Leaf, Node};
 use crate::outcome::{Error, MAX_FEATURES};
+use crate::sampling::degree_for;
 use crate::space::{RadialFunctions, Resolution, degree_of};
 
 /// The highest degree, by dimension. In space, where there is no other way, it gives 2600 waves.
 const MOST_DEGREE: [usize; 3] = [128, 44, 23];
+/// Likewise with a particular solution. In the plane, higher harmonic polynomials round badly in the corners of the bounds.
+const MOST_TREFFTZ_DEGREE: [usize; 3] = [0, 80, 50];
 /// By dimension, the first patch is split at once if it is this many times wider than a rough cell of the data. With
 /// less, mild features lose the single patch; with more, it is tried in vain.
 const MOST_CELLS: [f64; 3] = [48.0, 24.0, f64::INFINITY];
@@ -86,7 +89,7 @@ impl Refiner<'_> {
             .max(LEAST_DEGREE[dim - 1]);
         let digits =
             if equation.varying_data().is_empty() { self.fundamental_digits(target.digits()) } else { 0 };
-        let resolution = frequencies.resolution(degree.min(MOST_DEGREE[dim - 1]), digits);
+        let resolution = frequencies.resolution(degree.min(self.most_single_degree()), digits);
         let resolution = self.with_edges(resolution, false).unwrap_or(resolution);
         let too_large = degree > resolution.degree
             || self.fundamental_count(&region, resolution) > MOST_FUNDAMENTAL
@@ -95,6 +98,12 @@ impl Refiner<'_> {
         let cut = || {
             self.needed_cut(&region)
                 .or_else(|| self.feature_cut(&region, MOST_CELLS[dim - 1]))
+                .or_else(|| {
+                    self.layer_cut(
+                        &region,
+                        &Layer::thinnest(equation, &region).filter(|_| survey.has_outflow_layers)?,
+                    )
+                })
                 .or_else(|| too_large.then(|| self.middle_cut(&region, None)))
         };
         let tree = match self.can_split(&region).then(cut).flatten() {
@@ -109,6 +118,11 @@ impl Refiner<'_> {
             None => self.leaf(self.setup.root_id(), region, resolution)?.into(),
         };
         self.usage.recount(&tree).map(|()| tree)
+    }
+
+    fn most_single_degree(self) -> usize {
+        let Setup { equation, survey, .. } = self.setup;
+        (if survey.particular.is_some() { MOST_TREFFTZ_DEGREE } else { MOST_DEGREE })[equation.dim() - 1]
     }
 
     /// A small space, for a problem that is out of reach.
@@ -134,7 +148,7 @@ impl Refiner<'_> {
         aim: Aim,
     ) -> Result<Option<Node>, Error> {
         let (equation, patch @ Patch { region, resolution: now, .. }) = (self.setup.equation, &leaf.patch);
-        let (dim, most) = (equation.dim(), MOST_DEGREE[equation.dim() - 1]);
+        let (dim, most) = (equation.dim(), self.most_single_degree());
         let (degree, digits) = self.wanted(leaf, residual, earlier, aim);
         if let Some(next) = self.with_edges(*now, degree > most) {
             return (next != *now)
@@ -146,22 +160,23 @@ impl Refiner<'_> {
         {
             return better.map(Some);
         }
+        let power = dim - usize::from(self.setup.survey.particular.is_some());
         let fundamental = patch.space.fundamental.count();
         let radial: usize = patch.space.radial.iter().map(RadialFunctions::count).sum();
         let others = (patch.columns() - fundamental - radial) as f64
-            * (degree as f64 / now.degree as f64).powi(dim as i32);
+            * (degree as f64 / now.degree as f64).powi(power as i32);
         let columns = others + (radial + fundamental * digits / now.digits.max(1)) as f64;
         let affordable =
             MOST_COLUMNS.max(if earlier.is_none() { LAST_GROWTH * patch.columns() as f64 } else { 0.0 });
         if (degree > most || columns > affordable) && self.can_split(region) {
             let cut = self
                 .graded_cut(region)
-                .or_else(|| self.likely_cut(region, Layer::thinnest(equation, region)));
+                .or_else(|| self.likely_cut(region, Layer::thinnest(equation, region).as_ref()));
             let cut = cut.unwrap_or_else(|| self.middle_cut(region, rough_axis(self.setup, leaf, fit)));
             return self.split(patch.id, region, cut, 0, aim).map(Some);
         }
         // One step about doubles the number of waves, at most.
-        let degree = degree.min(now.degree + (now.degree / dim).max(2)).min(most);
+        let degree = degree.min(now.degree + (now.degree / power).max(2)).min(most);
         if degree == now.degree {
             return Ok(None);
         }
@@ -197,7 +212,10 @@ impl Refiner<'_> {
             residual < (INTERIOR_DOMINATES * leaf.interior_misfit).min(NEARLY_FITTED * aim.scale);
         let raised = degree
             + steps(match earlier {
-                Some(earlier) if earlier.resolution.digits == digits => {
+                Some(earlier)
+                    if earlier.resolution.digits == digits
+                        || self.setup.survey.particular.is_some() && earlier.resolution.digits > 0 =>
+                {
                     let steps = degree - earlier.resolution.degree;
                     let least = if steps <= NOISY_STEP { aim.rate(resolution, residual) / 2.0 } else { 0.0 };
                     measured(earlier, steps).max(least)
@@ -205,7 +223,15 @@ impl Refiner<'_> {
                 _ if frequency > WAVY && nearly_fits => WAVY_RATE,
                 _ => aim.rate(resolution, residual),
             });
-        let is_fast = raised <= MOST_DEGREE[1] && digits == 0;
+        let is_fast = raised <= self.most_single_degree() && digits == 0;
+        if self.setup.survey.particular.is_some() && self.fundamental_digits(1) > 0 {
+            // Only the boundary can fail, and nothing tells which functions it lacks. So all grow alike.
+            return match digits {
+                0 if is_fast => (raised, 0),
+                0 => (degree + 1, self.target.digits()),
+                _ => (raised, (digits * raised).div_ceil(degree)),
+            };
+        }
         if self.fundamental_digits(1) == 0
             || leaf.misfit <= BOUNDARY_DOMINATES[usize::from(is_fast)] * leaf.interior_misfit
         {

@@ -9,9 +9,10 @@ use rflab_problem::Row;
 use rflab_problem::geometry::{Point, along, difference, distance, dot};
 
 use super::families::{DEGREES_PER_FULL_ORDER, Family, families};
+use super::lanes::{LANES, Lanes};
 use super::{Basis, Resolution};
-use crate::equation::Equation;
-use crate::functional::Functional;
+use crate::equation::{Class, Equation};
+use crate::functional::{Functional, are_of_equation};
 use crate::region::{Region, VERTICES};
 use crate::survey::{Corner, Coupling, Edge, Survey};
 
@@ -33,8 +34,6 @@ const AT_TIP: f64 = 64.0;
 /// times their distance.
 const KNOT_SPACING: f64 = 0.01;
 const BULGE: f64 = 0.05;
-/// The rows that are filled together. With more, the few rows of an interface are mostly padding.
-const LANES: usize = 32;
 
 #[derive(Debug)]
 pub struct CornerFunctions {
@@ -47,6 +46,8 @@ pub struct CornerFunctions {
     /// The rounding of ζ.
     zeta_rounding: f64,
     families: Vec<Family>,
+    /// Whether the operator is known to give zero on all of them.
+    are_harmonic: bool,
 }
 
 impl CornerFunctions {
@@ -59,9 +60,14 @@ impl CornerFunctions {
                 .map(|vertex| corner.zeta(region.bounds.at(vertex)).norm())
                 .into_iter()
                 .fold(0.0, f64::max);
+            let (cut, families) =
+                (branch_cut(equation, region, corner)?, families(corner, resolution, equation));
+            let is_holomorphic =
+                |own: &Family| own.conjugate == 0.0 && own.terms.iter().all(|term| term.0 == 0);
             Some(Self {
-                cut: branch_cut(equation, region, corner)?,
-                families: families(corner, resolution, equation),
+                cut,
+                are_harmonic: equation.class == Class::Laplace && families.iter().all(is_holomorphic),
+                families,
                 corner: Corner { map: corner.map.map(|entry| entry / reach), ..corner.clone() },
                 rounding: equation.rounding,
                 zeta_rounding: 2.0
@@ -89,7 +95,14 @@ impl CornerFunctions {
         families.retain(|family| !family.terms.is_empty());
         let map = corner.map.map(|entry| entry / (reach * corner.map[0].norm().max(corner.map[1].norm())));
         let (rounding, zeta_rounding) = (equation.rounding, equation.rounding / reach);
-        Self { corner: Corner { map, ..corner.clone() }, cut: *cut, rounding, zeta_rounding, families }
+        Self {
+            corner: Corner { map, ..corner.clone() },
+            cut: *cut,
+            rounding,
+            zeta_rounding,
+            families,
+            are_harmonic: false,
+        }
     }
 
     /// The power of the distance in each function.
@@ -195,32 +208,6 @@ pub fn branch_cut(equation: &Equation, region: &Region, corner: &Corner) -> Opti
     CUT_FRACTIONS.map(|fraction| corner.angle + fraction * (TAU - corner.angle)).into_iter().find(misses)
 }
 
-/// Complex numbers with their parts side by side. The compiler vectorises over them only because their number is fixed,
-/// and they lie on the stack, where nothing can overlap them.
-#[derive(Clone, Copy)]
-struct Lanes([f64; LANES], [f64; LANES]);
-
-impl Lanes {
-    #[inline(always)]
-    fn of(value: impl Fn(usize) -> Complex) -> Self {
-        let mut lanes = Self([0.0; LANES], [0.0; LANES]);
-        for i in 0..LANES {
-            lanes.set(i, value(i));
-        }
-        lanes
-    }
-
-    #[inline(always)]
-    fn set(&mut self, i: usize, value: Complex) {
-        (self.0[i], self.1[i]) = (value.re, value.im);
-    }
-
-    #[inline(always)]
-    fn at(&self, i: usize) -> Complex {
-        Complex::new(self.0[i], self.1[i])
-    }
-}
-
 impl Basis for CornerFunctions {
     fn columns(&self) -> usize {
         self.families
@@ -232,6 +219,9 @@ impl Basis for CornerFunctions {
     }
 
     fn fill(&self, functionals: &[Functional], columns: &mut [&mut [f64]]) {
+        if self.are_harmonic && are_of_equation(functionals) {
+            return;
+        }
         for (start, functionals) in (0..).step_by(LANES).zip(functionals.chunks(LANES)) {
             vectorised(
                 #[inline(always)]

@@ -8,7 +8,7 @@ use rflab_problem::geometry::{Path, Point, Surface, along};
 
 use super::{Basis, gather};
 use crate::equation::Equation;
-use crate::functional::{Functional, Kind};
+use crate::functional::{Functional, are_of_equation};
 use crate::region::Region;
 use crate::sampling::strata;
 use crate::survey::Survey;
@@ -34,6 +34,10 @@ const MOST_THINNING: f64 = 8.0;
 /// A point this many times as deep as the pole must be outside the domain too, or the pole is near another boundary,
 /// whose points would not resolve it. With a larger factor, narrow gaps get no poles.
 const CLEARANCE: f64 = 1.3;
+/// Straight sides have poles on a whole domain. Beside harmonic polynomials they also do on a patch whose widths are this
+/// fraction of the domain's, and of its own length. A square inclusion then takes one level for three. With them on every
+/// patch, NIST's battery takes three times as long.
+const LARGE: f64 = 0.4;
 /// Where a front meets a boundary whose data do not suit it, u is as at a corner that is rounded on the front's width. Poles
 /// crowd towards that place, at this fraction of the length on which the front varies. Deeper ones cannot fit a Gaussian
 /// ridge, and shallower ones must be more.
@@ -77,13 +81,17 @@ impl FundamentalSolutions {
                 && number.is_multiple_of(1 << (gap / depth).max(1.0).log2().min(MOST_THINNING) as u32)
                 && [1.0, CLEARANCE].iter().all(is_outside)
         };
+        let is_large = survey.particular.is_some()
+            && (0..2).all(|axis| {
+                region.bounds.half_widths()[axis] >= LARGE * domain.bounds().half_widths()[axis].max(radius)
+            });
         for (piece, continuation) in domain.pieces().iter().zip(survey.continuations(equation)) {
             let Surface::Path(path) = &piece.surface else { continue };
             let length = continuation.measure.total();
             let is_far = domain.parts()[piece.part].shape.bounds().gap(&region.bounds) > FAR_PART * radius;
             let for_each_digit = match path {
                 _ if is_far => 0.0,
-                Path::Segment { .. } if region.cell != domain.bounds() => 0.0,
+                Path::Segment { .. } if region.cell != domain.bounds() && !is_large => 0.0,
                 Path::Segment { .. } => SIDE_DENSITY * length + SIDE_DENSITY,
                 Path::Loop(_) | Path::Arc(_) => LOOP_DENSITY * length,
             };
@@ -131,8 +139,7 @@ impl Basis for FundamentalSolutions {
     }
 
     fn fill(&self, functionals: &[Functional], columns: &mut [&mut [f64]]) {
-        // They solve the equation. Rows of that kind are never mixed with others.
-        if functionals.iter().all(|functional| functional.kind == Kind::Equation) {
+        if are_of_equation(functionals) {
             return;
         }
         let [x, y] = [0, 1].map(|axis| gather(functionals, |functional| functional.x[axis]));

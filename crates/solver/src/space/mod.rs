@@ -7,12 +7,14 @@ mod families;
 mod fundamental;
 mod harmonics;
 mod jet;
+mod lanes;
 mod laurent;
 mod multipoles;
 mod profiles;
 mod radial;
 #[cfg(test)]
 mod tests;
+mod trefftz;
 mod vertices;
 mod waves;
 
@@ -27,6 +29,7 @@ use crate::region::Region;
 use crate::survey::{Survey, Vertex};
 use edges::EdgeFunctions;
 use multipoles::Multipoles;
+use trefftz::TrefftzFunctions;
 use waves::Waves;
 
 pub use corners::{CornerFunctions, branch_cut};
@@ -34,7 +37,7 @@ pub use fundamental::FundamentalSolutions;
 pub use laurent::LaurentSeries;
 pub use profiles::{ProfileFunctions, Shape};
 pub use radial::RadialFunctions;
-pub use waves::degree_of;
+pub use waves::{degree_of, polynomials};
 
 /// Rows that are filled together, so that their columns stay in the cache.
 const CHUNK: usize = 256;
@@ -83,6 +86,7 @@ pub struct Space {
     pub laurent: Option<LaurentSeries>,
     vertices: Vec<Vertex>,
     multipoles: Vec<Multipoles>,
+    trefftz: Option<TrefftzFunctions>,
     waves: Waves,
 }
 
@@ -97,10 +101,16 @@ impl Space {
         let edges = (equation.dim() == 3 && resolution.digits > 0).then(|| survey.edges(equation));
         let of_edge =
             |edge| Some(EdgeFunctions::new(equation, edge, resolution.degree)).filter(|own| own.count() > 0);
+        let trefftz = survey.particular.clone().and_then(|particular| {
+            let operator = equation.operator(region.bounds.center()).ok()?;
+            TrefftzFunctions::new(particular, &operator, equation.dim(), region.bounds, resolution.degree)
+        });
+        let of_waves = if trefftz.is_some() { Resolution { degree: 0, ..resolution } } else { resolution };
         Self {
+            trefftz,
             edges: edges.iter().flat_map(|own| &own.edges).filter_map(of_edge).collect(),
             vertices: edges.map_or_else(Vec::new, |own| own.vertices.clone()),
-            waves: Waves::stratified(equation.dim(), region.bounds, resolution, stream),
+            waves: Waves::stratified(equation.dim(), region.bounds, of_waves, stream),
             fundamental: FundamentalSolutions::near(equation, survey, region, resolution.digits, stream),
             corners: CornerFunctions::near(equation, survey, region, resolution),
             profiles: ProfileFunctions::near(equation, survey, region, resolution),
@@ -124,6 +134,7 @@ impl Space {
             radial: Vec::new(),
             tails: Vec::new(),
             profiles: Vec::new(),
+            trefftz: None,
             waves,
         }
     }
@@ -140,6 +151,7 @@ impl Space {
             .chain(self.laurent.iter().map(|basis| basis as &dyn Basis))
             .chain(self.radial.iter().chain(&self.tails).map(|basis| basis as &dyn Basis))
             .chain(self.profiles.iter().map(|basis| basis as &dyn Basis))
+            .chain(self.trefftz.iter().map(|basis| basis as &dyn Basis))
             .chain([&self.waves as &dyn Basis])
     }
 

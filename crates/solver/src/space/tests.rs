@@ -220,3 +220,42 @@ fn functions_of_edges_and_vertices() {
         assert_derivatives(&equation, &space);
     }
 }
+
+#[test]
+fn harmonic_polynomials_and_particular_solutions() {
+    let matrix = |skew: f64| {
+        let rows = [[2.0, skew, 0.0], [skew, 1.0, -skew], [0.0, -skew, 1.5]];
+        Diffusion::matrix(rows.map(|row| row.map(Field::from).to_vec()).to_vec(), Vec::new())
+    };
+    let source = Formula::parse("sin(3*x - z + 1)*exp(y)", &Variable::COORDINATES).unwrap();
+    let oblong = Shape::Box { min: vec![0.0; 2], max: vec![3.0, 1.0] };
+    for shape in [ball(2, 1.0), ball(3, 1.0), oblong] {
+        let plain = dirichlet(Domain::of(shape.clone()).unwrap());
+        let skew = plain.clone().with_diffusion(matrix(0.3)).with_source(1.0);
+        let mut problems = vec![skew, plain.clone().with_diffusion(matrix(0.0)).with_source(source.clone())];
+        problems.extend(
+            matches!(shape, Shape::Ball { .. })
+                .then(|| plain.with_reaction(30.0).with_source(source.clone())),
+        );
+        for problem in problems {
+            let equation = Equation::new(&problem).unwrap();
+            let survey = Survey::of(&equation, 1e-8).unwrap().with_particular_solutions(&equation);
+            let (region, mut stream) = (survey.whole(&equation), Stream::new(1, &[]));
+            let space = Space::new(&equation, &survey, &region, RESOLUTION, &mut stream);
+            assert_derivatives(&equation, &space);
+
+            // The operator takes the particular solution to one multiple of the source.
+            let particular = &space.trefftz.as_ref().unwrap().particular;
+            let points = region.even_points(&equation, 50, &mut stream);
+            let row = |&x: &Point| Functional { x, row: equation.operator(x).unwrap(), kind: Kind::Equation };
+            if particular.has_terms() {
+                let mut images = vec![0.0; points.len()];
+                particular.add_rows(&points.iter().map(row).collect::<Vec<_>>(), &mut images);
+                let factor = source.at(points[0]) / images[0];
+                assert!(
+                    points.iter().zip(images).all(|(&x, own)| (factor * own - source.at(x)).abs() < 1e-11)
+                );
+            }
+        }
+    }
+}

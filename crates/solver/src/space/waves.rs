@@ -18,7 +18,7 @@ const RIM_EXPONENT: f64 = 1.5;
 const PAIRS: [(usize, usize); 6] = [(0, 0), (0, 1), (1, 1), (0, 2), (1, 2), (2, 2)];
 
 /// The number of polynomials up to this degree.
-fn polynomials(dim: usize, degree: usize) -> usize {
+pub fn polynomials(dim: usize, degree: usize) -> usize {
     (1..=dim).fold(1, |count, k| count * (degree + k) / k)
 }
 
@@ -167,6 +167,7 @@ impl Basis for Waves {
             self.fill_monomials(functionals, monomials);
         }
         match self.dim {
+            _ if self.features.is_empty() => {}
             1 => self.fill_features::<1, 1>(functionals, features),
             2 => self.fill_features::<2, 3>(functionals, features),
             _ => self.fill_features::<3, 6>(functionals, features),

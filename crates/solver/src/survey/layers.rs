@@ -5,9 +5,9 @@
 //! the place. So the layer gets cells beforehand, as a feature of the data does.
 
 use rflab_core::chebyshev;
-use rflab_problem::Datum;
 use rflab_problem::cover::Cell;
 use rflab_problem::geometry::{Bounds, Point, along, distance};
+use rflab_problem::{Datum, Field};
 
 use super::{Doubt, Survey};
 use crate::equation::Equation;
@@ -26,6 +26,44 @@ const NARROW: f64 = 4.0;
 const GROWTH: f64 = 1.2;
 /// Enough halvings to bring any interval down to rounding.
 const HALVINGS: usize = 60;
+
+/// A rough cell belongs to an outflow layer if it is wider than the layer and ends within this many of its widths. The cover's
+/// cells reach far beyond what they hold. With less, the patches before the layer close in on it for nothing.
+const OUTFLOW_WIDTHS: f64 = 250.0;
+
+impl Survey {
+    /// In the plane, refinement cuts the layer off where a flow leaves through a flat side, and grades it. Cuts towards the
+    /// cells of the data in it would only halve all that lies before it.
+    pub(super) fn leave_features_to_outflow_layers(&mut self, equation: &Equation) {
+        let is_in_layer = |bounds: &Bounds, axis: usize| {
+            let (center, half) = (bounds.center(), bounds.half_widths()[axis]);
+            let Ok(row) = equation.operator(center) else { return false };
+            let rate = row.gradient[axis] / -row.hessian[axis][axis];
+            let mut exits =
+                equation.domain.chords(axis, center).into_iter().map(|own| own[usize::from(rate > 0.0)]);
+            let is_near = |&level: &f64| {
+                (0.0..OUTFLOW_WIDTHS - half * rate.abs()).contains(&((level - center[axis]) * rate))
+            };
+            let is_thin = rate.abs() * equation.radius() > OUTFLOW_WIDTHS && half * rate.abs() > 1.0;
+            is_thin
+                && exits.find(is_near).is_some_and(|level| {
+                    let exit = equation
+                        .domain
+                        .nearest(std::array::from_fn(|i| if i == axis { level } else { center[i] }));
+                    exit.normal[axis].abs() == 1.0 && equation.is_dirichlet(exit.piece)
+                })
+        };
+        if equation.dim() == 2 && !equation.problem.advection.iter().all(Field::is_zero) {
+            for (cell, axis) in (0..self.features.len()).flat_map(|cell| [(cell, 0), (cell, 1)]) {
+                let Cell { bounds, is_rough, .. } = &mut self.features[cell];
+                if is_rough[axis] && is_in_layer(bounds, axis) {
+                    (is_rough[axis], self.has_outflow_layers) = (false, true);
+                }
+            }
+            self.features.retain(|cell| cell.is_rough.contains(&true));
+        }
+    }
+}
 
 /// The ratio of the cells towards an end at which the diffusion vanishes. With less, they need higher degrees.
 const GRADING: f64 = 0.2;

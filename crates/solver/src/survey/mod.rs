@@ -10,12 +10,13 @@ mod edges;
 mod interior;
 mod junctions;
 mod layers;
+mod particular;
 mod peaks;
 mod profiles;
 mod refit;
 mod subdomains;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use rflab_problem::cover::{Cell, Chart};
 use rflab_problem::geometry::{Bounds, Curve, Point};
@@ -26,6 +27,7 @@ pub use continuation::Continuation;
 pub use corners::{Corner, Coupling, Exponent};
 pub use edges::{Edge, Edges, Frame, Vertex};
 pub use interior::EXPONENT_MARGIN;
+pub use particular::Particular;
 pub use peaks::{Peak, stretch};
 pub use profiles::{Distance, Front, Power, starts};
 
@@ -92,6 +94,8 @@ pub struct Survey {
     pub boundary_cells: Vec<Vec<Cell>>,
     /// The rough cells that patches must be fitted to, as boxes of the domain.
     pub features: Vec<Cell>,
+    /// Whether some were left out, since they lie in the layer of a flow that leaves through a flat side.
+    pub has_outflow_layers: bool,
     pub peaks: Vec<Peak>,
     /// Their reflections in the boundary.
     images: Vec<Peak>,
@@ -126,6 +130,8 @@ pub struct Survey {
     pub bulk_diffusion: f64,
     /// A guess at the size of u, from the data alone.
     pub solution_size: f64,
+    /// With one, patches take solutions of the homogeneous equation in the place of waves.
+    pub particular: Option<Arc<Particular>>,
     /// If the domain is divided: the survey of each subdomain. The rest then sums them up.
     pub subdomains: Vec<Self>,
     edges: OnceLock<Edges>,
@@ -159,6 +165,7 @@ impl Survey {
         (survey.turning_points, layers) = layers::at_turning_points(equation, &survey.cells);
         survey.cells.extend(layers);
         survey.features = survey.narrow_features(equation);
+        survey.leave_features_to_outflow_layers(equation);
         survey.features.extend(layers::at_degenerate_ends(equation, &survey));
         survey.add_powers_to_corners(equation);
         survey.find_fronts(equation);

@@ -153,3 +153,17 @@ pub fn faint_peak(stream: &mut Stream) -> Sketch {
         },
     }
 }
+
+/// A linear problem in which one coefficient changes with the time, slowly or all of a sudden.
+pub fn coefficient(stream: &mut Stream) -> Sketch {
+    let (end, steepness) = (decades(stream, -2.0, 0.0), decades(stream, 0.0, 2.0));
+    let change = format!("(1 + tanh({steepness}*(T/{end} - {})))", stream.between(0.2, 0.8));
+    let mut sketch = Sketch {
+        source: None,
+        solution: format!("2 + exp(-T/{end})*sin(3*X + 1)"),
+        ..until(end, 1, stream).with_any_far_end(stream)
+    };
+    let coefficients = [&mut sketch.diffusion, &mut sketch.advection, &mut sketch.reaction];
+    *coefficients[stream.index(3)] = format!("1 + {}*{change}", decades(stream, -1.0, 1.0));
+    sketch
+}

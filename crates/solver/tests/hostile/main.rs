@@ -12,6 +12,7 @@ mod nonlinear;
 mod plane;
 mod round;
 mod sketch;
+mod smooth;
 mod tally;
 
 use rflab_core::random::Stream;
@@ -25,7 +26,7 @@ use tally::{Attempt, largest_relative_error, setting};
 type Generator = fn(&mut Stream) -> Sketch;
 
 /// Each kind, with how many of about two hundred problems are of it. Those off the line take twenty times as long.
-const KINDS: [(&str, Generator, usize); 27] = [
+const KINDS: [(&str, Generator, usize); 29] = [
     ("loads", line::loads, 39),
     ("trains", line::train, 6),
     ("films", line::film, 22),
@@ -53,6 +54,8 @@ const KINDS: [(&str, Generator, usize); 27] = [
     ("space spots", round::spots::<3>, 2),
     ("space wells", round::well::<3>, 2),
     ("ball resonance", round::ball_resonance, 2),
+    ("plane smooth sources", smooth::source::<2>, 12),
+    ("space smooth sources", smooth::source::<3>, 3),
 ];
 
 /// The first kinds lie on a line.
@@ -70,7 +73,7 @@ const NONLINEAR: [(&str, Generator, usize); 9] = [
     ("nonlinear plane faint peaks", nonlinear::faint_peak, 2),
 ];
 
-const EVOLVING: [(&str, Generator, usize); 10] = [
+const EVOLVING: [(&str, Generator, usize); 11] = [
     ("evolving growth", evolving::growth, 3),
     ("evolving spots", evolving::spot, 3),
     ("evolving quenches", evolving::quench, 3),
@@ -81,6 +84,7 @@ const EVOLVING: [(&str, Generator, usize); 10] = [
     ("evolving plane spots", evolving::plane_spot, 1),
     ("evolving plane fronts", evolving::plane_front, 1),
     ("evolving plane faint peaks", evolving::faint_peak, 1),
+    ("evolving coefficients", evolving::coefficient, 3),
 ];
 
 const HIGH: [(&str, high::Generator, usize); 4] = [
