@@ -1,6 +1,6 @@
 //! Corner functions: the real and imaginary parts of ζ^β conj(ζ)^q, with a logarithm at resonances.
 
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::TAU;
 
 use rflab_core::elementary::{exp, sin_cos};
 use rflab_core::fourier::Complex;
@@ -161,7 +161,7 @@ impl CornerFunctions {
         }
         let zeta = self.corner.zeta(functional.x);
         let (length, turned) = (zeta.norm_sqr().sqrt(), zeta.arg());
-        let argument = if turned < self.cut - 2.0 * PI { turned + 2.0 * PI } else { turned };
+        let argument = turned + TAU * (f64::from(turned < self.cut - TAU) - f64::from(turned > self.cut));
         // Rounding moves a point off its side, and near the tip that would change the angle a lot.
         let side = [0.0, self.corner.angle]
             .into_iter()
@@ -315,4 +315,31 @@ fn complex_exp(z: Complex) -> Complex {
 
 fn exp_m1(z: Complex) -> Complex {
     Complex::new(z.re.exp_m1() * z.im.cos() - 2.0 * (z.im / 2.0).sin().powi(2), z.re.exp() * z.im.sin())
+}
+
+#[cfg(test)]
+mod tests {
+    use rflab_problem::geometry::{Domain, Shape};
+    use rflab_problem::{Condition, Problem};
+
+    use super::*;
+
+    #[test]
+    fn the_argument_jumps_at_the_branch_cut_and_nowhere_else() {
+        let triangle = Domain::of(Shape::Polygon(vec![[0.0, 0.0], [1.0, 0.0], [1.0, 0.6]])).unwrap();
+        let equation = Equation::new(&Problem::new(triangle).with_boundary(Condition::dirichlet(0.0))).unwrap();
+        let (survey, resolution) = (Survey::of(&equation, 1e-8).unwrap(), Resolution { degree: 12, frequency: 0.0, digits: 0 });
+        let all = CornerFunctions::near(&equation, &survey, &survey.whole(&equation), resolution);
+        assert_eq!(all.len(), 3);
+        for mut functions in all {
+            for fraction in CUT_FRACTIONS {
+                let Corner { at, angle, .. } = functions.corner;
+                functions.cut = angle + fraction * (TAU - angle);
+                for turn in (0..200).map(|k| f64::from(k) * TAU / 200.0) {
+                    let (_, log) = functions.place(&Functional::value(along(at, 0.1, [turn.cos(), turn.sin(), 0.0])));
+                    assert!((functions.cut - TAU..=functions.cut).contains(&log.im), "{} for {}", log.im, functions.cut);
+                }
+            }
+        }
+    }
 }
