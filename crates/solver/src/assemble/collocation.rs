@@ -79,6 +79,7 @@ pub struct Draw<'a> {
     pub space: &'a Space,
     pub degree: usize,
     pub scales: Scales,
+    pub crowding: f64,
     pub purpose: Purpose,
 }
 
@@ -140,11 +141,26 @@ impl Draw<'_> {
         Ok([interior, boundary])
     }
 
+    /// By how much the points on the boundary fall short of the functions that only they can pin down. Each facet has
+    /// enough for one corner and for its own poles, but a patch may hold those of a dozen more.
+    pub fn crowding(&self) -> f64 {
+        let Self { region, space, degree, .. } = *self;
+        if space.fundamental.count() == 0 {
+            return 1.0;
+        }
+        let unknowns = space.fundamental.count() + space.corners.iter().map(CornerFunctions::count).sum::<usize>() + 2 * degree;
+        let (whole, mut stream) = (self.setup.equation.domain.bounds(), Stream::new(0, &[]));
+        let cuts = (0..2).flat_map(|i| [region.cell.min[i] > whole.min[i], region.cell.max[i] < whole.max[i]]);
+        let points = region.facets.iter().map(|facet| self.facet_points(facet, &mut stream).len()).sum::<usize>()
+            + degree * cuts.filter(|&is_cut| is_cut).count();
+        (BOUNDARY_OVERSAMPLING * unknowns as f64 / points as f64).max(1.0)
+    }
+
     /// The points inside and on the boundary, relative to a fit.
     fn density(&self) -> [f64; 2] {
         match self.purpose {
-            Purpose::Fit => [1.0, 1.0],
-            Purpose::Check => [CHECK_DENSITY, CHECK_BOUNDARY_DENSITY[self.setup.equation.dim() - 1]],
+            Purpose::Fit => [1.0, self.crowding],
+            Purpose::Check => [CHECK_DENSITY, self.crowding * CHECK_BOUNDARY_DENSITY[self.setup.equation.dim() - 1]],
         }
     }
 

@@ -133,7 +133,7 @@ impl Interface {
                             .map(CornerFunctions::powers)
                             .chain(patch.space.profiles.iter().map(ProfileFunctions::powers));
                         let by_powers = powers.max().unwrap_or(0);
-                        (density * patch.resolution.degree as f64) as usize
+                        (patch.crowding * density * patch.resolution.degree as f64) as usize
                             + LEAST_POINTS
                             + by_fronts
                             + by_powers

@@ -23,6 +23,8 @@ pub struct Patch {
     pub resolution: Resolution,
     pub space: Arc<Space>,
     pub scales: Scales,
+    /// What the points on its boundary and its interfaces are multiplied by, since many corners and poles share them.
+    pub crowding: f64,
     /// The rows of the equation.
     pub interior: Rows,
     /// The rows of the boundary conditions, and that of the pin if it is here.
@@ -51,7 +53,8 @@ impl Patch {
         let space = Arc::new(space(&region, &mut stream));
         let scales = Scales::of(setup, &region, &space);
         let (interior, boundary) = Default::default();
-        let mut patch = Self { id, region, resolution, space, scales, interior, boundary };
+        let mut patch = Self { id, region, resolution, space, scales, crowding: 1.0, interior, boundary };
+        patch.crowding = patch.draw(setup, Purpose::Fit).crowding();
         [patch.interior, patch.boundary] = patch.draw(setup, Purpose::Fit).rows(&mut stream)?;
         if patch.interior.len() == 0
             || (patch.interior.len() + patch.boundary.len()) * patch.columns() > MAX_ENTRIES
@@ -84,6 +87,7 @@ impl Patch {
             space,
             degree: resolution.degree,
             scales: *scales,
+            crowding: self.crowding,
             purpose,
         }
     }

@@ -33,7 +33,10 @@ const HOPELESS: usize = 3;
 const LAST_GROWTH: f64 = 1.3;
 /// The most fundamental solutions of the first patch. With fewer, domains with some holes are split; with more, the one
 /// matrix costs their cube.
-const MOST_FUNDAMENTAL: usize = 700;
+const MOST_FUNDAMENTAL: f64 = 700.0;
+/// With a particular solution, that number and `MOST_COLUMNS` are multiplied by this. The matrix has hardly any rows of the
+/// equation, and a star of nine rays takes a sixth of the time that it does on patches.
+const TREFFTZ_ALLOWANCE: f64 = 2.0;
 /// The features that patches take for each unit of frequency along each axis. It only foretells the size limit. With
 /// more, problems within reach are refused; with less, they fail late.
 const FEATURES_PER_FREQUENCY: f64 = 2.3;
@@ -60,6 +63,9 @@ const WAVY_RATE: f64 = 0.8;
 /// The boundary is what fails if it multiplies the misfit by more than this: where waves converge slowly, and where
 /// they converge fast and so would do the work themselves. With less, poles are added in vain; with more, degrees are.
 const BOUNDARY_DOMINATES: [f64; 2] = [30.0, 1e5];
+/// With a particular solution only the boundary can fail. Poles come in unless this multiple of the degree should do. With
+/// more, a comb spends two levels on corner functions alone.
+const MOST_WITHOUT_POLES: f64 = 1.5;
 /// With each this many more digits of fundamental solutions, the waves get one more degree. With more, the equation
 /// becomes what fails; with less, the waves are wasted.
 const DIGITS_PER_EXTRA_DEGREE: usize = 3;
@@ -92,7 +98,7 @@ impl Refiner<'_> {
         let resolution = frequencies.resolution(degree.min(self.most_single_degree()), digits);
         let resolution = self.with_edges(resolution, false).unwrap_or(resolution);
         let too_large = degree > resolution.degree
-            || self.fundamental_count(&region, resolution) > MOST_FUNDAMENTAL
+            || self.fundamental_count(&region, resolution) as f64 > self.size_allowance() * MOST_FUNDAMENTAL
             || self.has_crowded_peaks(&region, resolution)
             || self.has_crowded_fronts(&region, resolution);
         let cut = || {
@@ -118,6 +124,10 @@ impl Refiner<'_> {
             None => self.leaf(self.setup.root_id(), region, resolution)?.into(),
         };
         self.usage.recount(&tree).map(|()| tree)
+    }
+
+    fn size_allowance(self) -> f64 {
+        if self.setup.survey.particular.is_some() { TREFFTZ_ALLOWANCE } else { 1.0 }
     }
 
     fn most_single_degree(self) -> usize {
@@ -165,9 +175,9 @@ impl Refiner<'_> {
         let radial: usize = patch.space.radial.iter().map(RadialFunctions::count).sum();
         let others = (patch.columns() - fundamental - radial) as f64
             * (degree as f64 / now.degree as f64).powi(power as i32);
-        let columns = others + (radial + fundamental * digits / now.digits.max(1)) as f64;
+        let columns = others + (radial + self.fundamental_count(region, Resolution { digits, ..*now })) as f64;
         let affordable =
-            MOST_COLUMNS.max(if earlier.is_none() { LAST_GROWTH * patch.columns() as f64 } else { 0.0 });
+            (self.size_allowance() * MOST_COLUMNS).max(if earlier.is_none() { LAST_GROWTH * patch.columns() as f64 } else { 0.0 });
         if (degree > most || columns > affordable) && self.can_split(region) {
             let cut = self
                 .graded_cut(region)
@@ -177,7 +187,7 @@ impl Refiner<'_> {
         }
         // One step about doubles the number of waves, at most.
         let degree = degree.min(now.degree + (now.degree / power).max(2)).min(most);
-        if degree == now.degree {
+        if (degree, digits) == (now.degree, now.digits) {
             return Ok(None);
         }
         let resolution =
@@ -212,10 +222,7 @@ impl Refiner<'_> {
             residual < (INTERIOR_DOMINATES * leaf.interior_misfit).min(NEARLY_FITTED * aim.scale);
         let raised = degree
             + steps(match earlier {
-                Some(earlier)
-                    if earlier.resolution.digits == digits
-                        || self.setup.survey.particular.is_some() && earlier.resolution.digits > 0 =>
-                {
+                Some(earlier) if earlier.resolution.digits == digits => {
                     let steps = degree - earlier.resolution.degree;
                     let least = if steps <= NOISY_STEP { aim.rate(resolution, residual) / 2.0 } else { 0.0 };
                     measured(earlier, steps).max(least)
@@ -223,18 +230,14 @@ impl Refiner<'_> {
                 _ if frequency > WAVY && nearly_fits => WAVY_RATE,
                 _ => aim.rate(resolution, residual),
             });
-        let is_fast = raised <= self.most_single_degree() && digits == 0;
-        if self.setup.survey.particular.is_some() && self.fundamental_digits(1) > 0 {
-            // Only the boundary can fail, and nothing tells which functions it lacks. So all grow alike.
-            return match digits {
-                0 if is_fast => (raised, 0),
-                0 => (degree + 1, self.target.digits()),
-                _ => (raised, (digits * raised).div_ceil(degree)),
-            };
-        }
-        if self.fundamental_digits(1) == 0
-            || leaf.misfit <= BOUNDARY_DOMINATES[usize::from(is_fast)] * leaf.interior_misfit
-        {
+        let is_trefftz = self.setup.survey.particular.is_some();
+        let lacks_poles = if is_trefftz {
+            digits > 0 || raised as f64 > MOST_WITHOUT_POLES * degree as f64
+        } else {
+            let is_fast = raised <= MOST_DEGREE[1] && digits == 0;
+            leaf.misfit > BOUNDARY_DOMINATES[usize::from(is_fast)] * leaf.interior_misfit
+        };
+        if self.fundamental_digits(1) == 0 || !lacks_poles {
             return (raised, digits);
         }
         let more = match earlier.filter(|earlier| (1..digits).contains(&earlier.resolution.digits)) {
@@ -242,6 +245,10 @@ impl Refiner<'_> {
             Some(earlier) => steps(measured(earlier, digits - earlier.resolution.digits)),
             None => steps((aim.scale / residual).log10().max(1.0) / digits as f64),
         };
-        (degree + 1 + more / DIGITS_PER_EXTRA_DEGREE, digits + more)
+        let degree = match is_trefftz {
+            true => (degree + 1 + more).min(self.most_single_degree()),
+            false => degree + 1 + more / DIGITS_PER_EXTRA_DEGREE,
+        };
+        (degree, digits + more)
     }
 }

@@ -34,7 +34,7 @@ const MOST_THINNING: f64 = 8.0;
 /// A point this many times as deep as the pole must be outside the domain too, or the pole is near another boundary,
 /// whose points would not resolve it. With a larger factor, narrow gaps get no poles.
 const CLEARANCE: f64 = 1.3;
-/// Straight sides have poles on a whole domain. Beside harmonic polynomials they also do on a patch whose widths are this
+/// Straight sides have poles on a whole domain. Beside harmonic polynomials they also do on an isotropic patch whose widths are this
 /// fraction of the domain's, and of its own length. A square inclusion then takes one level for three. With them on every
 /// patch, NIST's battery takes three times as long.
 const LARGE: f64 = 0.4;
@@ -82,6 +82,7 @@ impl FundamentalSolutions {
                 && [1.0, CLEARANCE].iter().all(is_outside)
         };
         let is_large = survey.particular.is_some()
+            && a[0][0] == a[1][1]
             && (0..2).all(|axis| {
                 region.bounds.half_widths()[axis] >= LARGE * domain.bounds().half_widths()[axis].max(radius)
             });
