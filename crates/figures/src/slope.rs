@@ -32,14 +32,20 @@ pub fn place(gradient: f64, (width, height): Point, data: &[Point], obstacles: &
             .map(move |y| y - rise.min(0.0))
             .map(move |y| [(x, y), (x + run, y + rise)])
     });
-    let cost = |[a, b]: [Point; 2]| {
-        let clearance = obstacles.iter().map(|point| off_chord(*point, a, b)).fold(CLEARANCE, f64::min);
-        let nearest = |at: Point| data.iter().map(|point| distance(*point, at)).fold(width, f64::min);
-        let apart = (nearest(a) + nearest(between(a, b, 0.5)) + nearest(b)) / 3.0;
-        // Touching a curve costs more than any distance. Rates are asymptotic, so ties go to the right.
-        apart + width / 4.0 * (CLEARANCE - clearance) - 0.04 * a.0
+    let nearest = |(x, y): Point| {
+        data.iter().map(|own| (own.0 - x).powi(2) + (own.1 - y).powi(2)).fold(width * width, f64::min).sqrt()
     };
-    let best = lines.map(|line| (cost(line), line)).min_by(|a, b| a.0.total_cmp(&b.0));
+    let mut best = None::<(f64, [Point; 2])>;
+    for [a, b] in lines {
+        // Rates are asymptotic, so ties go to the right.
+        let apart = (nearest(a) + nearest(between(a, b, 0.5)) + nearest(b)) / 3.0 - 0.04 * a.0;
+        if best.is_none_or(|own| apart < own.0) {
+            let clearance = obstacles.iter().map(|point| off_chord(*point, a, b)).fold(CLEARANCE, f64::min);
+            // Touching a curve costs more than any distance.
+            let cost = apart + width / 4.0 * (CLEARANCE - clearance);
+            best = best.filter(|own| own.0 <= cost).or(Some((cost, [a, b])));
+        }
+    }
     best.expect("each range of starts has its first").1
 }
 
