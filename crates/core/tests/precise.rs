@@ -17,8 +17,8 @@ fn error(computed: Fixed, exact: impl Iterator<Item = Big>, precision: Precision
 
 #[test]
 fn blocks_agree_with_big_floats_to_a_few_last_bits() {
-    // Past 1536 bits, the products of one limb no longer fit one sum.
-    for (bits, twos) in [(48, 0), (200, 3), (500, 40), (1700, 5), (3500, 1)] {
+    // Past 1440 bits, the products of one limb no longer fit one sum.
+    for (bits, twos) in [(48, 0), (200, 3), (500, 40), (480, 90), (1700, 5), (3500, 1)] {
         let mut stream = Stream::new(bits as u64, &[]);
         let (precision, fine) = (Precision::bits(bits), bits + 320);
         let functions = Elementary::new(precision, twos);
@@ -26,14 +26,24 @@ fn blocks_agree_with_big_floats_to_a_few_last_bits() {
             || -> Vec<Big> { (0..LANES).map(|_| Big::new(stream.between(-3.0, 3.0), fine) / 3.0).collect() };
         let (mut x, y) = (draw(), draw());
         (x[0], x[1], x[2]) = (Big::new(0.0, fine), Big::new(1.0, fine), Big::new(-1e-30, fine));
+        // The ends of the tables' steps.
+        (x[3], x[4], x[5]) = (Big::new(-1.0, fine), Big::new(0.5, fine), Big::new(0.5, fine) - 1e-25);
         let block = |values: &[Big]| Fixed::column(values, functions.working()).remove(0);
         let z = || x.iter().map(|x| x.scaled(twos as i32));
         let pairs = || x.iter().zip(&y);
         let (sin, cos) = functions.sin_cos(&block(&x));
         let divisor = block(&y) + &Fixed::splat(1.5, precision);
+        let large: Vec<Big> = x.iter().map(|x| x * x * 8e6 + 1.0).collect();
+        let negative: Vec<Big> = x.iter().map(|x| -(x * x)).collect();
         let errors = [
             error(precision.mul(&block(&x), &block(&y)), pairs().map(|(x, y)| x * y), precision),
             error(precision.div(&block(&x), &divisor), pairs().map(|(x, y)| x / (y + 1.5)), precision),
+            error(precision.sqrt(&block(&large)), large.iter().map(Big::sqrt), precision),
+            error(
+                functions.exp(&block(&negative)),
+                negative.iter().map(|x| vanishing_exp(x.scaled(twos as i32))),
+                precision,
+            ),
             error(sin, z().map(|z| z.sin()), precision),
             error(cos, z().map(|z| z.cos()), precision),
             error(
@@ -44,6 +54,10 @@ fn blocks_agree_with_big_floats_to_a_few_last_bits() {
         ];
         assert!(largest(errors) < 2.0 + bits as f64 / 96.0, "{bits} bits: {errors:?}");
     }
+}
+
+fn vanishing_exp(z: Big) -> Big {
+    if z.to_f64() < -1e4 { Big::new(0.0, 64) } else { z.exp() }
 }
 
 fn saturating_tanh((saturated, z): (bool, Big)) -> Big {
@@ -99,6 +113,22 @@ fn singular_values_keep_the_digits_that_they_claim() {
         }
         assert_eq!(found.values.len() < count, bits == 600);
         assert_eq!(found.values, singular_values(matrix, precision, Threads::All).values);
+    }
+}
+
+#[test]
+fn entries_may_grow_back_into_a_limb_that_was_zero() {
+    // Eliminating Sylvester's orthogonal matrix multiplies its entries by its order, 256. The scales lie
+    // around the end of a limb.
+    for twos in [-50, -54, -57, -104] {
+        let precision = Precision::bits(240);
+        let size = Big::new(1.0, 300).scaled(twos) / 1.1;
+        let entry =
+            |i: usize, j: usize| if (i & j).count_ones().is_multiple_of(2) { size.clone() } else { -&size };
+        let column = |j| Fixed::column(&(0..256).map(|i| entry(i, j)).collect::<Vec<_>>(), precision);
+        let found = singular_values((0..256).map(column).collect(), precision, Threads::One);
+        assert_eq!(found.values.len(), 256);
+        assert!(found.values.iter().all(|value| value.relative_distance(size.to_wide() * 16.0) < 1e-13));
     }
 }
 

@@ -6,6 +6,7 @@ use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use astro_float_num::{BigFloat, Consts, RoundingMode, WORD_BIT_SIZE};
 
+use super::fixed::WHOLE_BITS;
 use super::kernel::LIMB_BITS;
 use crate::Wide;
 
@@ -109,8 +110,7 @@ impl Big {
 
     /// One limb of this number in fixed point, with the number's sign.
     pub(super) fn limb(&self, place: usize) -> f64 {
-        let in_range =
-            self.value.is_zero() || self.value.exponent().is_some_and(|twos| twos < LIMB_BITS as i32);
+        let in_range = self.value.is_zero() || self.value.exponent().is_some_and(|twos| twos <= WHOLE_BITS);
         assert!(in_range, "a fixed-point number must be finite, and under 2^23");
         self.sign() * (self.window(-((place * LIMB_BITS) as i64)) % (1 << LIMB_BITS)) as f64
     }

@@ -9,6 +9,11 @@ use super::kernel::{self, BASE, LANES, LIMB_BITS, Limb, nearest};
 use crate::Wide;
 use crate::simd::vectorised;
 
+/// The bits before the point. With these, a product's whole part fits its first limb.
+pub(super) const WHOLE_BITS: i32 = 23;
+/// Precisions rise in steps of half a limb. So some guard bits often cost no further limb.
+const STEP_BITS: usize = LIMB_BITS / 2;
+
 /// [`LANES`] numbers under 2²³ by modulus, each with the same number of bits after the point.
 ///
 /// Sums are exact. A [`Precision`] does the other operations.
@@ -41,7 +46,7 @@ impl Clone for Fixed {
 }
 
 impl Fixed {
-    fn of(limbs: impl IntoIterator<Item = Limb>) -> Self {
+    pub(super) fn of(limbs: impl IntoIterator<Item = Limb>) -> Self {
         let mut buffer = SPARE.with_borrow_mut(Vec::pop).unwrap_or_default();
         buffer.extend(limbs);
         Self(buffer)
@@ -55,10 +60,10 @@ impl Fixed {
         let mut number = Self::of([Limb::ZERO]);
         let limbs = &mut number.0;
         for (lane, value) in values.into_iter().enumerate().filter(|(_, value)| !value.is_zero()) {
-            assert!(value.exponent() < LIMB_BITS as i64, "a fixed-point number must be under 2^23");
+            assert!(value.exponent() <= WHOLE_BITS.into(), "a fixed-point number must be under 2^23");
             let mut place = (-value.exponent()).max(0) as usize / LIMB_BITS;
             let mut rest = (value * Wide::new(1.0, (place * LIMB_BITS) as i64)).to_f64();
-            while rest != 0.0 && place < precision.limbs {
+            while rest != 0.0 && place < precision.limbs() {
                 limbs.resize(limbs.len().max(place + 1), Limb::ZERO);
                 limbs[place].0[lane] = nearest(rest);
                 rest = (rest - nearest(rest)) * BASE;
@@ -76,7 +81,7 @@ impl Fixed {
     /// A column of big floats, in blocks. The last block is padded with zeros.
     pub fn column(values: &[Big], precision: Precision) -> Vec<Self> {
         let block = |values: &[Big]| {
-            let mut limbs = vec![Limb::ZERO; precision.limbs];
+            let mut limbs = vec![Limb::ZERO; precision.limbs()];
             for (lane, value) in values.iter().enumerate() {
                 limbs.iter_mut().enumerate().for_each(|(place, limb)| limb.0[lane] = value.limb(place));
             }
@@ -94,13 +99,13 @@ impl Fixed {
     /// The number of one lane, to sixteen digits.
     pub fn get(&self, lane: usize) -> Wide {
         let first = self.0.iter().position(|limb| limb.0[lane] != 0.0).unwrap_or(0);
-        let value = self.0[first..].iter().take(4).rev().fold(0.0, |rest, limb| rest / BASE + limb.0[lane]);
+        let value = self.0[first..].iter().take(3).rev().fold(0.0, |rest, limb| rest / BASE + limb.0[lane]);
         Wide::new(value, -((first * LIMB_BITS) as i64))
     }
 
     /// −1 in the lanes that are negative, and 1 in the others. Under 2⁻⁷² either may come.
     pub fn signs(&self) -> Self {
-        Self::of([Limb(kernel::leading(&self.0, 4).map(f64::signum))])
+        Self::of([Limb(kernel::leading(&self.0, 3).map(f64::signum))])
     }
 
     /// self + factor · other exactly, for a whole factor up to 2²³.
@@ -108,7 +113,10 @@ impl Fixed {
         self.0.resize(self.0.len().max(other.0.len()), Limb::ZERO);
         vectorised(
             #[inline(always)]
-            || kernel::add_product(&mut self.0, &[factor], &other.0),
+            || match factor.abs() <= 1.0 {
+                true => kernel::add(&mut self.0, factor, &other.0),
+                false => kernel::add_product(&mut self.0, &[factor], &other.0, 0),
+            },
         );
         self
     }
@@ -138,23 +146,31 @@ impl Neg for &Fixed {
 /// How many bits follow the point. Each operation errs by a few units of the last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Precision {
-    pub(super) limbs: usize,
+    bits: usize,
 }
 
 impl Precision {
     /// At least this many bits.
     pub fn bits(bits: usize) -> Self {
-        Self { limbs: 1 + bits.div_ceil(LIMB_BITS) }
+        Self { bits: bits.next_multiple_of(STEP_BITS) }
+    }
+
+    pub(super) fn of_limbs(limbs: usize) -> Self {
+        Self { bits: (limbs - 1) * LIMB_BITS }
+    }
+
+    pub(super) fn limbs(self) -> usize {
+        1 + self.bits.div_ceil(LIMB_BITS)
     }
 
     /// The number of bits.
     pub fn get(self) -> usize {
-        (self.limbs - 1) * LIMB_BITS
+        self.bits
     }
 
     /// The memory of one number.
     pub fn bytes(self) -> usize {
-        self.limbs * size_of::<f64>()
+        self.limbs() * size_of::<f64>()
     }
 
     /// a b.
@@ -165,11 +181,11 @@ impl Precision {
     /// a b + c.
     pub fn mul_add(self, a: &Fixed, b: &Fixed, mut c: Fixed) -> Fixed {
         // A short exact number, such as a product of doubles, stays short and cheap.
-        let length = c.0.len().max(a.0.len() + b.0.len() - 1).min(self.limbs);
+        let length = c.0.len().max(a.0.len() + b.0.len() - 1).min(self.limbs());
         c.0.resize(length, Limb::ZERO);
         vectorised(
             #[inline(always)]
-            || kernel::add_product(&mut c.0, &a.0, &b.0),
+            || kernel::add_product(&mut c.0, &a.0, &b.0, 0),
         );
         c
     }
@@ -178,12 +194,25 @@ impl Precision {
     pub fn div(self, a: &Fixed, b: &Fixed) -> Fixed {
         Fixed(vectorised(
             #[inline(always)]
-            || kernel::quotient(&a.0, &b.0, self.limbs),
+            || kernel::quotient(&a.0, &b.0, self.limbs()),
         ))
+    }
+
+    /// √a, for 1 ≤ a < 2²³ in every lane.
+    pub fn sqrt(self, a: &Fixed) -> Fixed {
+        // Newton's steps r += r (1 − a r²)/2 towards 1/√a double the bits. An error in r² grows by a.
+        let fine = Self::of_limbs(self.limbs() + 1);
+        let (negated, one, half) = (-a, Fixed::splat(1.0, fine), Fixed::splat(0.5, fine));
+        let start = Fixed::new(kernel::leading(&a.0, 3).map(|a| a.sqrt().recip().into()), fine);
+        let inverse = (0..fine.limbs().next_power_of_two().ilog2()).fold(start, |r, _| {
+            let defect = fine.mul_add(&fine.mul(&negated, &r), &r, one.clone());
+            fine.mul_add(&fine.mul(&half, &r), &defect, r)
+        });
+        self.mul(a, &inverse)
     }
 
     /// a, cut to this precision.
     pub fn cut(self, a: &Fixed) -> Fixed {
-        Fixed(a.0[..self.limbs.min(a.0.len())].to_vec())
+        Fixed::of(a.0.iter().take(self.limbs()).copied())
     }
 }

@@ -24,6 +24,7 @@ mod graded;
 mod kernel;
 mod lanes;
 pub mod modular;
+mod schur;
 
 pub use big::Big;
 pub use elementary::Elementary;

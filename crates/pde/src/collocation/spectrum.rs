@@ -110,7 +110,8 @@ impl FeatureMatrix<'_> {
         let (entries, bits) = ((rows.next_multiple_of(LANES) * columns) as f64, precision.get());
         let work = entries * rows.min(columns).max(100) as f64 * bits as f64 * (bits as f64 + 600.0);
         let fits = rows <= MAX_ROWS && columns <= MAX_COLUMNS && bits <= MAX_BITS;
-        if fits && entries * precision.bytes() as f64 <= MAX_BYTES && work <= MAX_WORK {
+        // The elimination keeps each entry as a double too.
+        if fits && entries * (precision.bytes() + size_of::<f64>()) as f64 <= MAX_BYTES && work <= MAX_WORK {
             Ok(precision)
         } else {
             Err(TooLarge { rows, columns, bits })
