@@ -38,16 +38,24 @@ impl Blocks {
             |l: usize| if l.div_ceil(2).is_multiple_of(2) { moments[l].clone() } else { -&moments[l] };
         let first = signed(0) + signed(1);
         let (unit, odd) = (Big::new(1.0, first.bits()) / &first, |m: usize| (2 * m + 1) as f64);
-        let by_parity = |count: usize, entry: &dyn Fn(usize) -> Big| {
-            [0, 1].map(|parity| {
-                Fixed::column(&(parity..count).step_by(2).map(entry).collect::<Vec<_>>(), precision)
+        // A function of 2m + 1 for each m under a count, and for some more that fill the last block.
+        let of_odd = |count: usize, function: &dyn Fn(&Fixed) -> Fixed| {
+            [0, 1].map(|parity| -> Vec<Fixed> {
+                let block = |first: usize| (0..LANES).map(move |lane| odd(first + 2 * lane).into());
+                (parity..count)
+                    .step_by(2 * LANES)
+                    .map(|m| function(&Fixed::new(block(m), precision)))
+                    .collect()
             })
         };
-        let inverses = by_parity(2 * size + 1, &|m| Big::new(1.0, precision.get()) / odd(m));
-        let roots = by_parity(size, &|m| Big::new(odd(m), precision.get() + 16).sqrt());
+        let inverses = of_odd(2 * size + 1, &|odd| precision.div(&Fixed::splat(1.0, precision), odd));
+        let roots = of_odd(size, &|odd| precision.sqrt(odd));
         // Even rows start as column 0 and odd rows as column −1; each step overwrites the older column.
-        let mut rows =
-            by_parity(2 * size + 1, &|m| (signed(m.saturating_sub(1)) + signed(m + 1)) * &unit / odd(m));
+        let mut rows = [0, 1].map(|parity| -> Vec<Fixed> {
+            let sum = |m: usize| (signed(m.saturating_sub(1)) + signed(m + 1)) * &unit;
+            let sums = Fixed::column(&(parity..=2 * size).step_by(2).map(sum).collect::<Vec<_>>(), precision);
+            sums.iter().zip(&inverses[parity]).map(|(sum, inverse)| precision.mul(sum, inverse)).collect()
+        });
 
         let (mut columns, zero) = (vec![], Fixed::new([], precision));
         for n in 0..size {

@@ -113,12 +113,11 @@ fn of_series(series: Vec<Big>, count: usize, bits: usize) -> Vec<Big> {
     let mut terms =
         Fixed::column(&series.iter().map(|term| term.scaled(-twos)).collect::<Vec<_>>(), precision);
     // Twice each of 32 numbers from `first` on, plus a shift.
-    let whole = |first: usize, shift: f64| {
-        Fixed::new((first..first + LANES).map(|n| Wide::from(2.0 * n as f64 + shift)), precision)
-    };
+    let (even, one) =
+        (Fixed::new((0..LANES).map(|n| Wide::from(2.0 * n as f64)), precision), Fixed::splat(1.0, precision));
+    let whole = |first: usize, shift: f64| even.clone().plus(2.0 * first as f64 + shift, &one);
     let inverses = [1.0, 2.0].map(|shift| -> Vec<Fixed> {
-        let inverse =
-            |block: usize| precision.div(&Fixed::splat(1.0, precision), &whole(block * LANES, shift));
+        let inverse = |block: usize| precision.div(&one, &whole(block * LANES, shift));
         (0..=terms.len() + count / (2 * LANES)).map(inverse).collect()
     });
     let mut moment = |l: usize| {
