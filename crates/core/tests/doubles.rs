@@ -108,6 +108,47 @@ fn pivots_fall_all_the_way_to_rounding_at_any_scale() {
         let r = qr.r();
         assert!((1..200).all(|i| r[(i, i)].abs() <= r[(i - 1, i - 1)].abs() * (1.0 + 1e-6)), "seed {seed}");
         assert!((qr.q_times(qr.r_in_original_order().as_ref()) - &a).norm_max() < 1e-13 * scale);
+        let short = PivotedQr::down_to(a.clone(), 1e-9, Threads::One).unwrap();
+        assert_eq!(short.r().nrows(), qr.rank(1e-9));
+        assert!(
+            (short.q_times(short.r_in_original_order().as_ref()) - &a).norm_max() < 1e-9 * r[(0, 0)].abs()
+        );
         assert_eq!(r, PivotedQr::new(a, Threads::All).unwrap().r());
     }
+}
+
+#[test]
+fn the_ends_of_a_spectrum_come_with_their_multiplicities() {
+    // The five-point Laplacian on a square has double eigenvalues, and one of them `side` times.
+    for (side, scale) in [(1, 1.0), (2, -3.0), (7, 1e-200), (12, 1e200)] {
+        let size: usize = side * side;
+        let a = Mat::from_fn(size, size, |i, j| {
+            match (i / side).abs_diff(j / side) + (i % side).abs_diff(j % side) {
+                0 => 4.0 * scale,
+                steps => -scale * f64::from(steps == 1),
+            }
+        });
+        let line = |k: usize| 2.0 - 2.0 * ((k + 1) as f64 * PI / (side + 1) as f64).cos();
+        let mut exact: Vec<f64> = (0..size).map(|k| scale * (line(k / side) + line(k % side))).collect();
+        exact.sort_by(|a, b| b.total_cmp(a));
+        let tolerance = 1e-13 * f64::abs(scale);
+        assert!((dense::largest_eigenvalue(a.as_ref()).unwrap() - exact[0]).abs() < tolerance);
+        for count in [1, size.min(6), size] {
+            let Eigen { values, vectors } = Eigen::lowest(a.as_ref(), count).unwrap();
+            assert!(
+                values
+                    .iter()
+                    .zip(&exact[size - count..])
+                    .all(|(found, exact)| (found - exact).abs() < tolerance)
+            );
+            let scaled = Mat::from_fn(size, count, |i, j| values[j] * vectors[(i, j)]);
+            assert!(
+                (dense::product(a.as_ref(), vectors.as_ref(), Threads::One) - scaled).norm_max() < tolerance
+            );
+            let gram = dense::gram(vectors.as_ref(), Threads::One);
+            assert!((gram - Mat::<f64>::identity(count, count)).norm_max() < 1e-14);
+        }
+    }
+    assert_eq!(dense::largest_eigenvalue(Mat::zeros(3, 3).as_ref()), Ok(0.0));
+    assert_eq!(dense::largest_eigenvalue(Mat::full(2, 2, f64::NAN).as_ref()), Err(dense::Error::NotFinite));
 }

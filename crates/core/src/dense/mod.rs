@@ -4,12 +4,14 @@
 //! are compiled once. Use [`product`] in place of faer's `*`, which takes its threads from a global.
 
 mod cholesky;
+mod extreme;
 mod general;
 mod qr;
 mod spectral;
 pub mod staged;
 
 pub use cholesky::Cholesky;
+pub use extreme::largest_eigenvalue;
 pub use faer::{Mat, MatMut, MatRef};
 pub use general::GeneralEigen;
 pub use qr::{PivotedQr, least_squares};
@@ -55,6 +57,15 @@ fn normalise(a: &mut Mat<f64>) -> f64 {
     let factor = libm::scalbn(1.0, -twos);
     (0..a.ncols()).for_each(|j| a.col_as_slice_mut(j).iter_mut().for_each(|entry| *entry *= factor));
     1.0 / factor
+}
+
+/// The lower triangle of a finite A, as [`normalise`] leaves it, and the factor that undoes that.
+fn normalised_lower(a: MatRef<f64>) -> Result<(Mat<f64>, f64), Error> {
+    check_finite(a)?;
+    let mut lower = Mat::zeros(a.nrows(), a.ncols());
+    lower.copy_from_triangular_lower(a);
+    let scale = normalise(&mut lower);
+    Ok((lower, scale))
 }
 
 /// A slice as a matrix of one column.
@@ -118,9 +129,14 @@ pub fn add_image(sum: &mut [f64], a: MatRef<f64>, x: &[f64]) {
 
 /// sum += factor · AᵀA, in the lower triangle alone.
 pub fn add_gram(sum: MatMut<f64>, factor: f64, a: MatRef<f64>, threads: Threads) {
+    add_lower_product(sum, factor, a.transpose(), a, threads);
+}
+
+/// sum += factor · A B, in the lower triangle alone.
+pub fn add_lower_product(sum: MatMut<f64>, factor: f64, a: MatRef<f64>, b: MatRef<f64>, threads: Threads) {
     let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
     let par = parallelism(&sum, threads);
-    triangular::matmul(sum, lower, Accum::Add, a.transpose(), full, a, full, factor, par);
+    triangular::matmul(sum, lower, Accum::Add, a, full, b, full, factor, par);
 }
 
 /// [`add_gram`] in single precision, on one thread.

@@ -71,7 +71,13 @@ pub struct PivotedQr {
 
 impl PivotedQr {
     /// Factors A, of any shape, in place.
-    pub fn new(mut a: Mat<f64>, threads: Threads) -> Result<Self, Error> {
+    pub fn new(a: Mat<f64>, threads: Threads) -> Result<Self, Error> {
+        Self::down_to(a, f64::NEG_INFINITY, threads)
+    }
+
+    /// Stops before the first pivot that is not above `cut_off` times the first. Q and R end there, and
+    /// their product lacks what is left of the later columns.
+    pub fn down_to(mut a: Mat<f64>, cut_off: f64, threads: Threads) -> Result<Self, Error> {
         check_finite(a.as_ref())?;
         let (rows, size) = (a.nrows(), a.nrows().min(a.ncols()));
         // Squares are taken at a scale where entries from the largest down to 1e-300 of it fit.
@@ -97,6 +103,10 @@ impl PivotedQr {
             let (head, tail) =
                 pivot[0].entries[step..].split_first_mut().expect("the step is under the rows");
             let tau = householder::make_householder_in_place(head, ColMut::from_slice_mut(tail)).tau;
+            if head.abs() <= cut_off * earlier.first().map_or(*head, |first| first.entries[0]).abs() {
+                coefficients.truncate(coefficients.nrows(), step);
+                break;
+            }
 
             // Leading zeros make v start where a vector register does.
             let v = [&[0.0; 8][..step % 8], &[1.0], tail].concat();
@@ -127,7 +137,7 @@ impl PivotedQr {
         &self.order
     }
 
-    /// R, with as many rows as A's shorter side.
+    /// R, with a row for each pivot.
     pub fn r(&self) -> Mat<f64> {
         Mat::from_fn(self.size(), self.packed.ncols(), |i, j| if i <= j { self.packed[(i, j)] } else { 0.0 })
     }
@@ -159,20 +169,13 @@ impl PivotedQr {
     pub fn q_times(&self, b: MatRef<f64>) -> Mat<f64> {
         let mut result = b.to_owned();
         result.resize_with(self.packed.nrows(), b.ncols(), |_, _| 0.0);
-        householder::apply_block_householder_sequence_on_the_left_in_place_with_conj(
-            self.packed.subcols(0, self.size()),
-            self.coefficients.as_ref(),
-            Conj::No,
-            result.as_mut(),
-            Par::Seq,
-            MemStack::new(&mut self.scratch(b.ncols())),
-        );
+        apply_reflections(self.packed.subcols(0, self.size()), self.coefficients.as_ref(), result.as_mut());
         result
     }
 
     /// Replaces B by QᵀB, for the square Q.
     pub fn apply_q_transposed(&self, b: MatMut<f64>) {
-        let mut scratch = self.scratch(b.ncols());
+        let mut scratch = scratch(self.packed.nrows(), self.coefficients.nrows(), b.ncols());
         householder::apply_block_householder_sequence_transpose_on_the_left_in_place_with_conj(
             self.packed.subcols(0, self.size()),
             self.coefficients.as_ref(),
@@ -186,14 +189,25 @@ impl PivotedQr {
     fn size(&self) -> usize {
         self.coefficients.ncols()
     }
+}
 
-    fn scratch(&self, columns: usize) -> MemBuffer {
-        MemBuffer::new(householder::apply_block_householder_sequence_on_the_left_in_place_scratch::<f64>(
-            self.packed.nrows(),
-            self.coefficients.nrows(),
-            columns,
-        ))
-    }
+/// Replaces B by Q B, for the Q of reflections that are stored as faer does.
+pub(super) fn apply_reflections(vectors: MatRef<f64>, coefficients: MatRef<f64>, b: MatMut<f64>) {
+    let mut scratch = scratch(vectors.nrows(), coefficients.nrows(), b.ncols());
+    householder::apply_block_householder_sequence_on_the_left_in_place_with_conj(
+        vectors,
+        coefficients,
+        Conj::No,
+        b,
+        Par::Seq,
+        MemStack::new(&mut scratch),
+    );
+}
+
+fn scratch(rows: usize, block: usize, columns: usize) -> MemBuffer {
+    MemBuffer::new(householder::apply_block_householder_sequence_on_the_left_in_place_scratch::<f64>(
+        rows, block, columns,
+    ))
 }
 
 /// The X of least norm that minimises ‖A X − B‖, with singular values under `cut_off` · σ₁ dropped.

@@ -8,7 +8,7 @@ use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::evd::{self, ComputeEigenvectors};
 use faer::linalg::svd::{self, ComputeSvdVectors};
 
-use super::{Error, Mat, MatMut, MatRef, PivotedQr, check_finite, normalise};
+use super::{Error, Mat, MatMut, MatRef, PivotedQr, normalise, normalised_lower};
 use crate::Threads;
 
 /// A = left · diag(values) · rightᵀ, with as many values as A's shorter side, descending.
@@ -99,10 +99,7 @@ pub fn eigenvalues(a: MatRef<f64>) -> Result<Vec<f64>, Error> {
 }
 
 fn run_eigen(a: MatRef<f64>, vectors: Option<MatMut<f64>>) -> Result<Vec<f64>, Error> {
-    check_finite(a)?;
-    let mut lower = Mat::zeros(a.nrows(), a.ncols());
-    lower.copy_from_triangular_lower(a);
-    let scale = normalise(&mut lower);
+    let (lower, scale) = normalised_lower(a)?;
     let wanted = if vectors.is_some() { ComputeEigenvectors::Yes } else { ComputeEigenvectors::No };
     let mut scratch =
         MemBuffer::new(evd::self_adjoint_evd_scratch::<f64>(a.nrows(), wanted, Par::Seq, Default::default()));
