@@ -114,6 +114,37 @@ impl Features {
         Jet { features: self, first, second }
     }
 
+    /// The factor of a function's partial derivative, and whether it multiplies the sine or tanh. Otherwise it
+    /// multiplies the cosine or tanh′, and at order 2 the product of tanh and tanh′.
+    fn differentiate(&self, function: usize, axes: &[usize]) -> (f64, bool) {
+        let (is_sine, j) = (function / self.biases.len(), function % self.biases.len());
+        let amplitude = if self.form == Form::Phase { SQRT_2 } else { 1.0 };
+        let chain = amplitude * axes.iter().map(|&axis| self.frequencies[(j, axis)]).product::<f64>();
+        // Each derivative of a cosine turns it by a quarter, and a sine is three turns ahead.
+        match (self.form, (axes.len() + 3 * is_sine) % 4) {
+            (Form::Tanh, 0) => (chain, true),
+            (Form::Tanh, 1) | (_, 0) => (chain, false),
+            (Form::Tanh, _) => (-2.0 * chain, false),
+            (_, 1) => (-chain, true),
+            (_, 2) => (-chain, false),
+            _ => (chain, true),
+        }
+    }
+
+    /// For cosine and sine pairs: the function that each one's partial derivative is a multiple of, and the factor.
+    pub fn as_multiples(&self, axes: &[usize]) -> Option<Vec<(usize, f64)>> {
+        let multiple = |function: usize| {
+            let (count, (factor, is_sine)) = (self.biases.len(), self.differentiate(function, axes));
+            (usize::from(is_sine) * count + function % count, factor)
+        };
+        (self.form == Form::CosSin).then(|| (0..self.size()).map(multiple).collect())
+    }
+
+    /// The places of the functions of the first `count` features.
+    pub fn places_of_first(&self, count: usize) -> Vec<usize> {
+        (0..self.size()).filter(|function| function % self.biases.len() < count).collect()
+    }
+
     /// Σⱼ coefficients\[j\] · functionⱼ at each point. The memory does not grow with the points.
     ///
     /// # Panics
@@ -149,23 +180,14 @@ impl Jet<'_> {
     /// # Panics
     /// If a derivative of tanh features has an order above 2.
     pub fn derivative(&self, axes: &[usize]) -> Mat<f64> {
-        let Features { form, frequencies, biases } = self.features;
+        let Features { form, biases, .. } = self.features;
         assert!(*form != Form::Tanh || axes.len() <= 2, "tanh features have derivatives up to order 2");
         let mut result = Mat::zeros(self.first.nrows(), self.features.size());
         for function in 0..result.ncols() {
-            let (is_sine, j) = (function / biases.len(), function % biases.len());
+            let j = function % biases.len();
             let (first, second) = (self.first.col_as_slice(j), self.second.col_as_slice(j));
-            let amplitude = if *form == Form::Phase { SQRT_2 } else { 1.0 };
-            let chain = amplitude * axes.iter().map(|&axis| frequencies[(j, axis)]).product::<f64>();
-            // Each derivative of a cosine turns it by a quarter, and a sine is three turns ahead.
-            let (factor, source) = match (form, (axes.len() + 3 * is_sine) % 4) {
-                (Form::Tanh, 0) => (chain, first),
-                (Form::Tanh, 1) | (_, 0) => (chain, second),
-                (Form::Tanh, _) => (-2.0 * chain, second),
-                (_, 1) => (-chain, first),
-                (_, 2) => (-chain, second),
-                _ => (chain, first),
-            };
+            let (factor, is_first) = self.features.differentiate(function, axes);
+            let source = if is_first { first } else { second };
             let column = result.col_as_slice_mut(function);
             column.iter_mut().zip(source).for_each(|(entry, value)| *entry = factor * value);
             if *form == Form::Tanh && axes.len() == 2 {

@@ -17,6 +17,7 @@
 
 use std::fmt;
 
+use rflab_features::Features;
 use rflab_lab::prelude::*;
 use rflab_pde::geometry::{self, Domain, Shape};
 use rflab_pde::problem::{Condition, Problem};
@@ -119,22 +120,28 @@ fn trial(Case { family, domain, grid, .. }: &Case, stream: &mut Stream) -> Resul
     let h1 = weak_form(Problem::new(domain.clone()).with_reaction(1.0))?;
     let exact = solution().values(grid.points());
     let error = |system: &Galerkin| anyhow::Ok(&exact - system.functions(&system.solve()?));
-    let errors = |(count, features)| {
-        let basis = grid.orthonormalise(&features)?.values;
-        let (system, raw) = (form.on(&basis), Functions::values(&features, grid.points()));
+    // The spaces are nested, so the raw system of the largest holds those of all.
+    let spaces = family.draw(stream).collect_vec();
+    let (_, all) = &spaces[spaces.len() - 1];
+    let raw_values = Functions::values(all, grid.points());
+    let raw = form.on(&raw_values);
+    let errors = |&(count, ref features): &(usize, Features)| {
+        let basis = grid.orthonormalise(features)?.values;
+        let system = form.on(&basis);
+        let from_raw = raw.functions(&raw.solve_within(&all.places_of_first(count))?);
         let found = error(&system)?;
         Ok(Errors {
             features: count,
             rank: basis.ncols(),
             error: h1.energy_norm(&found)?,
-            best_error: h1.energy_norm(&h1.on(&basis).remainders(&exact)?)?,
+            best_error: h1.energy_norm(&system.under(&h1).remainders(&exact)?)?,
             energy_ratio: form.energy_norm(&found)?
                 / form.energy_norm(&system.remainders(&exact)?)?.max(ROUNDING),
-            not_coercive: h1.energy_norm(&error(&not_coercive.on(&basis))?)?,
-            raw_features: h1.energy_norm(&error(&form.on(&raw))?)?,
+            not_coercive: h1.energy_norm(&error(&system.under(&not_coercive))?)?,
+            raw_features: h1.energy_norm(&(&exact - from_raw))?,
         })
     };
-    family.draw(stream).map(errors).collect()
+    spaces.iter().map(errors).collect()
 }
 
 fn run(settings: &Settings, lab: &mut Lab) -> Result<()> {

@@ -28,6 +28,32 @@ fn add_each(sum: &mut Mat<f64>, top: usize, term: &Mat<f64>, factors: &[f64]) {
     );
 }
 
+/// Multiplies each row by its factor.
+pub(super) fn scale_rows(matrix: &mut Mat<f64>, factors: impl Iterator<Item = f64>) {
+    let factors: Vec<f64> = factors.collect();
+    for j in 0..matrix.ncols() {
+        matrix.col_as_slice_mut(j).iter_mut().zip(&factors).for_each(|(entry, factor)| *entry *= factor);
+    }
+}
+
+/// Replaces `sum` by Σ diag(factors) · term, of at least one term, and keeps its memory if it can.
+pub(super) fn set_combination(sum: &mut Mat<f64>, terms: &[(&Mat<f64>, &[f64])]) {
+    let (first, factors) = terms[0];
+    if sum.shape() != first.shape() {
+        *sum = Mat::zeros(first.nrows(), first.ncols());
+    }
+    vectorised(
+        #[inline(always)]
+        || {
+            for j in 0..first.ncols() {
+                let sums = sum.col_as_slice_mut(j).iter_mut();
+                sums.zip(factors).zip(first.col_as_slice(j)).for_each(|((sum, factor), x)| *sum = factor * x);
+            }
+        },
+    );
+    terms[1..].iter().for_each(|(term, factors)| add_each(sum, 0, term, factors));
+}
+
 /// Σₖ diag(factor(·, k)) · termsₖ, of at least one term.
 pub(super) fn combine(terms: &[Mat<f64>], factor: impl Fn(usize, usize) -> f64) -> Mat<f64> {
     let mut sum = Mat::zeros(terms[0].nrows(), terms[0].ncols());

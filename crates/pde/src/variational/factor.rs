@@ -4,9 +4,8 @@ use rflab_core::Threads;
 use rflab_core::dense::staged::qr_update;
 use rflab_core::dense::{self, Mat, MatRef, Svd, gram, product, solve_lower, solve_upper};
 
-use super::functions::{partial, partials};
-use super::{Error, Functions, Grid};
-use crate::problem::Row;
+use super::Error;
+use super::columns::columns_of;
 
 /// The fraction of each column's norm that a least-squares solve charges for its coefficient. It keeps
 /// the rounding errors of nearly dependent features under the residual.
@@ -38,20 +37,6 @@ impl Factor {
         factor
     }
 
-    /// The norms of L², H¹ and H². Each counts a mixed derivative once.
-    pub fn sobolev(grid: &Grid, functions: &[&dyn Functions]) -> [Self; 3] {
-        let mut factor = Self::empty(functions.size());
-        [0, 1, 2].map(|order| {
-            for row in partials(grid.dim()).filter(|axes| axes.len() == order).map(partial) {
-                for (points, weights) in grid.points().chunks(BLOCK).zip(grid.weights().chunks(BLOCK)) {
-                    let rows: Vec<Row> = weights.iter().map(|weight| row.scaled(weight.sqrt())).collect();
-                    factor.qr_update(functions.rows(points, &rows));
-                }
-            }
-            factor.clone()
-        })
-    }
-
     /// R.
     pub fn triangle(&self) -> MatRef<'_, f64> {
         self.0.as_ref()
@@ -60,6 +45,15 @@ impl Factor {
     /// The norm on the first functions alone.
     pub fn leading(&self, count: usize) -> Self {
         Self(self.0.submatrix(0, 0, count, count).to_owned())
+    }
+
+    /// The norm on the functions at these ascending places.
+    pub fn on(&self, places: &[usize]) -> Self {
+        if places.len() == self.0.ncols() {
+            self.clone()
+        } else {
+            Self::of_matrix(columns_of(&self.0, places).as_ref())
+        }
     }
 
     /// The norm on all but the first `count` functions.
@@ -129,5 +123,5 @@ impl Factor {
 }
 
 fn spectral_norm(a: MatRef<f64>) -> Result<f64, Error> {
-    Ok(dense::eigenvalues(gram(a, Threads::One).as_ref())?[0].sqrt())
+    Ok(dense::largest_eigenvalue(gram(a, Threads::One).as_ref())?.sqrt())
 }

@@ -30,6 +30,11 @@ pub trait Functions: Sync {
     fn values(&self, points: &[Point]) -> Mat<f64> {
         self.rows(points, &vec![Row::VALUE; points.len()])
     }
+
+    /// If this partial derivative of every function is a multiple of one in the list: its place, and the factor.
+    fn as_multiples(&self, _axes: &[usize]) -> Option<Vec<(usize, f64)>> {
+        None
+    }
 }
 
 /// The partial derivatives up to order 2 that this dimension has.
@@ -89,6 +94,10 @@ impl Functions for Features {
             let jet = self.at(coordinates.subcols(0, self.frequencies().ncols()));
             move |axes: &[usize]| jet.derivative(axes)
         })
+    }
+
+    fn as_multiples(&self, axes: &[usize]) -> Option<Vec<(usize, f64)>> {
+        Features::as_multiples(self, axes)
     }
 }
 

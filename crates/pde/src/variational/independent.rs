@@ -19,7 +19,7 @@ impl Independent {
         // Pivoting is slow on long columns, and their triangle has the same lengths and angles.
         let is_tall = a.nrows() > 2 * a.ncols() && a.norm_max() > 0.0;
         let short = if is_tall { Factor::of_matrix(a.as_ref()).triangle().to_owned() } else { a };
-        let qr = PivotedQr::new(short, Threads::One)?;
+        let qr = PivotedQr::down_to(short, cut_off, Threads::One)?;
         let rank = qr.rank(cut_off);
         Ok(Self { columns: qr.order()[..rank].to_vec(), triangle: qr.r().get(..rank, ..rank).to_owned() })
     }

@@ -38,6 +38,7 @@ mod independent;
 mod polynomials;
 pub mod radial;
 pub mod remedies;
+mod sobolev;
 mod strong;
 mod weak;
 

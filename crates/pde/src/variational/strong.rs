@@ -21,7 +21,7 @@ pub struct StrongForm<'a> {
 }
 
 /// Residuals at some nodes, and how they enter the loss.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 struct Block {
     points: Vec<Point>,
     rows: Vec<Row>,
@@ -29,7 +29,7 @@ struct Block {
     weights: Weights,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 enum Weights {
     /// Each squared residual is multiplied by a number.
     Diagonal(Vec<f64>),
@@ -88,14 +88,29 @@ impl<'a> StrongForm<'a> {
 
     /// The root of the loss with zero data, as a norm on the span of these functions.
     pub fn norm(&self, functions: &[&dyn Functions]) -> Factor {
-        self.factor(functions.size(), |block| functions.rows(&block.points, &block.rows))
+        Self::norms(std::slice::from_ref(self), functions).remove(0)
+    }
+
+    /// [`Self::norm`] for each form. Neighbours that differ only on the boundary share most of the work.
+    pub fn norms(forms: &[Self], functions: &[&dyn Functions]) -> Vec<Factor> {
+        Self::factors(forms, functions.size(), |block| functions.rows(&block.points, &block.rows))
+    }
+
+    /// As [`Self::norms`], with the data as one more function after those of the space.
+    pub fn losses(forms: &[Self], space: &dyn Functions) -> Vec<Factor> {
+        let with_data =
+            |block: &Block| beside(&space.rows(&block.points, &block.rows), dense::column(&block.data));
+        Self::factors(forms, space.size() + 1, with_data)
     }
 
     /// The function of the space that has the least loss.
     pub fn solve(&self, space: &dyn Functions) -> Solution {
-        let with_data =
-            |block: &Block| beside(&space.rows(&block.points, &block.rows), dense::column(&block.data));
-        let (size, loss) = (space.size(), self.factor(space.size() + 1, with_data));
+        self.minimise(&Self::losses(std::slice::from_ref(self), space)[0], space)
+    }
+
+    /// [`Self::solve`], given this form's loss on the space.
+    pub fn minimise(&self, loss: &Factor, space: &dyn Functions) -> Solution {
+        let size = space.size();
         // Such a loss hardly sees a feature that is almost constant, but its values carry rounding errors.
         let typical = loss.triangle().get(.., ..size).norm_l2() / (size as f64).sqrt();
         let nearest = loss.nearest_charging(size, if self.free_constant { typical } else { 0.0 });
@@ -106,12 +121,16 @@ impl<'a> StrongForm<'a> {
         solution
     }
 
-    fn factor(&self, size: usize, residuals: impl Fn(&Block) -> Mat<f64>) -> Factor {
-        let mut factor = Factor::empty(size);
-        self.interior
-            .iter()
-            .chain(&self.boundary)
-            .for_each(|block| factor.qr_update(block.weigh(residuals(block))));
-        factor
+    fn factors(forms: &[Self], size: usize, residuals: impl Fn(&Block) -> Mat<f64>) -> Vec<Factor> {
+        let with = |mut factor: Factor, blocks: &[Block]| {
+            blocks.iter().for_each(|block| factor.qr_update(block.weigh(residuals(block))));
+            factor
+        };
+        let mut factors = Vec::new();
+        for alike in forms.chunk_by(|a, b| a.interior == b.interior) {
+            let inside = with(Factor::empty(size), &alike[0].interior);
+            factors.extend(alike.iter().map(|form| with(inside.clone(), &form.boundary)));
+        }
+        factors
     }
 }

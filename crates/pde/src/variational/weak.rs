@@ -4,26 +4,35 @@
 //! the boundary, so a Dirichlet piece takes the symmetric terms of Nitsche's method. Its penalty
 //! comes from the grid's trace inequality, and keeps the form coercive on every grid function.
 
-use rflab_core::Threads;
-use rflab_core::dense::{self, Mat, add_product};
+use std::cell::LazyCell;
+use std::sync::Arc;
 
-use super::columns::combine;
+use rflab_core::Threads;
+use rflab_core::dense::{self, Mat, MatMut, MatRef, add_lower_product, add_product};
+
+use super::columns::{combine, set_combination};
 use super::{Error, Galerkin, Grid};
 use crate::geometry::{Point, dot};
 use crate::problem::{self, Condition, Datum, Matrix, Problem};
-
-const STRIP: usize = 48;
 
 /// The forms of one problem, on one grid.
 #[derive(Clone, Debug)]
 pub struct WeakForm<'a> {
     pub(super) grid: &'a Grid,
     nodes: Vec<Coefficients>,
-    boundary: Vec<Vec<BoundaryTerm>>,
-    /// What F multiplies each part of a test function's [`Jets`] by.
-    load: Jets,
+    /// a(u, v) is the sum over these of a part of v, times a combination of the parts of u.
+    terms: Vec<(Part, Combination)>,
+    /// F(v) is this combination of the parts of v, summed over the nodes.
+    load: Combination,
     pub(super) symmetric: bool,
     pub(super) free_constant: bool,
+}
+
+/// Parts of a function, each with a factor for each of its nodes. Those whose factors all vanish are left out.
+type Combination = Vec<(Part, Vec<f64>)>;
+
+fn combination(terms: impl IntoIterator<Item = (Part, Vec<f64>)>) -> Combination {
+    terms.into_iter().filter(|(_, factors)| factors.iter().any(|&factor| factor != 0.0)).collect()
 }
 
 #[derive(Clone, Debug)]
@@ -33,26 +42,35 @@ struct Coefficients {
     reaction: f64,
 }
 
-/// A node of the boundary adds `mass` u v − `coupling` (u ∂v + v ∂u) to the form, ∂ being the flux.
-#[derive(Clone, Copy, Debug)]
-struct BoundaryTerm {
-    mass: f64,
-    coupling: f64,
+/// What the forms read of a grid function.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Part {
+    Value,
+    /// Along an axis.
+    Derivative(usize),
+    /// On a face.
+    Trace(usize),
+    /// (A∇u)·n on a face.
+    Flux(usize),
 }
 
-/// All that the forms read of grid functions: the values, each derivative, and for each face the
-/// trace and the flux.
+/// Each [`Part`] of some grid functions. A trace or a flux is empty unless the form reads it.
 #[derive(Clone, Debug)]
-pub(super) struct Jets(Vec<Mat<f64>>);
+pub(super) struct Jets<'a> {
+    pub values: &'a Mat<f64>,
+    gradient: Arc<[Mat<f64>]>,
+    traces: Vec<Mat<f64>>,
+    fluxes: Vec<Mat<f64>>,
+}
 
-impl Jets {
-    /// Entry (i, j) pairs function i of these with function j of the others.
-    pub fn against(&self, others: &Self) -> Mat<f64> {
-        let mut sum = Mat::zeros(self.0[0].ncols(), others.0[0].ncols());
-        for (left, right) in self.0.iter().zip(&others.0) {
-            add_product(sum.as_mut(), 1.0, left.transpose(), right.as_ref(), Threads::One);
+impl Jets<'_> {
+    fn part(&self, part: Part) -> &Mat<f64> {
+        match part {
+            Part::Value => self.values,
+            Part::Derivative(axis) => &self.gradient[axis],
+            Part::Trace(face) => &self.traces[face],
+            Part::Flux(face) => &self.fluxes[face],
         }
-        sum
     }
 }
 
@@ -64,42 +82,50 @@ impl<'a> WeakForm<'a> {
             grid.points().iter().map(|&x| Coefficients::at(problem, x)).collect::<Result<_, _>>()?;
         let sources: Vec<_> =
             grid.points().iter().map(|&x| problem.source_at(x)).collect::<Result<_, _>>()?;
-        let mut load = vec![Mat::from_fn(size, 1, |i, _| weights[i] * sources[i])];
-        load.extend((0..dim).map(|_| Mat::zeros(size, 1)));
+        let weighted =
+            |factor: &dyn Fn(usize) -> f64| (0..size).map(|i| weights[i] * factor(i)).collect::<Vec<_>>();
+        let along = |vector: &dyn Fn(&Coefficients) -> Point| -> Combination {
+            (0..dim).map(|axis| (Part::Derivative(axis), weighted(&|i| vector(&nodes[i])[axis]))).collect()
+        };
+        let mut load = vec![(Part::Value, weighted(&|i| sources[i]))];
+        let reaction = vec![(Part::Value, weighted(&|i| nodes[i].reaction))];
+        let mut terms = vec![(Part::Value, [reaction, along(&|node| node.advection)].concat())];
+        terms.extend((0..dim).map(|row| (Part::Derivative(row), along(&|node| node.diffusion[row]))));
 
         // |A∇v|² ≤ tr A · A∇v·∇v, for a symmetric A.
         let slack = Mat::from_fn(size, 1, |i, _| {
             (0..dim).map(|k| nodes[i].diffusion[k][k]).sum::<f64>() / weights[i]
         });
-        let mut boundary = Vec::new();
-        for face in grid.faces() {
+        for (place, face) in grid.faces().iter().enumerate() {
             let constants = face.trace_constants(&slack);
-            let (mut terms, mut by_trace, mut by_flux) = (Vec::new(), Vec::new(), Vec::new());
+            // A node adds mass · u v + coupling · (u ∂v + v ∂u) to the form, ∂ being the flux.
+            let [mut masses, mut couplings, mut by_trace, mut by_flux] = [(); 4].map(|()| Vec::new());
             for (i, (&node, &weight)) in face.nodes.iter().zip(&face.weights).enumerate() {
-                let (term, by_value) = match problem.condition(node.piece)? {
+                let (mass, coupling, by_value) = match problem.condition(node.piece)? {
                     Condition::Dirichlet(_) => {
                         let mass = 2.0 * grid.faces().len() as f64 * weight * weight * constants[(i, 0)];
-                        (BoundaryTerm { mass, coupling: weight }, mass)
+                        (mass, -weight, mass)
                     }
-                    _ => (
-                        BoundaryTerm { mass: weight * problem.condition_row(node)?.value, coupling: 0.0 },
-                        weight,
-                    ),
+                    _ => (weight * problem.condition_row(node)?.value, 0.0, weight),
                 };
                 let value = problem.condition_value(node)?;
-                terms.push(term);
+                masses.push(mass);
+                couplings.push(coupling);
                 by_trace.push(by_value * value);
-                by_flux.push(-term.coupling * value);
+                by_flux.push(coupling * value);
             }
-            boundary.push(terms);
-            load.extend([by_trace, by_flux].map(|column| dense::column(&column).to_owned()));
+            let (trace, flux) = (Part::Trace(place), Part::Flux(place));
+            terms.push((trace, vec![(trace, masses), (flux, couplings.clone())]));
+            terms.push((flux, vec![(trace, couplings)]));
+            load.extend([(trace, by_trace), (flux, by_flux)]);
         }
+        let terms = terms.into_iter().map(|(test, trial)| (test, combination(trial)));
         let symmetric = nodes.iter().all(Coefficients::is_symmetric);
         Ok(Self {
             grid,
             nodes,
-            boundary,
-            load: Jets(load),
+            terms: terms.filter(|(_, trial)| !trial.is_empty()).collect(),
+            load: combination(load),
             symmetric,
             free_constant: leaves_a_constant(problem, grid)?,
         })
@@ -107,7 +133,7 @@ impl<'a> WeakForm<'a> {
 
     /// The Galerkin system on the span of these grid functions, which should be orthonormal.
     pub fn on<'b>(&'b self, basis: &'b Mat<f64>) -> Galerkin<'b> {
-        Galerkin::new(self, basis)
+        Galerkin::new(self, self.jets(basis))
     }
 
     /// Entry (i, j) is a(uⱼ, uᵢ).
@@ -115,70 +141,81 @@ impl<'a> WeakForm<'a> {
         self.stiffness(&self.jets(functions))
     }
 
-    /// Goes by strips of columns, which stay in the cache. Of a symmetric form it computes one half.
-    pub(super) fn stiffness(&self, Jets(jets): &Jets) -> Mat<f64> {
-        let size = jets[0].ncols();
-        let mut sum = Mat::zeros(size, size);
-        for start in (0..size).step_by(STRIP) {
-            let (columns, top) = (start..size.min(start + STRIP), if self.symmetric { start } else { 0 });
-            let strip = Jets(jets.iter().map(|part| part.get(.., columns.clone()).to_owned()).collect());
-            for (tests, weighed) in jets.iter().zip(self.weigh(&strip).0) {
-                let tests = tests.get(.., top..).transpose();
-                add_product(sum.get_mut(top.., columns.clone()), 1.0, tests, weighed.as_ref(), Threads::One);
-            }
+    /// Of a symmetric form it computes one half.
+    pub(super) fn stiffness(&self, jets: &Jets) -> Mat<f64> {
+        if !self.symmetric {
+            return self.pair(jets, jets, add_product);
         }
-        if self.symmetric {
-            dense::mirror_lower(sum.as_mut());
+        let mut sum = self.pair(jets, jets, add_lower_product);
+        dense::mirror_lower(sum.as_mut());
+        sum
+    }
+
+    /// Entry (i, j) is a(uⱼ, vᵢ), where `add` adds a product.
+    pub(super) fn pair(
+        &self,
+        v: &Jets,
+        u: &Jets,
+        add: fn(MatMut<f64>, f64, MatRef<f64>, MatRef<f64>, Threads),
+    ) -> Mat<f64> {
+        let (mut sum, mut weighed) = (Mat::zeros(v.values.ncols(), u.values.ncols()), Mat::new());
+        for (test, trial) in &self.terms {
+            set_combination(
+                &mut weighed,
+                &trial.iter().map(|(part, factors)| (u.part(*part), &factors[..])).collect::<Vec<_>>(),
+            );
+            add(sum.as_mut(), 1.0, v.part(*test).transpose(), weighed.as_ref(), Threads::One);
         }
         sum
     }
 
     /// √a(u, u): the largest over the combinations of the columns whose squared weights add up to 1.
     pub fn energy_norm(&self, functions: &Mat<f64>) -> Result<f64, Error> {
-        Ok(dense::eigenvalues(self.matrix(functions).as_ref())?[0].max(0.0).sqrt())
+        Ok(dense::largest_eigenvalue(self.matrix(functions).as_ref())?.max(0.0).sqrt())
     }
 
     pub(super) fn load(&self, tests: &Jets) -> Mat<f64> {
-        tests.against(&self.load)
-    }
-
-    pub(super) fn jets(&self, values: &Mat<f64>) -> Jets {
-        let gradient = self.grid.gradient(values);
-        let mut flux = None;
-        let mut on_faces = Vec::new();
-        for (face, boundary) in self.grid.faces().iter().zip(&self.boundary) {
-            on_faces.push(face.trace(values));
-            on_faces.push(if boundary[0].coupling == 0.0 {
-                Mat::zeros(boundary.len(), values.ncols())
-            } else {
-                let flux: &Vec<_> = flux.get_or_insert_with(|| self.flux(&gradient, |_| 1.0));
-                let traces: Vec<_> = flux.iter().map(|component| face.trace(component)).collect();
-                combine(&traces, |node, k| face.nodes[node].normal[k])
-            });
+        let mut sum = Mat::zeros(tests.values.ncols(), 1);
+        for (part, factors) in &self.load {
+            add_product(
+                sum.as_mut(),
+                1.0,
+                tests.part(*part).transpose(),
+                dense::column(factors),
+                Threads::One,
+            );
         }
-        Jets([values.clone()].into_iter().chain(gradient).chain(on_faces).collect())
+        sum
     }
 
-    /// What a(u, v) multiplies each part of the jets of v by, given those of u.
-    pub(super) fn weigh(&self, Jets(jets): &Jets) -> Jets {
-        let (weights, (inside, on_faces)) = (self.grid.weights(), jets.split_at(1 + self.grid.dim()));
-        let lower_order = |i: usize, k: usize| match k.checked_sub(1) {
-            None => weights[i] * self.nodes[i].reaction,
-            Some(axis) => weights[i] * self.nodes[i].advection[axis],
+    pub(super) fn jets<'b>(&self, values: &'b Mat<f64>) -> Jets<'b> {
+        let (gradient, unread) =
+            (self.grid.gradient(values).into(), vec![Mat::new(); self.grid.faces().len()]);
+        self.complete(Jets { values, gradient, traces: unread.clone(), fluxes: unread })
+    }
+
+    /// Another form's jets on the same grid, with the traces and the fluxes that this one reads.
+    pub(super) fn complete<'b>(&self, mut jets: Jets<'b>) -> Jets<'b> {
+        // A form that reads a part of u on the boundary reads that part of v too.
+        let reads = |part: Part| {
+            self.terms
+                .iter()
+                .map(|term| term.0)
+                .chain(self.load.iter().map(|term| term.0))
+                .any(|own| own == part)
         };
-        let mut parts = vec![combine(inside, lower_order)];
-        parts.extend(self.flux(&inside[1..], |i| weights[i]));
-        for (pair, boundary) in on_faces.chunks(2).zip(&self.boundary) {
-            parts.push(combine(pair, |i, k| [boundary[i].mass, -boundary[i].coupling][k]));
-            parts.push(combine(&pair[..1], |i, _| -boundary[i].coupling));
+        let component = |row: usize| combine(&jets.gradient, |i, k| self.nodes[i].diffusion[row][k]);
+        let field = LazyCell::new(|| (0..self.grid.dim()).map(component).collect::<Vec<_>>());
+        for (place, face) in self.grid.faces().iter().enumerate() {
+            if reads(Part::Trace(place)) && jets.traces[place].nrows() == 0 {
+                jets.traces[place] = face.trace(jets.values);
+            }
+            if reads(Part::Flux(place)) {
+                let traces: Vec<_> = field.iter().map(|component| face.trace(component)).collect();
+                jets.fluxes[place] = combine(&traces, |node, k| face.nodes[node].normal[k]);
+            }
         }
-        Jets(parts)
-    }
-
-    /// The components of A∇u, times a factor at each node.
-    fn flux(&self, gradient: &[Mat<f64>], factor: impl Fn(usize) -> f64) -> Vec<Mat<f64>> {
-        let component = |row: usize| combine(gradient, |i, k| factor(i) * self.nodes[i].diffusion[row][k]);
-        (0..gradient.len()).map(component).collect()
+        jets
     }
 }
 

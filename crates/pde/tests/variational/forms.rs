@@ -2,10 +2,12 @@
 
 use std::f64::consts::PI;
 
+use rflab_core::Threads;
+use rflab_core::dense::{Mat, gram};
 use rflab_features::Form;
 use rflab_pde::geometry::Domain;
 use rflab_pde::problem::{Condition, Diffusion, Field, Problem};
-use rflab_pde::variational::{Error, Factor, Functions, Grid, Solution, StrongForm, WeakForm};
+use rflab_pde::variational::{Error, Factor, Functions, Grid, Solution, StrongForm, Sums, WeakForm};
 
 use crate::{assert_near, ball, cuboid, curve, draw, exponential, trefoil};
 
@@ -184,5 +186,64 @@ fn a_basis_spans_every_feature_to_rounding() {
         let basis = grid.orthonormalise(&space).unwrap();
         let missed = form.on(&basis.values).remainders(&space.values(grid.points())).unwrap();
         assert!(missed.norm_max() < 1e-11, "{count} features: {:e}", missed.norm_max());
+    }
+}
+
+#[test]
+fn sobolev_norms_of_waves_have_their_closed_forms() {
+    // On (−1, 1)², ∫ cos² k·x and ∫ sin² k·x are 2 ± 2 sinc 2k₁ sinc 2k₂.
+    let (square, waves, u) = (cuboid(&[-1.0; 2], &[1.0; 2]), draw(Form::CosSin, 2, 3.0, 12), exponential());
+    let norms = Factor::sobolev(&Grid::resolving(&square, &[&waves, &u]).unwrap(), &[&u, &waves]);
+    for j in 0..waves.size() {
+        let [a, b] = [0, 1].map(|axis| waves.frequencies()[(j % 12, axis)]);
+        let wobble = (2.0 * a).sin() * (2.0 * b).sin() / (2.0 * a * b) * if j < 12 { 1.0 } else { -1.0 };
+        let terms = [
+            2.0 + wobble,
+            (a * a + b * b) * (2.0 - wobble),
+            (a.powi(4) + a * a * b * b + b.powi(4)) * (2.0 + wobble),
+        ];
+        for (order, norm) in norms.iter().enumerate() {
+            assert_near(norm.triangle().col(1 + j).squared_norm_l2(), terms[..=order].iter().sum(), 1e-13);
+        }
+    }
+    // Sums of the waves have no such short cut, and must give the same inner products, signs included.
+    let sums = Sums { terms: waves.clone(), coefficients: Mat::identity(24, 24) };
+    let [.., direct] = Factor::sobolev(&Grid::resolving(&square, &[&waves, &u]).unwrap(), &[&u, &sums]);
+    let [short, direct] = [&norms[2], &direct].map(|norm| gram(norm.triangle(), Threads::One));
+    assert!((short - &direct).norm_max() < 1e-13 * direct.norm_max());
+}
+
+#[test]
+fn shared_work_gives_what_each_form_gives_alone() {
+    let (disc, u) = (ball(&[0.2, 0.1], 0.9), exponential());
+    let problems = [
+        variable(disc.clone()).with_boundary(Condition::dirichlet(0.0)),
+        variable(disc.clone()).with_boundary(Condition::robin(1.0, 0.0)),
+        Problem::new(disc.clone()).with_diffusion(3.0).with_boundary(Condition::dirichlet(0.0)),
+    ]
+    .map(|problem| u.solving(&problem).unwrap());
+    let [few, all] = [6, 15].map(|count| draw(Form::CosSin, 2, 3.0, count));
+    let grid = Grid::resolving(&disc, &[&all, &u]).unwrap();
+
+    let forms = problems.each_ref().map(|problem| StrongForm::new(problem, &grid, 0.5, 1.0).unwrap());
+    let places = [all.places_of_first(6), vec![all.size()]].concat();
+    for (form, loss) in forms.iter().zip(StrongForm::losses(&forms, &all)) {
+        let shared = form.minimise(&loss.on(&places), &few).coefficients;
+        shared
+            .into_iter()
+            .zip(form.solve(&few).coefficients)
+            .for_each(|(shared, alone)| assert_near(shared, alone, 1e-9));
+    }
+
+    let forms = problems.each_ref().map(|problem| WeakForm::new(problem, &grid).unwrap());
+    let basis = grid.orthonormalise(&all).unwrap().values;
+    let [few_values, all_values] = [&few, &all].map(|space| Functions::values(space, grid.points()));
+    for form in &forms {
+        let (alone, whole) = (form.on(&few_values), form.on(&all_values));
+        let within = whole.functions(&whole.solve_within(&all.places_of_first(6)).unwrap());
+        assert!((within - alone.functions(&alone.solve().unwrap())).norm_max() < 1e-8);
+    }
+    for (first, second) in [(0, 2), (1, 0), (2, 1)] {
+        assert_eq!(forms[first].on(&basis).under(&forms[second]).solve(), forms[second].on(&basis).solve());
     }
 }

@@ -45,8 +45,10 @@ fn on_grid(
     sizes: &[(usize, usize)],
 ) -> Result<Vec<Constants>> {
     let (whole_norms, mut rows) = (Factor::sobolev(grid, &[space]), Vec::new());
-    for alike in settings.chunk_by(|a, b| (a.condition, a.s) == (b.condition, b.s)) {
-        let whole_loss = StrongForm::new(&alike[0].problem()?, grid, alike[0].s, 1.0)?.norm(&[space]);
+    let groups = settings.chunk_by(|a, b| (a.condition, a.s) == (b.condition, b.s));
+    let form = |alike: &[Setting]| Ok(StrongForm::new(&alike[0].problem()?, grid, alike[0].s, 1.0)?);
+    let forms: Vec<_> = groups.clone().map(form).collect::<Result<_>>()?;
+    for (alike, whole_loss) in groups.zip(StrongForm::norms(&forms, &[space])) {
         for &(size, count) in sizes {
             let part = |factor: &Factor| factor.leading(count).modulo(alike[0].nullity());
             let (loss, norms) = (part(&whole_loss), whole_norms.each_ref().map(part));

@@ -1,6 +1,6 @@
 //! Quasi-optimality for one smooth solution.
 
-use rflab_core::dense::column;
+use rflab_core::dense::Mat;
 use rflab_lab::prelude::*;
 use rflab_pde::variational::{Factor, Polynomials, StrongForm};
 
@@ -31,18 +31,32 @@ pub fn trials<'a>(lab: &mut Lab, families: &'a [Family], seeds: usize) -> Result
     spaces::check(families)?;
     let (disc, u) = (ball(2)?, solution());
     let constant = Polynomials::new(&disc, 0);
+    let grids = lab.prepare(families, |family| family.grid(&disc, &[&u]))?;
+    let forms = lab.prepare(iproduct!(&grids, MATCHED), |(grid, setting)| {
+        Ok(StrongForm::new(&u.solving(&setting.problem()?)?, grid, setting.s, 1.0)?)
+    })?;
     lab.trials("errors", families, seeds, |family, stream| {
-        let (grid, mut rows) = (family.grid(&disc, &[&u])?, Vec::new());
-        let form =
-            |setting: &Setting| Ok(StrongForm::new(&u.solving(&setting.problem()?)?, &grid, setting.s, 1.0)?);
-        let forms: Vec<_> = MATCHED.iter().map(form).collect::<Result<_>>()?;
-        for (count, features) in family.draw(stream) {
-            // With the constant first, a norm modulo constants is a corner of the same triangle.
-            let norms = Factor::sobolev(&grid, &[&constant, &features, &u]);
-            let norms = [norms.each_ref().map(|norm| norm.without(1)), norms.map(|norm| norm.modulo(1))];
-            let best_error = norms[0][2].error(&norms[0][2].nearest(features.size()))?;
-            for (setting, form) in MATCHED.into_iter().zip(&forms) {
-                let found = column(&form.solve(&features).coefficients).to_owned();
+        let place = families.iter().position(|other| other.form == family.form).expect("it is one of them");
+        let (grid, forms) = (&grids[place], &forms[place * MATCHED.len()..][..MATCHED.len()]);
+        // The spaces are nested, so the norms on the largest serve all.
+        let (spaces, mut rows) = (family.draw(stream).collect_vec(), Vec::new());
+        let (_, all) = &spaces[spaces.len() - 1];
+        // With the constant first, a norm modulo constants is a corner of the same triangle.
+        let norms = Factor::sobolev(grid, &[&constant, all, &u]);
+        let norms = [norms.each_ref().map(|norm| norm.without(1)), norms.map(|norm| norm.modulo(1))];
+        let losses = StrongForm::losses(forms, all);
+        for &(count, ref features) in &spaces {
+            let places = all.places_of_first(count);
+            let with_target = [&places[..], &[all.size()]].concat();
+            let in_h2 = norms[0][2].on(&with_target);
+            let best_error = in_h2.error(&in_h2.nearest(features.size()))?;
+            for ((setting, form), loss) in MATCHED.into_iter().zip(forms).zip(&losses) {
+                let mut found = Mat::zeros(all.size(), 1);
+                for (&j, value) in
+                    places.iter().zip(form.minimise(&loss.on(&with_target), features).coefficients)
+                {
+                    found[(j, 0)] = value;
+                }
                 let modulo = |nullity: usize| {
                     let [low, high] = setting.neighbours().map(|order| norms[nullity][order].error(&found));
                     anyhow::Ok((low? * high?).sqrt())

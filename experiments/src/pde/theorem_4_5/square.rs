@@ -9,7 +9,7 @@ use rflab_core::statistics::{largest, smallest};
 use rflab_features::Features;
 use rflab_lab::prelude::*;
 use rflab_pde::problem::{Condition, Diffusion, Field, Problem};
-use rflab_pde::variational::{Functions, Grid, Polynomials, WeakForm};
+use rflab_pde::variational::{Eigenpairs, Functions, Galerkin, Grid, Polynomials, WeakForm};
 
 use super::count_near;
 use crate::pde::models::square;
@@ -36,6 +36,11 @@ impl Operator {
     /// By the symmetries of the coefficients.
     fn multiplicity(self) -> usize {
         if self == Self::Simple { 1 } else { 2 }
+    }
+
+    /// The lowest eigenpairs of its form, in the basis of a system of H¹'s form, which is Laplace's own.
+    fn eigenpairs(self, form: &WeakForm, in_h1: &Galerkin, count: usize) -> Result<Eigenpairs> {
+        Ok(if self == Self::Laplace { in_h1.eigenpairs(count) } else { in_h1.under(form).eigenpairs(count) }?)
     }
 
     fn problem(self) -> Result<Problem> {
@@ -110,11 +115,11 @@ impl<'a> Square<'a> {
     pub fn new(lab: &Lab, grid: &'a Grid, operators: &[Operator], degree: usize) -> Result<Self> {
         let h1 = WeakForm::new(&Operator::Laplace.problem()?, grid)?;
         let polynomials = Polynomials::new(&square()?, degree).values(grid.points());
+        let in_h1 = h1.on(&polynomials);
         let references = lab.prepare(operators, |&operator| {
             let (form, q) = (WeakForm::new(&operator.problem()?, grid)?, operator.multiplicity());
-            let system = form.on(&polynomials);
-            let pairs = system.eigenpairs(q + 2)?;
-            let mut space = system.functions(&pairs.coordinates).subcols(1, q).to_owned();
+            let pairs = operator.eigenpairs(&form, &in_h1, q + 2)?;
+            let mut space = in_h1.functions(&pairs.coordinates).subcols(1, q).to_owned();
             let gram = Cholesky::new(h1.matrix(&space), Threads::One)?;
             solve_lower(gram.lower(), space.as_mut().transpose_mut(), Threads::One);
             let value = if operator == Operator::Laplace { 1.0 + PI * PI / 4.0 } else { pairs.values[1] };
@@ -128,9 +133,9 @@ impl<'a> Square<'a> {
         let basis = self.grid.orthonormalise(features)?.values;
         let in_h1 = self.h1.on(&basis);
         let errors = |Reference { operator, form, value, neighbours, space }: &Reference| {
-            let (system, q) = (form.on(&basis), operator.multiplicity());
-            let pairs = system.eigenpairs(SEARCHED.min(basis.ncols()).max(q + 1))?;
-            let discrete_space = system.functions(&pairs.coordinates).subcols(1, q).to_owned();
+            let q = operator.multiplicity();
+            let pairs = operator.eigenpairs(form, &in_h1, SEARCHED.min(basis.ncols()).max(q + 1))?;
+            let discrete_space = in_h1.functions(&pairs.coordinates).subcols(1, q).to_owned();
             let errors = || pairs.values[1..=q].iter().map(|found| (found - value) / value);
             Ok(Errors {
                 features: features.biases().len(),

@@ -13,7 +13,7 @@ use rflab_core::dense::Mat;
 use rflab_core::require;
 use rflab_core::statistics::largest;
 
-use super::columns::add_scaled;
+use super::columns::{combine, scale_rows};
 use super::{Error, Functions};
 use crate::geometry::{Domain, Point};
 use axis::{Axis, apply_along};
@@ -137,14 +137,22 @@ impl Grid {
 
     /// The derivatives of grid functions along each coordinate of space.
     pub fn gradient(&self, values: &Mat<f64>) -> Vec<Mat<f64>> {
-        let mut gradient = vec![Mat::zeros(values.nrows(), values.ncols()); self.dim()];
-        for (place, axis) in self.axes.iter().enumerate() {
-            let slopes = apply_along(axis.derivative.as_ref(), stride(&self.axes, place), values);
-            for (k, sum) in gradient.iter_mut().enumerate() {
-                add_scaled(sum, 0, &slopes, self.gradients.iter().map(|node| node[place][k]));
-            }
+        let along = |(place, axis): (usize, &Axis)| {
+            apply_along(axis.derivative.as_ref(), stride(&self.axes, place), values)
+        };
+        let mut slopes: Vec<_> = self.axes.iter().enumerate().map(along).collect();
+        let is_aligned =
+            |node: &[Point; 3]| (0..3).all(|place| (0..3).all(|k| k == place || node[place][k] == 0.0));
+        if !self.gradients.iter().all(is_aligned) {
+            return (0..self.dim())
+                .map(|k| combine(&slopes, |node, place| self.gradients[node][place][k]))
+                .collect();
         }
-        gradient
+        // In a box, each axis of the grid is one of space.
+        for (k, slopes) in slopes.iter_mut().enumerate() {
+            scale_rows(slopes, self.gradients.iter().map(|node| node[k][k]));
+        }
+        slopes
     }
 }
 
