@@ -131,7 +131,7 @@ impl Waves {
                             let (offset, mut heights) = (start - place - 0.5, [0.0; WIDTH]);
                             for coefficients in pieces {
                                 (0..WIDTH).for_each(|cell| {
-                                    heights[cell] = heights[cell] * offset + coefficients[cell]
+                                    heights[cell] = offset.mul_add(heights[cell], coefficients[cell])
                                 });
                             }
                             windows[axis][i] = heights;
