@@ -1,5 +1,7 @@
 //! Balls of functions whose Fourier transforms have a radial weight, and their leverage scores.
 
+use std::sync::OnceLock;
+
 use rflab_core::dense::{Mat, Svd};
 use rflab_core::quadrature::Rule;
 use rflab_core::random::Stream;
@@ -7,7 +9,7 @@ use rflab_core::require;
 use rflab_core::roots::bisect;
 
 use super::Zernike;
-use crate::variational::Error;
+use crate::variational::{Error, Factor};
 
 /// Gauss nodes for each unit of |w|. A product of two Bessel functions has the period π.
 const NODES_PER_UNIT: usize = 8;
@@ -20,7 +22,16 @@ pub struct FourierBall {
     pub(super) basis: Zernike,
     rule: Rule,
     /// For each angular degree, the map from Û at the rule's nodes to radial coefficients.
-    pub(super) blocks: Vec<Mat<f64>>,
+    blocks: Vec<Mat<f64>>,
+    triangles: OnceLock<Vec<Factor>>,
+}
+
+impl FourierBall {
+    /// For each angular degree, a triangle T with Tᵀ T = U Uᵀ, where U is the block.
+    pub(super) fn triangles(&self) -> &[Factor] {
+        self.triangles
+            .get_or_init(|| self.blocks.iter().map(|block| Factor::of_matrix(block.transpose())).collect())
+    }
 }
 
 impl Zernike {
@@ -34,7 +45,12 @@ impl Zernike {
         let transforms = self.transforms(&rule.nodes);
         let block =
             |l| Mat::from_fn(self.radial_count(l), roots.len(), |k, i| roots[i] * transforms[(i, l + 2 * k)]);
-        FourierBall { basis: *self, blocks: (0..=self.degree).map(block).collect(), rule }
+        FourierBall {
+            basis: *self,
+            blocks: (0..=self.degree).map(block).collect(),
+            rule,
+            triangles: OnceLock::new(),
+        }
     }
 }
 

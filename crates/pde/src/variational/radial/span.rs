@@ -113,10 +113,8 @@ impl<'a> Span<'a> {
         )?;
         let times = |a: MatRef<f64>, b: MatRef<f64>| product(a, b, Threads::One);
         // The error is S R⁻¹ (I − Q Qᵀ) R U, and only U Uᵀ matters to its norm.
-        let source = |(r, u): (&Factor, &Mat<f64>)| {
-            times(r.triangle(), Factor::of_matrix(u.transpose()).triangle().transpose())
-        };
-        let sources: Vec<_> = self.norm.blocks.iter().zip(&ball.blocks).map(source).collect();
+        let source = |(r, u): (&Factor, &Factor)| times(r.triangle(), u.triangle().transpose());
+        let sources: Vec<_> = self.norm.blocks.iter().zip(ball.triangles()).map(source).collect();
         let transposed: Vec<_> = sources.iter().map(|block| block.transpose().to_owned()).collect();
         let metric = |(s, inverse): (&Factor, Mat<f64>)| {
             gram(times(s.triangle(), inverse.as_ref()).as_ref(), Threads::One)

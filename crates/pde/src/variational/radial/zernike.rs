@@ -8,6 +8,7 @@ use std::f64::consts::{FRAC_2_PI, PI, SQRT_2, TAU};
 
 use rflab_core::dense::{Mat, MatRef};
 use rflab_core::require;
+use rflab_core::simd::{add_multiple, vectorised};
 use rflab_core::special::spherical_bessel;
 
 use crate::variational::Error;
@@ -147,20 +148,25 @@ impl Zernike {
         self.places(parity).for_each(|(_, l, place)| starts[l].push(place));
         move |column, image| {
             image.fill(0.0);
-            let size = image.len();
-            for (l, (starts, block)) in starts.iter().zip(blocks).enumerate() {
-                let count = self.multiplicity(l);
-                for (j, &from) in starts.iter().enumerate().take_while(|&(_, &from)| from < column.len()) {
-                    for (&to, factor) in
-                        starts.iter().zip(block.col_as_slice(j)).take_while(|&(&to, _)| to < size)
-                    {
-                        image[to..to + count]
-                            .iter_mut()
-                            .zip(&column[from..])
-                            .for_each(|(y, x)| *y += factor * x);
+            // The sums of one harmonic stand together, so that a column of its block is added as a vector.
+            let mut sums = vec![0.0; self.radial_count(0)];
+            vectorised(
+                #[inline(always)]
+                || {
+                    for (l, (starts, block)) in starts.iter().zip(blocks).enumerate() {
+                        let [from, to] = [column.len(), image.len()]
+                            .map(|size| &starts[..starts.partition_point(|&start| start < size)]);
+                        let sums = &mut sums[..to.len()];
+                        for harmonic in 0..self.multiplicity(l) {
+                            sums.fill(0.0);
+                            for (j, start) in from.iter().enumerate() {
+                                add_multiple(sums, column[start + harmonic], block.col_as_slice(j));
+                            }
+                            to.iter().zip(&*sums).for_each(|(start, &sum)| image[start + harmonic] = sum);
+                        }
                     }
-                }
-            }
+                },
+            );
         }
     }
 }
