@@ -27,6 +27,8 @@ pub fn best_of<T>(
     let (mut best, dim) = (run(options)?, problem.domain.dim());
     let Accuracy { estimate: mut least, shortfall, .. } = *accuracy(&mut best);
     let step = match shortfall {
+        // With no digit, every tolerance refines alike.
+        Some(Shortfall::Stalled { .. }) if dim > 1 && least >= 1.0 => return Ok(best),
         Some(Shortfall::SizeLimit { limit: Limit::Features | Limit::Work | Limit::Memory, .. }) => STEPS[1],
         Some(Shortfall::Rounding | Shortfall::Stalled { .. } | Shortfall::IllConditioned { .. })
         | Some(Shortfall::SizeLimit { limit: Limit::Thinnest | Limit::Levels | Limit::Patches(_), .. }) => {

@@ -148,11 +148,15 @@ impl Draw<'_> {
         if space.fundamental.count() == 0 {
             return 1.0;
         }
-        let unknowns = space.fundamental.count() + space.corners.iter().map(CornerFunctions::count).sum::<usize>() + 2 * degree;
+        let unknowns = space.fundamental.count()
+            + space.corners.iter().map(CornerFunctions::count).sum::<usize>()
+            + 2 * degree;
         let (whole, mut stream) = (self.setup.equation.domain.bounds(), Stream::new(0, &[]));
-        let cuts = (0..2).flat_map(|i| [region.cell.min[i] > whole.min[i], region.cell.max[i] < whole.max[i]]);
-        let points = region.facets.iter().map(|facet| self.facet_points(facet, &mut stream).len()).sum::<usize>()
-            + degree * cuts.filter(|&is_cut| is_cut).count();
+        let cuts =
+            (0..2).flat_map(|i| [region.cell.min[i] > whole.min[i], region.cell.max[i] < whole.max[i]]);
+        let points =
+            region.facets.iter().map(|facet| self.facet_points(facet, &mut stream).len()).sum::<usize>()
+                + degree * cuts.filter(|&is_cut| is_cut).count();
         (BOUNDARY_OVERSAMPLING * unknowns as f64 / points as f64).max(1.0)
     }
 
@@ -160,7 +164,9 @@ impl Draw<'_> {
     fn density(&self) -> [f64; 2] {
         match self.purpose {
             Purpose::Fit => [1.0, self.crowding],
-            Purpose::Check => [CHECK_DENSITY, self.crowding * CHECK_BOUNDARY_DENSITY[self.setup.equation.dim() - 1]],
+            Purpose::Check => {
+                [CHECK_DENSITY, self.crowding * CHECK_BOUNDARY_DENSITY[self.setup.equation.dim() - 1]]
+            }
         }
     }
 

@@ -128,7 +128,9 @@ impl Joint {
         let by_fronts = front_points(setup.on(Some(subdomain)), &patch.space, line);
         let powers = powers + patch.space.profiles.iter().map(ProfileFunctions::powers).max().unwrap_or(0);
         let poles = poles + patch.space.laurent.as_ref().map_or(0, |own| own.traces(piece)) as f64;
-        (patch.crowding * (by_waves.max(PER_POLE * poles) + PER_POWER * powers as f64)) as usize + LEAST_POINTS + by_fronts
+        (patch.crowding * (by_waves.max(PER_POLE * poles) + PER_POWER * powers as f64)) as usize
+            + LEAST_POINTS
+            + by_fronts
     }
 
     /// Length along it, in units of the least distance to the singularities that these sides see.

@@ -35,6 +35,9 @@ const BEFORE_OUTPUT: f64 = 0.13;
 /// in the run, ending it would save little, and each episode would take levels of its own.
 const EARLY: usize = 3;
 const PASSED: f64 = 0.03;
+/// A trial with no digit is followed by at least this many times its work: two levels that double it, and the finer run. With
+/// less, a hopeless problem runs on for a minute.
+const RUNS_AHEAD: f64 = 14.0;
 /// The relative rounding of the time, as a formula sees it.
 const TIME_ROUNDING: f64 = 16.0 * f64::EPSILON;
 /// The states, about evenly spread, that are kept for a picture.
@@ -244,9 +247,13 @@ impl Study for Trial<'_> {
     }
 
     fn solve(&mut self, tree: &Node) -> Result<Level<Run>, Error> {
-        let run = self.last.take().expect("the tree is prepared");
+        let mut run = self.last.take().expect("the tree is prepared");
         let scale = if run.is_abandoned { run.scale.max(self.scale.unwrap_or(0.0)) } else { run.scale };
         let estimate = relative(run.worst, scale);
+        if estimate >= 1.0 && RUNS_AHEAD * run.work > MAX_STEPPING {
+            run.failure.get_or_insert(Shortfall::SizeLimit { limit: Limit::Steps, place: None });
+            run.is_abandoned = false;
+        }
         let outlook = match run.failure {
             Some(Shortfall::TimeLimit | Shortfall::SizeLimit { .. }) => Outlook::Final,
             // More digits would not mend it.

@@ -1,4 +1,4 @@
-//! Linear problems in 4 to 20 dimensions, by the method of Ming and Yu as it stands: one space of random features on
+//! Linear problems in 4 to 20 dimensions, as in the method of Ming and Yu: one space of random features on
 //! the whole domain, and one least-squares fit. The band and the law of the frequencies are found by trial.
 //!
 //! ```

@@ -69,7 +69,10 @@ pub fn solve(problem: &Problem, options: &Options) -> Result<Solution, Error> {
     // What matters in these data, and the exponents at corners, depend on u. So a rough solution comes first.
     let loose = Options { tolerance: TRUSTED, ..*options };
     let (rough, levels) = attempt(&laws, blind(LOOSEST)?, Start::Rough, &loose)?;
-    if matches!(rough.accuracy.shortfall, Some(Shortfall::NoSolution | Shortfall::TimeLimit)) {
+    let is_lost = problem.domain.dim() > 1
+        && rough.accuracy.estimate >= 1.0
+        && matches!(rough.accuracy.shortfall, Some(Shortfall::Stalled { .. } | Shortfall::SizeLimit { .. }));
+    if is_lost || matches!(rough.accuracy.shortfall, Some(Shortfall::NoSolution | Shortfall::TimeLimit)) {
         return Ok(rough);
     }
     let sample = |fraction: f64| {

@@ -175,9 +175,13 @@ impl Refiner<'_> {
         let radial: usize = patch.space.radial.iter().map(RadialFunctions::count).sum();
         let others = (patch.columns() - fundamental - radial) as f64
             * (degree as f64 / now.degree as f64).powi(power as i32);
-        let columns = others + (radial + self.fundamental_count(region, Resolution { digits, ..*now })) as f64;
-        let affordable =
-            (self.size_allowance() * MOST_COLUMNS).max(if earlier.is_none() { LAST_GROWTH * patch.columns() as f64 } else { 0.0 });
+        let columns =
+            others + (radial + self.fundamental_count(region, Resolution { digits, ..*now })) as f64;
+        let affordable = (self.size_allowance() * MOST_COLUMNS).max(if earlier.is_none() {
+            LAST_GROWTH * patch.columns() as f64
+        } else {
+            0.0
+        });
         if (degree > most || columns > affordable) && self.can_split(region) {
             let cut = self
                 .graded_cut(region)

@@ -327,8 +327,10 @@ mod tests {
     #[test]
     fn the_argument_jumps_at_the_branch_cut_and_nowhere_else() {
         let triangle = Domain::of(Shape::Polygon(vec![[0.0, 0.0], [1.0, 0.0], [1.0, 0.6]])).unwrap();
-        let equation = Equation::new(&Problem::new(triangle).with_boundary(Condition::dirichlet(0.0))).unwrap();
-        let (survey, resolution) = (Survey::of(&equation, 1e-8).unwrap(), Resolution { degree: 12, frequency: 0.0, digits: 0 });
+        let equation =
+            Equation::new(&Problem::new(triangle).with_boundary(Condition::dirichlet(0.0))).unwrap();
+        let (survey, resolution) =
+            (Survey::of(&equation, 1e-8).unwrap(), Resolution { degree: 12, frequency: 0.0, digits: 0 });
         let all = CornerFunctions::near(&equation, &survey, &survey.whole(&equation), resolution);
         assert_eq!(all.len(), 3);
         for mut functions in all {
@@ -336,8 +338,14 @@ mod tests {
                 let Corner { at, angle, .. } = functions.corner;
                 functions.cut = angle + fraction * (TAU - angle);
                 for turn in (0..200).map(|k| f64::from(k) * TAU / 200.0) {
-                    let (_, log) = functions.place(&Functional::value(along(at, 0.1, [turn.cos(), turn.sin(), 0.0])));
-                    assert!((functions.cut - TAU..=functions.cut).contains(&log.im), "{} for {}", log.im, functions.cut);
+                    let (_, log) =
+                        functions.place(&Functional::value(along(at, 0.1, [turn.cos(), turn.sin(), 0.0])));
+                    assert!(
+                        (functions.cut - TAU..=functions.cut).contains(&log.im),
+                        "{} for {}",
+                        log.im,
+                        functions.cut
+                    );
                 }
             }
         }
