@@ -116,7 +116,9 @@ impl Arguments {
         table.notes().iter().for_each(say);
         let columns = if given.is_empty() {
             let all: Vec<&str> = table.names().collect();
-            table.number_columns(&all).context("every column is a coordinate, unless --columns names some")?
+            table
+                .number_columns(&all)
+                .context("reading every column as a coordinate, since --columns names none")?
         } else {
             table.number_columns(&given)?
         };
