@@ -1,7 +1,7 @@
-//! Where a rule divides its lines, so that its intervals shrink towards a peak, a front or a singular power.
+//! Where a rule divides its lines, so that its intervals shrink towards a peak, a small hole, a front or a singular power.
 
 use rflab_core::roots::bisect;
-use rflab_problem::geometry::Point;
+use rflab_problem::geometry::{Bounds, Point};
 
 use crate::equation::Equation;
 use crate::norms::norm;
@@ -14,6 +14,10 @@ const RATIO: f64 = 3.0;
 /// Towards a singular power they shrink to this fraction of the patch. The rule's own crowding does the rest: with more, a
 /// gradient that is infinite there converges slowly, and with less there are only more intervals.
 const AT_POWER: f64 = 1e-3;
+/// In the plane they also shrink towards a hole under this fraction of the patch, about which u varies on the hole's own scale.
+/// Without that, two rules agreed by chance beside a small inclusion. Past so many holes, their tangents divide the lines enough.
+const SMALL_HOLE: f64 = 0.15;
+const MOST_HOLES: usize = 6;
 /// A line is searched in this many parts for where a distance turns back. With fewer, a wavy curve is missed.
 const PARTS: usize = 16;
 /// The halvings of each search. They end near rounding, since a power has its kink exactly there.
@@ -31,7 +35,7 @@ pub enum Grading<'a> {
 }
 
 impl<'a> Grading<'a> {
-    pub fn of(space: &'a Space, region: &Region) -> Vec<Self> {
+    pub fn of(equation: &Equation, space: &'a Space, region: &Region) -> Vec<Self> {
         let least = AT_POWER * region.bounds.radius();
         let profiles = space.profiles.iter().map(|own| match &own.shape {
             Shape::Front(front) => Self::Curve(&front.distance, front.width),
@@ -39,7 +43,20 @@ impl<'a> Grading<'a> {
                 power.center.map_or(Self::Curve(&power.distance, least), |center| Self::Point(center, least))
             }
         });
-        space.radial.iter().map(|own| Self::Point(own.peak.center, own.peak.width)).chain(profiles).collect()
+        let is_small = |hole: &Bounds| {
+            let radius = region.bounds.radius();
+            equation.dim() == 2
+                && hole.radius() < SMALL_HOLE * radius
+                && hole.gap(&region.bounds) < SMALL_HOLE * radius
+        };
+        let holes: Vec<_> =
+            equation.domain.parts()[1..].iter().map(|own| own.shape.bounds()).filter(is_small).collect();
+        let holes = holes
+            .iter()
+            .filter(|_| holes.len() <= MOST_HOLES)
+            .map(|own| Self::Point(own.center(), 2.0 * own.radius()));
+        let peaks = space.radial.iter().map(|own| Self::Point(own.peak.center, own.peak.width));
+        peaks.chain(holes).chain(profiles).collect()
     }
 
     /// The levels along an axis, on the line or the plane through a point. Only its higher coordinates count.

@@ -93,7 +93,7 @@ impl Plan<'_> {
     pub fn nodes(self, equation: &Equation, local: &Local) -> Vec<(Point, f64)> {
         let (equation, region) = (equation.on(local.region.subdomain), &local.region);
         let extra = EXTRA_DEGREES[usize::from(equation.dim() == 2 && !region.facets.is_empty())];
-        let gradings = Grading::of(&local.space, region);
+        let gradings = Grading::of(equation, &local.space, region);
         rule(
             equation,
             (self, &gradings),
@@ -116,9 +116,10 @@ pub fn on_section(section: &Domain, count: usize) -> Vec<(Point, f64)> {
     nodes.map(|(x, weight)| (equation.global(x), weight * equation.radius().powi(2))).collect()
 }
 
-/// The degree of as many polynomials as a patch has waves.
+/// The degree of a patch's harmonic polynomials, or of as many polynomials as it has waves.
 pub fn degree_of_patch(equation: &Equation, local: &Local) -> f64 {
-    degree_of(equation.dim(), local.space.interior_unknowns()) as f64
+    let of_waves = degree_of(equation.dim(), local.space.interior_unknowns());
+    local.space.trefftz.as_ref().map_or(of_waves, |own| own.degree) as f64
 }
 
 /// Gauss's rule on (0, 1), after this many changes of variable that each square the distance from the ends. One removes

@@ -41,6 +41,8 @@ const MOST_DEMAND: f64 = 1e5;
 const GAP_MARGIN: f64 = 2.0;
 /// For an integrand that breaks between the nodes, two rules may agree by chance. So this many gaps count.
 const GAPS_IF_BROKEN: usize = 3;
+/// Likewise for a gradient that may be infinite at a corner, where the rules converge slowly and not steadily.
+const GAPS_IF_STEEP: usize = 2;
 
 /// A quantity of a solution.
 #[derive(Clone, Debug, PartialEq)]
@@ -163,7 +165,16 @@ fn converged(integrand: &Integrand, approximation: &Approximation, mean: f64, al
     if matches!(integrand.quantity.over, Over::Point(_)) {
         return (sums, 0.0);
     }
-    let (counted, mut error) = (if integrand.is_broken { GAPS_IF_BROKEN } else { 1 }, f64::INFINITY);
+    let mut corners = approximation.locals.iter().flat_map(|local| &local.space.corners);
+    let is_steep = integrand.has_derivatives() && corners.any(|own| own.has_infinite_gradient());
+    let counted = if integrand.is_broken {
+        GAPS_IF_BROKEN
+    } else if is_steep {
+        GAPS_IF_STEEP
+    } else {
+        1
+    };
+    let mut error = f64::INFINITY;
     for &density in &DENSITIES[1..] {
         let finer = integrand.sums(approximation, mean, density);
         gaps.push(relative(GAP_MARGIN * (finer.value - sums.value).abs(), 1.0));

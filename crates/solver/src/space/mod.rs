@@ -86,7 +86,7 @@ pub struct Space {
     pub laurent: Option<LaurentSeries>,
     vertices: Vec<Vertex>,
     multipoles: Vec<Multipoles>,
-    trefftz: Option<TrefftzFunctions>,
+    pub trefftz: Option<TrefftzFunctions>,
     waves: Waves,
 }
 

@@ -25,7 +25,7 @@ const TERMS: usize = 20;
 pub struct TrefftzFunctions {
     pub particular: Arc<Particular>,
     dim: usize,
-    degree: usize,
+    pub degree: usize,
     center: Point,
     /// From the offset to y, in a unit that makes the functions about 1 on the patch.
     frame: Matrix,
