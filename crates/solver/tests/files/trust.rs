@@ -307,3 +307,15 @@ fn two_runs_do_not_pass_a_pulse_by_agreeing_after_it() {
         );
     }
 }
+
+#[test]
+fn a_long_strip_with_a_source_that_varies_is_solved() {
+    // Far from the ends, u = cos(kx) (1 − cosh(k (y − ½))/cosh(k/2))/k². Its largest size is under 1/8.
+    let strip =
+        solution("box = { min = [0, 0], max = [1000, 1] }", "source = 'cos(x/100)'", "dirichlet = 0", 1e-8);
+    let right = 4.0f64.cos() * 2.0 * 0.0025f64.sinh().powi(2) / 0.005f64.cosh() * 1e4;
+    assert_eq!(strip.accuracy.shortfall, None);
+    assert!(
+        (strip.evaluate(&[[400.0, 0.5, 0.0]]).unwrap()[0] - right).abs() <= strip.accuracy.estimate / 8.0
+    );
+}
