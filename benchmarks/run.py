@@ -1,4 +1,4 @@
-"""`make bench`: times every area beside its peers, and writes the table into docs/performance.md."""
+"""`make bench`: times every area beside its peers, and writes the tables into docs/performance.md."""
 
 import argparse
 import csv
@@ -14,21 +14,21 @@ from pathlib import Path
 
 from harness import ROOT, Case, measure_ours, measure_theirs
 
-# Each is a module with `cases(scratch: Path) -> Iterator[Case]`.
-AREAS = (
-    "singular_values",
-    "spectra",
-    "approximation",
-    "best_approximation",
-    "discretisations",
-    "accuracy",
-    "studies",
-    "solver",
-    "real_problems",
-    "beyond_linear",
-    "regression",
-    "mercer",
-)
+# Each is a module with `cases(scratch: Path) -> Iterator[Case]`, and has a heading.
+AREAS = {
+    "singular_values": "Singular values",
+    "spectra": "Spectra of kernels",
+    "approximation": "Worst-case errors of random features, by the example `worst_case`",
+    "best_approximation": "Best approximation",
+    "discretisations": "The discretisations of RFM's Section 4",
+    "accuracy": "Conditioning and accuracy",
+    "studies": "Further experiments",
+    "solver": "The solver on basic problems",
+    "real_problems": "The solver on corners, layers and materials",
+    "beyond_linear": "Nonlinear and evolving problems, and many dimensions",
+    "regression": "Regression",
+    "mercer": "Mercer eigenvalues under a density",
+}
 THREAD_COUNTS = (1, 2)
 RESULTS = ROOT / "benchmarks" / "results.csv"
 PAGE = ROOT / "docs" / "performance.md"
@@ -78,8 +78,14 @@ def line(row: Row) -> str:
     return f"| {' | '.join(cells)} |"
 
 
+def tables(rows: list[Row]) -> Iterator[str]:
+    yield f"Measured on: {', '.join(sorted({row['processor'] for row in rows}))}."
+    for area, members in groupby(rows, lambda row: row["area"]):
+        yield f"\n## {AREAS[area]}\n"
+        yield from table(list(members))
+
+
 def table(rows: list[Row]) -> Iterator[str]:
-    yield f"Measured on: {', '.join(sorted({row['processor'] for row in rows}))}.\n"
     yield "| Work | Peer | rflab, s | Peer, s | Ratio | Goal | MB, rflab / peer |"
     yield "| --- | --- | --- | --- | --- | --- | --- |"
     for group, members in groupby(rows, lambda row: row["group"]):
@@ -97,14 +103,14 @@ def store(fresh: list[Row]) -> None:
     """Replaces the rows of the areas that ran, and keeps the others."""
     kept = list(csv.DictReader(RESULTS.read_text().splitlines())) if RESULTS.exists() else []
     ran = {row["area"] for row in fresh}
-    rows = sorted([row for row in kept if row["area"] not in ran] + fresh, key=lambda r: AREAS.index(r["area"]))
+    rows = sorted([row for row in kept if row["area"] not in ran] + fresh, key=lambda r: list(AREAS).index(r["area"]))
     with RESULTS.open("w", newline="") as file:
         writer = csv.DictWriter(file, list(fresh[0]), lineterminator="\n")
         writer.writeheader()
         writer.writerows(rows)
     before, rest = PAGE.read_text().split("<!-- table -->\n")
     after = rest.split("<!-- end -->\n")[1]
-    PAGE.write_text(f"{before}<!-- table -->\n" + "\n".join(table(rows)) + f"\n<!-- end -->\n{after}")
+    PAGE.write_text(f"{before}<!-- table -->\n" + "\n".join(tables(rows)) + f"\n<!-- end -->\n{after}")
 
 
 def main() -> None:

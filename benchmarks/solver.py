@@ -220,6 +220,15 @@ ROWS: list[tuple[Problem, dict[float, tuple[float, int]]]] = [
     (Problem("ellipse", ELLIPSE, ellipse, partial(np.full, 1, 3.566726602928869)), {1e-10: (0.7, 11)}),
 ]
 
+# Their solutions are not made up, so the boundary leaves its mark on them.
+STAR = 'curve = { x = "(1 + 0.45*cos(9*t))*cos(t)", y = "(1 + 0.45*cos(9*t))*sin(t)" }'
+WITHOUT_PEER = [
+    ("Helmholtz on a square, 16 wavelengths", SQUARE, "reaction = -1e4\nsource = 1"),
+    ("a source of 10 wavelengths on a square", SQUARE, 'source = "sin(60*x)*cos(50*y + 1)"'),
+    ("a star of nine rays", STAR, 'source = "1 + x*y"'),
+    ("a strip 1000 times as long as wide", "box = { min = [0, 0], max = [1000, 1] }", 'source = "cos(x/100)"'),
+]
+
 
 def check(right: Callable[[], Array], tolerance: float, output: str, theirs: Array) -> None:
     rows = csv.DictReader(output[: output.index("{")].splitlines())
@@ -252,7 +261,8 @@ def cases(scratch: Path) -> Iterator[Case]:
                 group="`solve` and `eigen`",
                 seconds=reported_seconds,
             )
-    large = scratch / "large.toml"
-    large.write_text(f"[[domain]]\n{SQUARE}\n[equation]\nreaction = -1e4\nsource = 1\n[[boundary]]\ndirichlet = 0\n")
-    yield Case("`solve`, Helmholtz on a square, 16 wavelengths, to 1e-8", ["rflab", "solve", large])
+    for number, (name, domain, equation) in enumerate(WITHOUT_PEER):
+        file = scratch / f"alone-{number}.toml"
+        file.write_text(f"[[domain]]\n{domain}\n[equation]\n{equation}\n[[boundary]]\ndirichlet = 0\n")
+        yield Case(f"`solve`, {name}, to 1e-8", ["rflab", "solve", file])
     yield Case("`eigen`, 100 values of the L, to 1e-8", ["rflab", "eigen", "examples/l-shape.toml", "--count", "100"])
