@@ -55,7 +55,12 @@ impl Nodes {
         let unit = equation.radius().powi(equation.dim() as i32);
         let node =
             |(x, weight): (Point, f64)| Node { x, piece: None, normal: [0.0; 3], weight: weight * unit };
-        Self { all: rule.nodes(equation, local).into_iter().map(node).collect(), ..Self::default() }
+        // A fine rule has nodes within the rounding of a tip, where a gradient has no value. They stand for next to no area.
+        let is_off_tips = |(x, _): &(Point, f64)| !corners.iter().any(|own| own.is_tip(*x));
+        Self {
+            all: rule.nodes(equation, local).into_iter().filter(is_off_tips).map(node).collect(),
+            ..Self::default()
+        }
     }
 
     /// Adds those of a facet. In the plane, its panels also end at these parameters.
