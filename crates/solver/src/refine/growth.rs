@@ -26,7 +26,7 @@ const ROUNDING: f64 = 2e-15;
 /// degree, while smaller patches add interfaces. At 34 the example `plate` takes 1.6 times the operations, and at 22
 /// `peak` takes 7 levels for 5.
 const MOST_DEGREE: usize = 28;
-/// Likewise with a particular solution. Its interfaces then set the cost, and from 30 to 55 the examples hardly differ.
+/// Likewise with a particular solution. Its interfaces then set the cost. With less, there are more patches.
 const MOST_TREFFTZ_DEGREE: usize = 40;
 /// Likewise, beyond one for each digit, where the data break along a curve. The error then falls only like a power of
 /// the degree, and many small patches cost less. With fewer, the interfaces take over the cost.

@@ -15,7 +15,7 @@ use crate::space::{RadialFunctions, Resolution, degree_of};
 
 /// The highest degree, by dimension. In space, where there is no other way, it gives 2600 waves.
 const MOST_DEGREE: [usize; 3] = [128, 44, 23];
-/// Likewise with a particular solution. In the plane, higher harmonic polynomials round badly in the corners of the bounds.
+/// Likewise with a particular solution. In space it gives 2600 harmonic polynomials; in the plane, poles then go on alone.
 const MOST_TREFFTZ_DEGREE: [usize; 3] = [0, 80, 50];
 /// By dimension, the first patch is split at once if it is this many times wider than a rough cell of the data. With
 /// less, mild features lose the single patch; with more, it is tried in vain.
@@ -105,10 +105,8 @@ impl Refiner<'_> {
             self.needed_cut(&region)
                 .or_else(|| self.feature_cut(&region, MOST_CELLS[dim - 1]))
                 .or_else(|| {
-                    self.layer_cut(
-                        &region,
-                        &Layer::thinnest(equation, &region).filter(|_| survey.has_outflow_layers)?,
-                    )
+                    let layer = survey.has_outflow_layers.then(|| Layer::thinnest(equation, &region))??;
+                    self.layer_cut(&region, &layer)
                 })
                 .or_else(|| too_large.then(|| self.middle_cut(&region, None)))
         };
