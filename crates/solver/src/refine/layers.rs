@@ -13,7 +13,7 @@ use crate::sampling::degree_for;
 /// ones leave the layer to later levels, and lower ones spend patches on it.
 const PECLET_RANGE: [f64; 2] = [2.5, 8.0];
 /// In the plane, a layer of a flow needs a cut above this already. It varies along its length too, and at 8 NIST's boundary
-/// layer takes three times the patches.
+/// layer took about four times as long.
 const MOST_PECLET_OF_FLOW: f64 = 4.5;
 /// A layer's Chebyshev coefficients fall like those of a wave of this fraction of its Péclet number.
 const LAYER_AS_WAVE: f64 = 0.8;
